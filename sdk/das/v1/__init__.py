@@ -1,0 +1,1 @@
+"""The generated stubs of the gRPC contract in proto/das/v1."""
