@@ -1,0 +1,89 @@
+"""Measure how easily anonymous texts can be linked by authorship.
+
+Public: the names in `__all__`, and the modules `das.errors`, `das.limits` and `das.v1`.
+A module whose name starts with an underscore is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from das._types import (
+    Corpus,
+    Document,
+    Estimate,
+    GenerationInfo,
+    Habit,
+    IndexSummary,
+    JudgeInfo,
+    Match,
+    Progress,
+    Recipe,
+    Retrieval,
+    Round,
+    SearchOptions,
+    SearchResult,
+    ServerInfo,
+    Span,
+    Target,
+    Tournament,
+)
+from das._version import __version__
+from das.errors import DasError
+
+if TYPE_CHECKING:
+    from das._audit.outcome import Audit
+    from das._audit.run import audit
+    from das._audit.settings import AuditOptions
+    from das._client import Client
+    from das._readers.corpus import Dataset, read_corpus
+    from das._readers.options import ReadOptions
+    from das._readers.text import read_text
+
+# These load on first use, so that a command pays only for the libraries that it needs.
+_LAZY = {
+    "Audit": "das._audit.outcome",
+    "AuditOptions": "das._audit.settings",
+    "Client": "das._client",
+    "Dataset": "das._readers.corpus",
+    "ReadOptions": "das._readers.options",
+    "audit": "das._audit.run",
+    "read_corpus": "das._readers.corpus",
+    "read_text": "das._readers.text",
+}
+
+__all__ = [
+    "Audit",
+    "AuditOptions",
+    "Client",
+    "Corpus",
+    "DasError",
+    "Dataset",
+    "Document",
+    "Estimate",
+    "GenerationInfo",
+    "Habit",
+    "IndexSummary",
+    "JudgeInfo",
+    "Match",
+    "Progress",
+    "ReadOptions",
+    "Recipe",
+    "Retrieval",
+    "Round",
+    "SearchOptions",
+    "SearchResult",
+    "ServerInfo",
+    "Span",
+    "Target",
+    "Tournament",
+    "__version__",
+    "audit",
+    "read_corpus",
+    "read_text",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'das' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

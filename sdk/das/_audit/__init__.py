@@ -1,0 +1,1 @@
+"""Measures how linkable a labelled corpus is. Labels never leave this package."""

@@ -1,0 +1,1 @@
+"""Reads corpora from files. `corpus.read_corpus` is the way in."""

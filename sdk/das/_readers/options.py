@@ -1,0 +1,15 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How to read a corpus's files. Fields are matched in any letter case."""
+
+    #: Several are joined in this order. By default, the one with a usual name.
+    text_fields: Sequence[str] = ()
+    id_field: str = ""
+    author_field: str = ""
+    #: Fields to keep with each document. The author field is refused.
+    metadata_fields: Sequence[str] = ()
+    encoding: str = "utf-8"

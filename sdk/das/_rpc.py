@@ -1,0 +1,55 @@
+"""What every gRPC connection in DAS has in common: options, metadata and error translation."""
+
+import json
+
+import grpc
+
+from das import errors
+from das.limits import MAX_MESSAGE_BYTES
+
+DEFAULT_ADDRESS = "127.0.0.1:7700"
+
+REQUEST_ID_KEY = "x-request-id"
+# Names the DasError class. Its presence also tells a service's message from gRPC's own.
+ERROR_KEY = "das-error"
+
+MESSAGE_OPTIONS = (
+    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+)
+CHANNEL_OPTIONS = (
+    *MESSAGE_OPTIONS,
+    # The default policy sends every call to one replica.
+    ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
+    ("grpc.initial_reconnect_backoff_ms", 200),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+    # Texts go to the address that was named, not to a proxy that the environment happens to set.
+    ("grpc.enable_http_proxy", 0),
+)
+
+
+def to_das_error(error: grpc.RpcError, peer: str) -> errors.DasError:
+    """Turn a failed call into the error that the service raised. `peer` names the service."""
+    kinds = [errors.DasError, *errors.DasError.__subclasses__()]
+    trailers = {key: value for key, value in error.trailing_metadata() or ()}  # noqa: C416
+    if ERROR_KEY in trailers:
+        by_name = {kind.__name__: kind for kind in kinds}
+        return by_name.get(str(trailers[ERROR_KEY]), errors.DasError)(error.details())
+    match error.code():
+        case grpc.StatusCode.UNAVAILABLE:
+            return Unreachable(f"Cannot reach {peer}. Is it running, and is the address right?")
+        case grpc.StatusCode.DEADLINE_EXCEEDED:
+            return errors.DeadlineExceeded(f"No answer in time from {peer}.")
+        case grpc.StatusCode.CANCELLED:
+            return Unreachable(f"The call was broken off by {peer}.")
+        case grpc.StatusCode.RESOURCE_EXHAUSTED:
+            return errors.InvalidInput(
+                f"A message for {peer} is over {MAX_MESSAGE_BYTES >> 20} MiB. Send less at once."
+            )
+        case grpc.StatusCode.UNIMPLEMENTED:
+            return errors.SetupError(f"Another service, or an older release, answers as {peer}.")
+    return errors.DasError(f"A call to {peer} failed with {error.code().name}.")
+
+
+class Unreachable(errors.Unavailable):
+    """The connection itself failed, so the call may be repeated on another."""

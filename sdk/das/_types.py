@@ -1,0 +1,229 @@
+"""What a client sends and gets. Each class mirrors a message in proto/das/v1, field for field."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+NO_JUDGE = "none"
+
+
+class Retrieval(StrEnum):
+    """How the first stage chooses a pool."""
+
+    STYLE = "style"
+    DENSE = "dense"
+    BOTH = "both"
+    NONE = "none"
+
+
+class Tournament(StrEnum):
+    """How the judge's calls are arranged."""
+
+    ADAPTIVE = "adaptive"
+    PAPER = "paper"
+    NO_ELIMINATION = "no-elimination"
+    ONE_PROMPT = "one-prompt"
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text. It has no author: labels stay in the client."""
+
+    id: str
+    text: str
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """A stored document by `id`, or an outside `text`, for which `id` is just a name."""
+
+    id: str = ""
+    text: str | None = None
+    #: When given, only these stored documents are candidates.
+    only: Sequence[str] | None = None
+    exclude: Sequence[str] = ()
+    #: Documents with any of these metadata values are not candidates.
+    exclude_metadata: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions:
+    """How to search. What is left out gets the orchestrator's default."""
+
+    top_k: int | None = None
+    #: The name of a configured judge, or "none".
+    judge: str = ""
+    retrieval: Retrieval | None = None
+    tournament: Tournament | None = None
+    pool: int | None = None
+    group_size: int | None = None
+    trials: int | None = None
+    seed: int = 0
+    domain: str = ""
+    explain: bool = False
+    excerpt_characters: int = 0
+    no_cache: bool = False
+    #: Whether results carry the whole pool, and its points by trial and round.
+    trace: bool = False
+
+
+@dataclass(frozen=True)
+class SearchRequest:
+    corpus: str
+    targets: Sequence[Target]
+    options: SearchOptions = field(default_factory=SearchOptions)
+    extra_candidates: Sequence[Document] = ()
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a long call has come. A `total` of zero means that it is not known."""
+
+    stage: str
+    done: int
+    total: int = 0
+
+
+@dataclass(frozen=True)
+class Span:
+    """The characters `text[start:end]`."""
+
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Habit:
+    """A way of writing that a target and a candidate share."""
+
+    kind: str
+    in_target: str
+    in_candidate: str
+    weight: float
+    spans: Sequence[Span] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match:
+    """A candidate in the final ranking: a lead, not proof."""
+
+    id: str
+    rank: int
+    score: float
+    retrieval_rank: int
+    retrieval_score: float
+    judge_score: float | None = None
+    duplicate: bool = False
+    short: bool = False
+    excerpt: str = ""
+    habits: Sequence[Habit] = ()
+
+
+@dataclass(frozen=True)
+class Round:
+    """The points won in one round of a tournament, by position in the pool."""
+
+    trial: int
+    number: int
+    points: Mapping[int, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult:
+    """The ranking for one target, and what it cost."""
+
+    target: str
+    matches: Sequence[Match]
+    judge_calls: int = 0
+    cached_calls: int = 0
+    failed_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    texts_cut: int = 0
+    judge: str = NO_JUDGE
+    judge_model: str = ""
+    warnings: Sequence[str] = ()
+    pool: Sequence[str] = ()
+    rounds: Sequence[Round] = ()
+    generation: str = ""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a search would cost if no verdict were cached. Token counts are approximate."""
+
+    judge_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What made a set of embeddings."""
+
+    feature_version: int
+    encoder: str = ""
+    encoder_fingerprint: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenerationInfo:
+    """What one state of a corpus holds."""
+
+    format_version: int
+    recipe: Recipe
+    documents: int
+    duplicates: int = 0
+    short: int = 0
+    metadata_fields: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A named set of documents."""
+
+    name: str
+    generation: str
+    contents: GenerationInfo
+    updated_unix_seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexSummary:
+    """What an index call did. Documents are `skipped` when their text is empty."""
+
+    corpus: Corpus
+    added: int = 0
+    replaced: int = 0
+    removed: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class JudgeInfo:
+    """A judge that the operator has configured. Prices are for a million tokens."""
+
+    name: str
+    kind: str
+    model: str
+    scores_pairs: bool = False
+    fingerprint: str = ""
+    concurrency: int = 1
+    context_tokens: int = 0
+    target_tokens: int = 0
+    candidate_tokens: int = 0
+    instruction_tokens: int = 0
+    input_price: float | None = None
+    output_price: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerInfo:
+    """A deployment. The first judge is its default."""
+
+    version: str
+    encoder: str
+    judges: Sequence[JudgeInfo]
+    limits: Mapping[str, int]

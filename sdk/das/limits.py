@@ -1,0 +1,84 @@
+"""Limits on input, each well above real use. Client and services refuse the same things."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from das._types import Document
+from das.errors import InvalidInput
+
+__all__ = [
+    "MAX_CORPUS_DOCUMENTS",
+    "MAX_DOCUMENT_BYTES",
+    "MAX_EXTRA_CANDIDATES",
+    "MAX_GROUP_SIZE",
+    "MAX_ID_BYTES",
+    "MAX_MESSAGE_BYTES",
+    "MAX_METADATA_BYTES",
+    "MAX_POOL",
+    "MAX_TARGETS",
+    "MAX_TRIALS",
+    "SHORT_TEXT_BYTES",
+]
+
+MAX_DOCUMENT_BYTES = 4 << 20
+MAX_ID_BYTES = 1024
+MAX_METADATA_BYTES = 64 << 10
+MAX_CORPUS_DOCUMENTS = 5_000_000
+MAX_MESSAGE_BYTES = 128 << 20
+MAX_TARGETS = 100_000
+MAX_EXTRA_CANDIDATES = 2_000
+MAX_POOL = 20_000
+MAX_GROUP_SIZE = 500
+MAX_TRIALS = 100
+
+# Shorter texts are flagged: "Thanks" outscores a real match. Bytes are fair to every script.
+SHORT_TEXT_BYTES = 100
+
+_CORPUS_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def check_corpus_name(name: str) -> None:
+    if not _CORPUS_NAME.fullmatch(name):
+        raise InvalidInput(
+            "A corpus name is 1 to 64 letters, digits, dots, dashes and underscores, "
+            "and starts with no dot or dash."
+        )
+
+
+def check_document(document: Document) -> None:
+    with _unicode("An id"):
+        if not 0 < len(document.id.encode()) <= MAX_ID_BYTES:
+            raise InvalidInput(f"A document needs an id of 1 to {MAX_ID_BYTES:,} bytes.")
+    name = f"Document {document.id!r}"
+    check_text(document.text, name)
+    with _unicode(name):
+        size = sum(len(f"{key}{value}".encode()) for key, value in document.metadata.items())
+    if size > MAX_METADATA_BYTES:
+        raise InvalidInput(f"{name} has over {MAX_METADATA_BYTES:,} bytes of metadata.")
+
+
+def check_text(text: str, name: str) -> None:
+    with _unicode(name):
+        size = len(text.encode())
+    if size > MAX_DOCUMENT_BYTES:
+        raise InvalidInput(
+            f"{name} has {size:,} bytes, over the limit of {MAX_DOCUMENT_BYTES:,}. Split it."
+        )
+
+
+def check_range(name: str, value: int, lowest: int, highest: int) -> None:
+    if not lowest <= value <= highest:
+        raise InvalidInput(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}.")
+
+
+@contextmanager
+def _unicode(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        escape = f"\\u{ord(error.object[error.start]):04x}"
+        raise InvalidInput(
+            f"{name} holds {escape}, half of a surrogate pair, which is not a character. "
+            "Remove it, or export the text again without cutting an emoji in two."
+        ) from None
