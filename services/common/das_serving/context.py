@@ -1,0 +1,14 @@
+"""Facts about the call being served, which follow it into tasks, threads and further calls."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Call:
+    request_id: str = ""
+    #: By `time.monotonic`, or None where the caller set no deadline.
+    deadline: float | None = None
+
+
+current_call = ContextVar("current_call", default=Call())  # noqa: B039 (it is frozen)

@@ -1,0 +1,115 @@
+"""What happens around every call: a request id, a log line, and errors as status codes."""
+
+import asyncio
+import re
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import aclosing, asynccontextmanager
+from typing import Any
+
+import grpc
+import structlog
+
+from das._rpc import ERROR_KEY, REQUEST_ID_KEY, Unreachable
+from das.errors import DasError, Unavailable
+from das_serving.context import Call, current_call
+from das_serving.logs import log, log_fault
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+_REQUEST_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+# gRPC drops the whole status when its metadata passes 8 KiB, and escaping can triple a message.
+_MAX_MESSAGE_BYTES = 2000
+
+
+class CallInterceptor(grpc.aio.ServerInterceptor):
+    def __init__(self) -> None:
+        #: The calls being served. A cancelled one stays here until it has cleaned up.
+        self.active: set[asyncio.Task[Any]] = set()
+
+    async def intercept_service(
+        self,
+        continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]],
+        handler_call_details: grpc.HandlerCallDetails,
+    ) -> Any:
+        handler = await continuation(handler_call_details)
+        method = handler_call_details.method
+        if handler is None or not method.startswith("/das."):
+            return handler
+
+        async def unary(request: Any, context: Context) -> Any:
+            async with self._serving(method, context):
+                return await handler.unary_unary(request, context)
+
+        async def stream(request: Any, context: Context) -> None:
+            respond = handler.unary_stream or handler.stream_stream
+            async with (
+                self._serving(method, context),
+                aclosing(respond(request, context)) as responses,
+            ):
+                async for response in responses:
+                    await _write(context, response)
+
+        if handler.unary_unary:
+            return handler._replace(unary_unary=unary)
+        if handler.unary_stream:
+            return handler._replace(unary_stream=stream)
+        return handler._replace(stream_stream=stream)
+
+    @asynccontextmanager
+    async def _serving(self, method: str, context: Context) -> AsyncIterator[None]:
+        started = time.monotonic()
+        call = _describe(context)
+        current_call.set(call)
+        structlog.contextvars.bind_contextvars(request_id=call.request_id)
+        task = asyncio.current_task()
+        assert task
+        self.active.add(task)
+        status = "OK"
+        try:
+            yield
+        except asyncio.CancelledError:
+            status = "CANCELLED"
+            raise
+        except Exception as error:
+            safe = to_safe_error(error)
+            status = safe.status
+            message = str(safe).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+            await context.abort(
+                grpc.StatusCode[status], message, ((ERROR_KEY, type(safe).__name__),)
+            )
+        finally:
+            self.active.discard(task)
+            seconds = round(time.monotonic() - started, 4)
+            log.info("call", method=method, status=status, seconds=seconds)
+
+
+def to_safe_error(error: BaseException) -> DasError:
+    """The error to tell a client of. An unexpected one's own words could hold a document."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, Unreachable):
+        return Unavailable(str(error))
+    if isinstance(error, DasError):
+        return error
+    log_fault(error)
+    return DasError(f"Internal error. Its log line has request id {current_call.get().request_id}.")
+
+
+async def _write(context: Context, response: Any) -> None:
+    try:
+        await context.write(response)
+    except (grpc.aio.InternalError, grpc.aio.BaseError, asyncio.InvalidStateError):
+        # The client has left, and gRPC has not cancelled this task yet.
+        raise asyncio.CancelledError from None
+
+
+def _describe(context: Context) -> Call:
+    metadata = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
+    request_id = str(metadata.get(REQUEST_ID_KEY, ""))
+    remaining = context.time_remaining()
+    return Call(
+        request_id if _REQUEST_ID.fullmatch(request_id) else uuid.uuid4().hex,
+        None if remaining is None else time.monotonic() + remaining,
+    )

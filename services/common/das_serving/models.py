@@ -1,0 +1,36 @@
+"""Loading a local model: once, off the event loop, and with a clear word when it fails."""
+
+import asyncio
+import contextvars
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from das.errors import SetupError
+
+T = TypeVar("T")
+
+
+class ModelThread:
+    """Runs a model's work a piece at a time. A piece that is cancelled while it waits never runs."""
+
+    def __init__(self) -> None:
+        self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
+
+    async def run(self, work: Callable[[], T]) -> T:
+        context = contextvars.copy_context()
+        return await asyncio.get_running_loop().run_in_executor(self._executor, context.run, work)
+
+
+@contextmanager
+def loading(model: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # No document is in play yet, so the library's own words are safe to pass on.
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise SetupError(
+            f"Cannot load the model {model}: {cause} "
+            "(Give a Hugging Face name or a folder; a first use needs the network.)"
+        ) from error
