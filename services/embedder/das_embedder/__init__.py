@@ -1,0 +1,1 @@
+"""Text to features. Private: its public face is proto/das/v1/embedder.proto."""

@@ -1,0 +1,47 @@
+"""The embedder as a gRPC service."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from das import __version__
+from das._wire import decode, encode
+from das.v1 import embedder_pb2 as pb
+from das.v1 import embedder_pb2_grpc as rpc
+from das_embedder.embedder import Embedder, EmbedderSettings
+from das_embedder.habits import find_habits
+from das_serving.features import FEATURE_VERSION
+from das_serving.interceptor import Context
+from das_serving.messages import LocateRequest
+from das_serving.server import Service
+
+
+@asynccontextmanager
+async def embedder_service(settings: EmbedderSettings) -> AsyncIterator[Service]:
+    servicer = _Servicer(Embedder(settings))
+    yield Service("das.v1.Embedder", servicer, rpc.add_EmbedderServicer_to_server)
+
+
+class _Servicer(rpc.EmbedderServicer):
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+
+    async def Info(
+        self, request: pb.EmbedderInfoRequest, context: Context
+    ) -> pb.EmbedderInfoResponse:
+        return pb.EmbedderInfoResponse(
+            version=__version__,
+            feature_version=FEATURE_VERSION,
+            encoder=self._embedder.settings.encoder,
+        )
+
+    async def Embed(self, request: pb.EmbedRequest, context: Context) -> pb.EmbedResponse:
+        embedded = await self._embedder.embed(list(request.texts), request.encoder)
+        return encode(embedded, pb.EmbedResponse)
+
+    async def Locate(self, request: pb.LocateRequest, context: Context) -> pb.LocateResponse:
+        asked = decode(request, LocateRequest)
+        habits = await asyncio.to_thread(
+            find_habits, asked.target, asked.candidate, asked.contributions, asked.limit
+        )
+        return encode({"habits": habits}, pb.LocateResponse)

@@ -1,0 +1,67 @@
+"""Embeds texts: style features always, and a dense vector where an encoder is asked for."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from das import Recipe
+from das.errors import SetupError
+from das_embedder.style import count_features
+from das_serving.extras import require_extra
+from das_serving.features import FEATURE_VERSION
+from das_serving.messages import Embedded, Embedding
+from das_serving.models import ModelThread
+
+if TYPE_CHECKING:
+    from das_embedder.encoder import Encoder
+
+
+@dataclass(frozen=True)
+class EmbedderSettings:
+    #: A sentence-transformers model, by name or folder.
+    encoder: str = ""
+    #: Whether to load whichever encoder a corpus records. Only for a private socket, where the
+    #: caller is the operator: on a network, a request must never choose a model to load.
+    any_encoder: bool = False
+
+
+class Embedder:
+    def __init__(self, settings: EmbedderSettings) -> None:
+        if settings.encoder:
+            require_extra("models", "An encoder")
+        self.settings = settings
+        self._encoders: dict[str, Encoder] = {}
+        self._thread = ModelThread()
+
+    async def embed(self, texts: Sequence[str], encoder: str) -> Embedded:
+        if encoder:
+            return await self._thread.run(lambda: self._embed_densely(texts, encoder))
+        embeddings = await asyncio.to_thread(_embeddings, texts, [b""] * len(texts))
+        return Embedded(embeddings, Recipe(FEATURE_VERSION))
+
+    def _embed_densely(self, texts: Sequence[str], name: str) -> Embedded:
+        encoder = self._encoder(name)
+        embeddings = _embeddings(texts, [vector.tobytes() for vector in encoder.encode(texts)])
+        return Embedded(embeddings, Recipe(FEATURE_VERSION, name, encoder.fingerprint))
+
+    def _encoder(self, name: str) -> "Encoder":
+        if name != self.settings.encoder and not self.settings.any_encoder:
+            raise SetupError(
+                f"The corpus was indexed with the encoder {name}, and this embedder has "
+                f"{self.settings.encoder or 'none'}. Start it with that --encoder, or index the "
+                "corpus again with --replace."
+            )
+        if name not in self._encoders:
+            require_extra("models", "A corpus with an encoder")
+            from das_embedder.encoder import Encoder
+
+            self._encoders[name] = Encoder(name)
+        return self._encoders[name]
+
+
+def _embeddings(texts: Sequence[str], vectors: Sequence[bytes]) -> list[Embedding]:
+    return [
+        Embedding(features.astype("<u4").tobytes(), counts.astype("<u4").tobytes(), dense)
+        for (features, counts), dense in zip(count_features(texts), vectors, strict=True)
+    ]

@@ -1,0 +1,155 @@
+"""The retriever as a gRPC service."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from das import GenerationInfo, Progress, __version__
+from das._batching import batched, document_size
+from das._wire import decode, encode
+from das.errors import Cancelled, InvalidInput
+from das.limits import MAX_POOL, check_range
+from das.v1 import retriever_pb2 as pb
+from das.v1 import retriever_pb2_grpc as rpc
+from das_retriever.builder import Builder
+from das_retriever.layout import FORMAT_VERSION
+from das_retriever.retriever import Retriever
+from das_retriever.stores.base import Store
+from das_serving.extras import require_extra
+from das_serving.folders import claimed
+from das_serving.interceptor import Context
+from das_serving.messages import BuildBatch, ExplainRequest, FetchRequest, QueryRequest
+from das_serving.server import Service
+
+
+@dataclass(frozen=True)
+class RetrieverSettings:
+    home: Path
+    #: A Qdrant server. Without one, Qdrant Edge keeps generations under `home`.
+    qdrant_url: str = ""
+    qdrant_api_key: str = field(default="", repr=False)
+
+
+@asynccontextmanager
+async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Service]:
+    with ExitStack() as stack:
+        store: Store
+        folder = None
+        if settings.qdrant_url:
+            require_extra("cluster", "A Qdrant server")
+            from das_retriever.stores.server import ServerStore
+
+            store = ServerStore.connect(settings.qdrant_url, settings.qdrant_api_key)
+        else:
+            from das_retriever.stores.edge import EdgeStore
+
+            folder = stack.enter_context(claimed(settings.home, "retriever"))
+            store = EdgeStore(folder)
+        stack.callback(store.close)
+        servicer = _Servicer(Retriever(store, folder))
+        yield Service("das.v1.Retriever", servicer, rpc.add_RetrieverServicer_to_server)
+
+
+class _Servicer(rpc.RetrieverServicer):
+    def __init__(self, retriever: Retriever) -> None:
+        self._retriever = retriever
+
+    async def Info(
+        self, request: pb.RetrieverInfoRequest, context: Context
+    ) -> pb.RetrieverInfoResponse:
+        return pb.RetrieverInfoResponse(
+            version=__version__, store=self._retriever.store.kind, format_version=FORMAT_VERSION
+        )
+
+    async def Build(
+        self, request_iterator: AsyncIterator[pb.BuildRequest], context: Context
+    ) -> AsyncIterator[pb.BuildResponse]:
+        with closing(self._retriever.spool()) as spool:
+            builder = None
+            async for request in request_iterator:
+                batch = decode(request, BuildBatch)
+                builder = builder or Builder(batch.recipe, spool)
+                await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
+                if batch.last:
+                    break
+            else:
+                raise InvalidInput("The stream ended without a batch marked as the last.")
+            async with _Building(self._retriever, batch.generation, builder) as building:
+                while progress := await building.news.get():
+                    yield encode({"progress": progress}, pb.BuildResponse)
+                yield encode({"built": await building.result}, pb.BuildResponse)
+
+    async def Query(
+        self, request: pb.QueryRequest, context: Context
+    ) -> AsyncIterator[pb.QueryResponse]:
+        check_range("limit", request.limit, 1, MAX_POOL)
+
+        def answer() -> list[pb.QueryResponse]:
+            asked = decode(request, QueryRequest)
+            generation = self._retriever.generation(asked.generation)
+            found = generation.query(asked.queries, asked.limit, asked.retrieval, asked.extras)
+            return [encode({"hits": hits}, pb.QueryResponse) for hits in found]
+
+        for response in await asyncio.to_thread(answer):
+            yield response
+
+    async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
+        def answer() -> pb.ExplainResponse:
+            asked = decode(request, ExplainRequest)
+            generation = self._retriever.generation(asked.generation)
+            explanations = generation.explain(asked.target, asked.candidates, asked.limit)
+            return encode({"explanations": explanations}, pb.ExplainResponse)
+
+        return await asyncio.to_thread(answer)
+
+    async def Fetch(
+        self, request: pb.FetchRequest, context: Context
+    ) -> AsyncIterator[pb.FetchResponse]:
+        def answer() -> Iterator[pb.FetchResponse]:
+            asked = decode(request, FetchRequest)
+            entries = self._retriever.generation(asked.generation).fetch(asked.only, asked.metadata)
+            for batch in batched(entries, lambda entry: document_size(entry.document)):
+                yield encode({"entries": batch}, pb.FetchResponse)
+
+        responses = answer()
+        while response := await asyncio.to_thread(lambda: next(responses, None)):
+            yield response
+
+    async def ListGenerations(
+        self, request: pb.ListGenerationsRequest, context: Context
+    ) -> pb.ListGenerationsResponse:
+        return pb.ListGenerationsResponse(
+            generations=await asyncio.to_thread(self._retriever.names)
+        )
+
+    async def Drop(self, request: pb.DropRequest, context: Context) -> pb.DropResponse:
+        await asyncio.to_thread(self._retriever.drop, request.generation)
+        return pb.DropResponse()
+
+
+class _Building:
+    """A build in a thread. Leaving the block stops it, since a thread would outlive its call."""
+
+    def __init__(self, retriever: Retriever, name: str, builder: Builder) -> None:
+        self.news: asyncio.Queue[Progress | None] = asyncio.Queue()
+        self._loop = asyncio.get_running_loop()
+        self._abandoned = threading.Event()
+        self.result: asyncio.Future[GenerationInfo] = asyncio.ensure_future(
+            asyncio.to_thread(retriever.build, name, builder, self._report)
+        )
+        self.result.add_done_callback(lambda _: self.news.put_nowait(None))
+
+    async def __aenter__(self) -> "_Building":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._abandoned.set()
+        await asyncio.gather(self.result, return_exceptions=True)
+
+    def _report(self, progress: Progress) -> None:
+        if self._abandoned.is_set():
+            raise Cancelled("The build was called off.")
+        self._loop.call_soon_threadsafe(self.news.put_nowait, progress)

@@ -1,0 +1,60 @@
+"""Keeps generations: builds them, opens them, and drops them."""
+
+import re
+import threading
+from collections import OrderedDict
+from pathlib import Path
+
+from das import GenerationInfo
+from das.errors import InvalidInput
+from das_retriever.builder import Builder, Report
+from das_retriever.generation import Generation
+from das_retriever.spool import Spool
+from das_retriever.stores.base import Store
+
+# Each open generation keeps about 50 MB of statistics in memory.
+_OPEN_GENERATIONS = 8
+_NAME = re.compile(r"[0-9a-f]{32}")
+
+
+class Retriever:
+    def __init__(self, store: Store, spool_folder: Path | None) -> None:
+        self.store = store
+        self._spool_folder = spool_folder
+        self._open: OrderedDict[str, Generation] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def spool(self) -> Spool:
+        return Spool(self._spool_folder)
+
+    def build(self, name: str, builder: Builder, report: Report) -> GenerationInfo:
+        collection = self.store.create(_checked(name), builder.dense_size)
+        try:
+            return builder.build(collection, report)
+        except BaseException:
+            self.store.drop(name)
+            raise
+
+    def generation(self, name: str) -> Generation:
+        with self._lock:
+            if name not in self._open:
+                self._open[name] = Generation(self.store.open(_checked(name)))
+                if len(self._open) > _OPEN_GENERATIONS:
+                    self._open.popitem(last=False)
+            self._open.move_to_end(name)
+            return self._open[name]
+
+    def names(self) -> list[str]:
+        return sorted(filter(_NAME.fullmatch, self.store.names()))
+
+    def drop(self, name: str) -> None:
+        with self._lock:
+            self._open.pop(name, None)
+        self.store.drop(_checked(name))
+
+
+def _checked(name: str) -> str:
+    # The name becomes a folder, which `drop` deletes.
+    if not _NAME.fullmatch(name):
+        raise InvalidInput("A generation's name is 32 hexadecimal digits.")
+    return name

@@ -1,0 +1,1 @@
+"""Where generations are kept. One test suite holds for every store."""

@@ -1,0 +1,155 @@
+"""Qdrant Edge: Qdrant's engine inside this process, with a folder for each generation."""
+
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import qdrant_edge as edge
+
+from das.errors import SetupError
+from das_retriever.scoring import Vector
+from das_retriever.stores.base import (
+    DENSE,
+    PAGE,
+    SPARSE,
+    TAGS,
+    Filter,
+    Point,
+    Record,
+    Search,
+    missing,
+)
+
+
+class EdgeStore:
+    kind = "edge"
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        # Edge locks a folder, so each is opened once.
+        self._shards: dict[str, edge.EdgeShard] = {}
+        self._lock = threading.Lock()
+
+    def create(self, name: str, dense_size: int) -> "EdgeCollection":
+        config = edge.EdgeConfig(
+            vectors={DENSE: edge.EdgeVectorParams(dense_size, edge.Distance.Dot)}
+            if dense_size
+            else None,
+            sparse_vectors={SPARSE: edge.EdgeSparseVectorParams(on_disk=True)},
+            # Searches are exact, and building a graph would hold the GIL for minutes.
+            hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10_000),
+            # An unfinished generation is thrown away, never recovered.
+            wal_enabled=False,
+        )
+        with self._lock:
+            (self._folder / name).mkdir()
+            shard = self._shards[name] = edge.EdgeShard.create(str(self._folder / name), config)
+        shard.update(edge.UpdateOperation.create_field_index(TAGS, edge.PayloadSchemaType.Keyword))
+        return EdgeCollection(shard)
+
+    def open(self, name: str) -> "EdgeCollection":
+        with self._lock:
+            if name not in self._shards:
+                self._shards[name] = self._load(name)
+            return EdgeCollection(self._shards[name])
+
+    def names(self) -> list[str]:
+        return [path.name for path in self._folder.iterdir() if path.is_dir()]
+
+    def drop(self, name: str) -> None:
+        with self._lock:
+            if shard := self._shards.pop(name, None):
+                shard.close()
+            # Edge keeps deleted points readable in its files, so only the whole folder will do.
+            if (self._folder / name).exists():
+                shutil.rmtree(self._folder / name)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._shards:
+                self._shards.popitem()[1].close()
+
+    def _load(self, name: str) -> edge.EdgeShard:
+        if not (self._folder / name).is_dir():
+            raise missing(name)
+        try:
+            return edge.EdgeShard.load(str(self._folder / name))
+        except Exception as error:
+            raise SetupError(
+                f"Qdrant Edge cannot open generation {name}: its files are damaged or unreadable. "
+                "Restore them, or index the corpus again with --replace."
+            ) from error
+
+
+class EdgeCollection:
+    def __init__(self, shard: edge.EdgeShard) -> None:
+        self._shard = shard
+
+    def add(self, points: Sequence[Point]) -> None:
+        self._shard.update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
+
+    def seal(self) -> None:
+        self._shard.optimize()
+        self._shard.flush()
+
+    def search(
+        self, searches: Sequence[Search], limit: int, keys: Sequence[str]
+    ) -> list[list[Record]]:
+        # One call each: Edge holds the GIL, and health checks need their turn.
+        return [self._search(search, limit, keys) for search in searches]
+
+    def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]:
+        found = self._shard.retrieve(list(ids), with_payload=list(keys), with_vector=False)
+        return [Record(record.payload or {}) for record in found]
+
+    def scan(
+        self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
+    ) -> Iterator[Record]:
+        conditions, offset = _filter(wanted), None
+        while True:
+            request = edge.ScrollRequest(
+                offset, PAGE, conditions, list(keys), with_dense and [DENSE]
+            )
+            records, offset = self._shard.scroll(request)
+            for record in records:
+                vectors: Any = record.vector
+                yield Record(record.payload or {}, dense=vectors[DENSE] if with_dense else None)
+            if offset is None:
+                return
+
+    def _search(self, search: Search, limit: int, keys: Sequence[str]) -> list[Record]:
+        if isinstance(search.vector, Vector):
+            query = edge.Query.Nearest(_sparse(search.vector), using=SPARSE)
+        else:
+            query = edge.Query.Nearest(search.vector, using=DENSE)
+        request = edge.QueryRequest(
+            limit, query=query, filter=_filter(search.filter), with_payload=list(keys)
+        )
+        return [Record(point.payload or {}, point.score) for point in self._shard.query(request)]
+
+
+def _point(point: Point) -> edge.Point:
+    vectors: dict[str, Any] = {}
+    if point.sparse:
+        vectors[SPARSE] = _sparse(point.sparse)
+    if point.dense is not None:
+        vectors[DENSE] = point.dense.tolist()
+    return edge.Point(point.id, vectors, {**point.payload, TAGS: list(point.tags)})
+
+
+def _sparse(vector: Vector) -> edge.SparseVector:
+    return edge.SparseVector(vector.indices.tolist(), vector.values.tolist())
+
+
+def _filter(wanted: Filter) -> edge.Filter:
+    def tagged(tags: Sequence[str]) -> list[Any]:
+        return [edge.FieldCondition(TAGS, match=edge.MatchValue(tag)) for tag in tags]
+
+    must, must_not = tagged(wanted.all_tags), tagged(wanted.no_tags)
+    if wanted.only is not None:
+        must.append(edge.HasIdCondition(set(wanted.only)))
+    if wanted.exclude:
+        must_not.append(edge.HasIdCondition(set(wanted.exclude)))
+    return edge.Filter(must=must or None, must_not=must_not or None)

@@ -1,0 +1,171 @@
+"""A Qdrant server, with a collection for each generation."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+from qdrant_client import QdrantClient, models
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+
+from das.errors import SetupError, Unavailable
+from das_retriever.scoring import Vector
+from das_retriever.stores.base import (
+    DENSE,
+    PAGE,
+    SPARSE,
+    TAGS,
+    Filter,
+    Point,
+    Record,
+    Search,
+    missing,
+)
+
+# Other collections on the same server are never listed or dropped.
+_PREFIX = "das-"
+_TIMEOUT_SECONDS = 120
+
+
+class ServerStore:
+    kind = "server"
+
+    def __init__(self, client: QdrantClient) -> None:
+        self._client = client
+
+    @classmethod
+    def connect(cls, url: str, api_key: str) -> Self:
+        client = QdrantClient(
+            url=url, api_key=api_key or None, timeout=_TIMEOUT_SECONDS, check_compatibility=False
+        )
+        return cls(client)
+
+    def create(self, name: str, dense_size: int) -> "ServerCollection":
+        dense = models.VectorParams(size=dense_size or 1, distance=models.Distance.DOT)
+        with _translating():
+            self._client.create_collection(
+                _PREFIX + name,
+                vectors_config={DENSE: dense} if dense_size else {},
+                sparse_vectors_config={SPARSE: models.SparseVectorParams()},
+                # Searches are exact, so no graph is built.
+                hnsw_config=models.HnswConfigDiff(m=0),
+            )
+            self._client.create_payload_index(
+                _PREFIX + name, TAGS, models.PayloadSchemaType.KEYWORD
+            )
+        return ServerCollection(self._client, _PREFIX + name)
+
+    def open(self, name: str) -> "ServerCollection":
+        with _translating():
+            if not self._client.collection_exists(_PREFIX + name):
+                raise missing(name)
+        return ServerCollection(self._client, _PREFIX + name)
+
+    def names(self) -> list[str]:
+        with _translating():
+            names = [found.name for found in self._client.get_collections().collections]
+        return [name.removeprefix(_PREFIX) for name in names if name.startswith(_PREFIX)]
+
+    def drop(self, name: str) -> None:
+        with _translating():
+            self._client.delete_collection(_PREFIX + name)
+
+    def close(self) -> None:
+        self._client.close()
+
+
+class ServerCollection:
+    def __init__(self, client: QdrantClient, name: str) -> None:
+        self._client = client
+        self._name = name
+
+    def add(self, points: Sequence[Point]) -> None:
+        with _translating():
+            self._client.upsert(self._name, [_point(point) for point in points], wait=True)
+
+    def seal(self) -> None:
+        """Nothing is left to do: every `add` waited for its points to be stored."""
+
+    def search(
+        self, searches: Sequence[Search], limit: int, keys: Sequence[str]
+    ) -> list[list[Record]]:
+        requests = [
+            models.QueryRequest(
+                query=_sparse(search.vector)
+                if isinstance(search.vector, Vector)
+                else search.vector,
+                using=SPARSE if isinstance(search.vector, Vector) else DENSE,
+                filter=_filter(search.filter),
+                limit=limit,
+                with_payload=list(keys),
+            )
+            for search in searches
+        ]
+        with _translating():
+            responses = self._client.query_batch_points(self._name, requests)
+        return [
+            [Record(p.payload or {}, p.score) for p in response.points] for response in responses
+        ]
+
+    def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]:
+        with _translating():
+            found = self._client.retrieve(self._name, ids, with_payload=list(keys))
+        return [Record(record.payload or {}) for record in found]
+
+    def scan(
+        self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
+    ) -> Iterator[Record]:
+        offset = None
+        while True:
+            with _translating():
+                records, offset = self._client.scroll(
+                    self._name,
+                    scroll_filter=_filter(wanted),
+                    limit=PAGE,
+                    offset=offset,
+                    with_payload=list(keys),
+                    with_vectors=with_dense and [DENSE],
+                )
+            for record in records:
+                vectors: Any = record.vector
+                yield Record(record.payload or {}, dense=vectors[DENSE] if with_dense else None)
+            if offset is None:
+                return
+
+
+@contextmanager
+def _translating() -> Iterator[None]:
+    """Qdrant's own messages can quote a payload, so only the status is passed on."""
+    try:
+        yield
+    except ResponseHandlingException as error:
+        raise Unavailable("The retriever cannot reach Qdrant. Check DAS_QDRANT_URL.") from error
+    except UnexpectedResponse as error:
+        if error.status_code in (401, 403):
+            raise SetupError("Qdrant refused the retriever. Check DAS_QDRANT_API_KEY.") from error
+        raise Unavailable(f"Qdrant answered with HTTP {error.status_code}.") from error
+
+
+def _point(point: Point) -> models.PointStruct:
+    vectors: dict[str, Any] = {}
+    if point.sparse:
+        vectors[SPARSE] = _sparse(point.sparse)
+    if point.dense is not None:
+        vectors[DENSE] = point.dense.tolist()
+    payload = {**point.payload, TAGS: list(point.tags)}
+    return models.PointStruct(id=point.id, vector=vectors, payload=payload)
+
+
+def _sparse(vector: Vector) -> models.SparseVector:
+    return models.SparseVector(indices=vector.indices.tolist(), values=vector.values.tolist())
+
+
+def _filter(wanted: Filter) -> models.Filter:
+    def tagged(tags: Sequence[str]) -> list[Any]:
+        return [models.FieldCondition(key=TAGS, match=models.MatchValue(value=tag)) for tag in tags]
+
+    must, must_not = tagged(wanted.all_tags), tagged(wanted.no_tags)
+    if wanted.only is not None:
+        must.append(models.HasIdCondition(has_id=list(wanted.only)))
+    if wanted.exclude:
+        must_not.append(models.HasIdCondition(has_id=list(wanted.exclude)))
+    return models.Filter(must=must or None, must_not=must_not or None)
