@@ -1,0 +1,46 @@
+"""The judge as a gRPC service."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from das import __version__
+from das._wire import decode, encode
+from das.v1 import judge_pb2 as pb
+from das.v1 import judge_pb2_grpc as rpc
+from das_judge.panel import Panel
+from das_judge.spec import JudgeSpec
+from das_serving.interceptor import Context
+from das_serving.messages import RankRequest, ScoreRequest
+from das_serving.server import Service
+
+
+@dataclass(frozen=True)
+class JudgeSettings:
+    #: The first is the default.
+    judges: Sequence[JudgeSpec] = ()
+
+
+@asynccontextmanager
+async def judge_service(settings: JudgeSettings) -> AsyncIterator[Service]:
+    yield Service(
+        "das.v1.Judge", _Servicer(Panel(settings.judges)), rpc.add_JudgeServicer_to_server
+    )
+
+
+class _Servicer(rpc.JudgeServicer):
+    def __init__(self, panel: Panel) -> None:
+        self._panel = panel
+
+    async def Info(self, request: pb.JudgeInfoRequest, context: Context) -> pb.JudgeInfoResponse:
+        judges = [judge.info for judge in self._panel.judges.values()]
+        return encode({"version": __version__, "judges": judges}, pb.JudgeInfoResponse)
+
+    async def Rank(self, request: pb.RankRequest, context: Context) -> pb.RankResponse:
+        return encode(await self._panel.rank(decode(request, RankRequest)), pb.RankResponse)
+
+    async def Score(
+        self, request: pb.ScoreRequest, context: Context
+    ) -> AsyncIterator[pb.ScoreResponse]:
+        async for score in self._panel.score(decode(request, ScoreRequest)):
+            yield encode(score, pb.ScoreResponse)

@@ -1,0 +1,94 @@
+"""A causal language model through transformers, on the best hardware at hand."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+import transformers
+
+from das_serving.logs import log
+from das_serving.models import loading
+
+# Logits are made this many positions at a time: a large vocabulary would take gigabytes at once.
+_LOGIT_ROWS = 128
+
+
+def choose_hardware() -> tuple[str, torch.dtype]:
+    """A GPU where there is one. Emulated bfloat16 is slower than float32, so it must be native."""
+    if torch.cuda.is_available():
+        device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    elif torch.backends.mps.is_available():
+        device, native = "mps", False
+    else:
+        device, native = "cpu", torch.cpu._is_avx512_bf16_supported()
+    return device, torch.bfloat16 if native else torch.float32
+
+
+class CausalModel:
+    def __init__(self, name: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self.device, dtype = choose_hardware()
+        with loading(name):
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
+                name, trust_remote_code=False
+            )
+            model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+                name, dtype=dtype, trust_remote_code=False, use_safetensors=True
+            )
+            self.model = model.to(self.device).eval()
+        log.info("model loaded", model=name, device=self.device, dtype=str(dtype))
+
+    @property
+    def context_tokens(self) -> int:
+        return int(getattr(self.model.config.get_text_config(), "max_position_embeddings", 4096))
+
+    def tokens(self, text: str) -> list[int]:
+        """Plain text: what looks like a control token in it is not one."""
+        return list(
+            self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+        )
+
+    @torch.inference_mode()
+    def read(self, tokens: Sequence[int]) -> Any:
+        """Read the start of a document once, so that many continuations can share the work."""
+        start = [] if self.tokenizer.bos_token_id is None else [self.tokenizer.bos_token_id]
+        cache = transformers.DynamicCache(config=self.model.config)
+        self.model.base_model(self._tensor([[*start, *tokens]]), cache=cache, use_cache=True)
+        return cache
+
+    @torch.inference_mode()
+    def log_probabilities(self, prefix: Any, rows: Sequence[Sequence[int]]) -> list[list[float]]:
+        """For each row, after the prefix, the log-probability of every token but its first."""
+        # Padding on the right needs no mask: no real token can see it.
+        width = max(map(len, rows))
+        tokens = self._tensor([[*row, *[0] * (width - len(row))] for row in rows])
+        cache = copy.deepcopy(prefix)
+        cache.batch_repeat_interleave(len(rows))
+        states = self.model.base_model(tokens[:, :-1], cache=cache, use_cache=True)[0]
+        lengths = [len(row) - 1 for row in rows]
+        real = torch.arange(width - 1, device=self.device) < self._tensor(lengths)[:, None]
+        parts = zip(
+            states[real].split(_LOGIT_ROWS), tokens[:, 1:][real].split(_LOGIT_ROWS), strict=True
+        )
+        losses = [
+            torch.nn.functional.cross_entropy(self._logits(part), wanted, reduction="none")
+            for part, wanted in parts
+        ]
+        return [row.tolist() for row in (-torch.cat(losses)).split(lengths)]
+
+    def _logits(self, states: torch.Tensor) -> torch.Tensor:
+        logits: torch.Tensor = self.model.get_output_embeddings()(states).float()
+        # Gemma, Cohere and Granite adjust their logits after the last layer.
+        config = self.model.config.get_text_config()
+        scale = (getattr(config, "logit_scale", None) or 1) / (
+            getattr(config, "logits_scaling", None) or 1
+        )
+        if scale != 1:
+            logits *= scale
+        cap = getattr(config, "final_logit_softcapping", None)
+        return torch.tanh(logits / cap) * cap if cap else logits
+
+    def _tensor(self, values: Sequence[Any]) -> torch.Tensor:
+        return torch.tensor(values, device=self.device)

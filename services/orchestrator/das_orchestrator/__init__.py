@@ -1,0 +1,1 @@
+"""Indexing and search. Private: the public face is proto/das/v1/orchestrator.proto."""

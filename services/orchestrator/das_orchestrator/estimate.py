@@ -1,0 +1,47 @@
+"""What a search would cost, worked out from the lengths of its texts."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from das import Estimate, JudgeInfo
+from das_orchestrator.tournament import Rules, planned_groups
+
+# Close for English with today's tokenizers, and within a third for most other scripts.
+_BYTES_PER_TOKEN = 4
+_LABEL_TOKENS = 12
+_REPLY_TOKENS = 16
+
+
+def estimate_pool(
+    judge: JudgeInfo, rules: Rules | None, target_bytes: int, pool_bytes: Sequence[int]
+) -> Estimate:
+    if len(pool_bytes) < 2:
+        return Estimate()
+    target = _tokens(target_bytes, judge.target_tokens)
+    candidate = fmean(_tokens(size, judge.candidate_tokens) for size in pool_bytes)
+    groups = planned_groups(len(pool_bytes), rules) if rules else None
+    if judge.scores_pairs:
+        # Each candidate is read with and without the target, once, however often it plays.
+        first_round = -(-len(pool_bytes) // rules.group_size) if rules else 1
+        tokens = target * first_round + 2 * candidate * len(pool_bytes)
+        return Estimate(groups.total() if groups else len(pool_bytes), round(tokens))
+    assert groups is not None
+    tokens = 0.0
+    for size, count in groups.items():
+        prompt = judge.instruction_tokens + target + size * (candidate + _LABEL_TOKENS)
+        tokens += count * min(prompt, judge.context_tokens or prompt)
+    return Estimate(groups.total(), round(tokens), groups.total() * _REPLY_TOKENS)
+
+
+def total(estimates: Sequence[Estimate], judge: JudgeInfo) -> Estimate:
+    read = sum(estimate.input_tokens for estimate in estimates)
+    written = sum(estimate.output_tokens for estimate in estimates)
+    cost = None
+    if judge.input_price is not None or judge.output_price is not None:
+        cost = (read * (judge.input_price or 0) + written * (judge.output_price or 0)) / 1e6
+    return Estimate(sum(estimate.judge_calls for estimate in estimates), read, written, cost)
+
+
+def _tokens(size_bytes: int, limit: int) -> float:
+    tokens = size_bytes / _BYTES_PER_TOKEN
+    return min(tokens, limit or tokens)

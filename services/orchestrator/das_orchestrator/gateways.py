@@ -1,0 +1,136 @@
+"""The other three services, as the orchestrator's logic sees them."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing
+
+from das import GenerationInfo, Habit, JudgeInfo, Progress
+from das._batching import batched
+from das._wire import decode, encode
+from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
+from das.v1.embedder_pb2_grpc import EmbedderStub
+from das.v1.judge_pb2_grpc import JudgeStub
+from das.v1.retriever_pb2_grpc import RetrieverStub
+from das_serving import messages
+from das_serving.events import Emit
+from das_serving.peer import Peer
+
+_BUILD_SECONDS = 48 * 3600.0
+
+
+class EmbedderGateway:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub = EmbedderStub(peer.channel)
+
+    async def encoder(self) -> str:
+        info = await self._peer.call(self._stub.Info, embedder_pb2.EmbedderInfoRequest())
+        return str(info.encoder)
+
+    async def embed(self, texts: Sequence[str], encoder: str = "") -> messages.Embedded:
+        embeddings: list[messages.Embedding] = []
+        for batch in list(batched(texts, len)) or [[]]:
+            request = embedder_pb2.EmbedRequest(texts=batch, encoder=encoder)
+            embedded = decode(await self._peer.call(self._stub.Embed, request), messages.Embedded)
+            embeddings += embedded.embeddings
+        return messages.Embedded(embeddings, embedded.recipe)
+
+    async def locate(self, request: messages.LocateRequest) -> list[Habit]:
+        response = await self._peer.call(
+            self._stub.Locate, encode(request, embedder_pb2.LocateRequest)
+        )
+        return [decode(habit, Habit) for habit in response.habits]
+
+
+class RetrieverGateway:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub = RetrieverStub(peer.channel)
+
+    async def build(
+        self, batches: AsyncIterator[messages.BuildBatch], emit: Emit[Progress]
+    ) -> GenerationInfo:
+        requests = (encode(batch, retriever_pb2.BuildRequest) async for batch in batches)
+        async with aclosing(
+            self._peer.exchange(self._stub.Build, requests, _BUILD_SECONDS)
+        ) as responses:
+            async for response in responses:
+                if response.HasField("progress"):
+                    await emit(decode(response.progress, Progress))
+        return decode(response.built, GenerationInfo)
+
+    async def query(self, request: messages.QueryRequest) -> list[list[messages.Hit]]:
+        responses = await self._peer.collect(
+            self._stub.Query, encode(request, retriever_pb2.QueryRequest)
+        )
+        return [[decode(hit, messages.Hit) for hit in response.hits] for response in responses]
+
+    async def explain(self, request: messages.ExplainRequest) -> list[messages.Explanation]:
+        response = await self._peer.call(
+            self._stub.Explain, encode(request, retriever_pb2.ExplainRequest)
+        )
+        return [decode(found, messages.Explanation) for found in response.explanations]
+
+    async def scan(
+        self, request: messages.FetchRequest
+    ) -> AsyncGenerator[list[messages.Entry], None]:
+        """Stream entries in batches. Unlike `visit`, it is not repeated if it breaks."""
+        message = encode(request, retriever_pb2.FetchRequest)
+        async with aclosing(self._peer.stream(self._stub.Fetch, message)) as responses:
+            async for response in responses:
+                yield [decode(entry, messages.Entry) for entry in response.entries]
+
+    async def visit(
+        self, generation: str, ids: Sequence[str], see: Callable[[messages.Entry], object]
+    ) -> None:
+        """Show `see` each stored document among `ids`, at least once, without holding them all."""
+
+        async def attempt() -> None:
+            async with aclosing(self.scan(messages.FetchRequest(generation, ids))) as batches:
+                async for batch in batches:
+                    for entry in batch:
+                        see(entry)
+
+        if ids:
+            await self._peer.retrying(attempt)
+
+    async def generations(self) -> list[str]:
+        request = retriever_pb2.ListGenerationsRequest()
+        return list((await self._peer.call(self._stub.ListGenerations, request)).generations)
+
+    async def drop(self, generation: str) -> None:
+        await self._peer.call(self._stub.Drop, retriever_pb2.DropRequest(generation=generation))
+
+
+class JudgeGateway:
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._stub = JudgeStub(peer.channel)
+
+    async def judges(self) -> list[JudgeInfo]:
+        info = await self._peer.call(self._stub.Info, judge_pb2.JudgeInfoRequest())
+        return [decode(judge, JudgeInfo) for judge in info.judges]
+
+    async def rank(self, request: messages.RankRequest) -> messages.Verdict:
+        response = await self._peer.call(self._stub.Rank, encode(request, judge_pb2.RankRequest))
+        return decode(response, messages.Verdict)
+
+    async def score(
+        self,
+        request: messages.ScoreRequest,
+        receive: Callable[[int, messages.PairScore], Awaitable[None]],
+    ) -> None:
+        """Hand over each candidate's position and score once. A broken stream goes on with the rest."""
+        pending = dict(enumerate(request.candidates))
+
+        async def attempt() -> None:
+            positions = list(pending)
+            rest = messages.ScoreRequest(request.judge, request.target, list(pending.values()))
+            stream = self._peer.stream(self._stub.Score, encode(rest, judge_pb2.ScoreRequest))
+            async with aclosing(stream) as responses:
+                async for response in responses:
+                    del pending[positions[response.position]]
+                    await receive(
+                        positions[response.position], decode(response, messages.PairScore)
+                    )
+
+        await self._peer.retrying(attempt)

@@ -1,0 +1,121 @@
+"""Turns a search's options into a checked plan, with every default filled in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from das import Corpus, JudgeInfo, Retrieval, SearchOptions, Tournament
+from das._types import NO_JUDGE, SearchRequest
+from das.errors import InvalidInput, NotFound
+from das.limits import (
+    MAX_DOCUMENT_BYTES,
+    MAX_EXTRA_CANDIDATES,
+    MAX_POOL,
+    MAX_TARGETS,
+    check_corpus_name,
+    check_document,
+    check_range,
+    check_text,
+)
+from das_orchestrator.tournament import Rules
+
+# Pairs cost a model pass each, so few are scored.
+PAIR_POOL = 20
+POOLS = {Tournament.PAPER: 2000}
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: SearchOptions
+    retrieval: Retrieval
+    judge: JudgeInfo | None
+    #: None where the judge scores pairs, or there is no judge.
+    rules: Rules | None
+    top_k: int
+    pool: int
+
+    @property
+    def depth(self) -> int:
+        """How many candidates to retrieve."""
+        return max(self.top_k, self.pool)
+
+    @property
+    def needs_dense(self) -> bool:
+        return self.retrieval in (Retrieval.DENSE, Retrieval.BOTH)
+
+
+def check_request(request: SearchRequest) -> None:
+    """Refuse, before any work, what is wrong whatever the corpus holds."""
+    check_corpus_name(request.corpus)
+    check_range("The number of targets", len(request.targets), 1, MAX_TARGETS)
+    extras = request.extra_candidates
+    check_range("The number of extra candidates", len(extras), 0, MAX_EXTRA_CANDIDATES)
+    for target in request.targets:
+        name = f"The target {target.id!r}" if target.id else "The target"
+        if target.text is None and not target.id:
+            raise InvalidInput("A target needs the id of a stored document, or a text.")
+        if target.text is not None and not target.text.strip():
+            raise InvalidInput(f"{name} is empty.")
+        check_text(target.text or "", name)
+    for extra in extras:
+        check_document(extra)
+        if not extra.text.strip():
+            raise InvalidInput(f"The extra candidate {extra.id!r} is empty.")
+    if len({extra.id for extra in extras}) < len(extras):
+        raise InvalidInput("Two extra candidates have the same id.")
+
+
+def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo]) -> Plan:
+    options = request.options
+    check_range("The excerpt length", options.excerpt_characters, 0, MAX_DOCUMENT_BYTES)
+    judge = _pick_judge(options.judge, judges)
+    retrieval = _pick_retrieval(options.retrieval, corpus)
+    given = {"top_k": options.top_k, "group_size": options.group_size, "trials": options.trials}
+    rules = Rules(
+        options.tournament or Tournament.PAPER,
+        **{name: value for name, value in given.items() if value is not None},
+    )
+    plays = judge is not None and (options.tournament is not None or not judge.scores_pairs)
+    if retrieval == Retrieval.NONE:
+        pool = _whole_pool(request, corpus, judge)
+    elif options.pool is not None:
+        pool = options.pool
+    else:
+        pool = POOLS[rules.format] if plays else PAIR_POOL if judge else rules.top_k
+    check_range("The pool", pool, 1, MAX_POOL)
+    return Plan(options, retrieval, judge, rules if plays else None, rules.top_k, pool)
+
+
+def _pick_judge(name: str, judges: Sequence[JudgeInfo]) -> JudgeInfo | None:
+    if name == NO_JUDGE or not (name or judges):
+        return None
+    for judge in judges:
+        if name in ("", judge.name):
+            return judge
+    names = ", ".join([*(judge.name for judge in judges), NO_JUDGE])
+    raise NotFound(f"There is no judge named {name!r} here. Choose from: {names}.")
+
+
+def _pick_retrieval(retrieval: Retrieval | None, corpus: Corpus) -> Retrieval:
+    if corpus.contents.recipe.encoder:
+        return retrieval or Retrieval.BOTH
+    if retrieval in (Retrieval.DENSE, Retrieval.BOTH):
+        raise InvalidInput(
+            f"The corpus {corpus.name} has no dense vectors. Index it with --encoder and --replace."
+        )
+    return retrieval or Retrieval.STYLE
+
+
+def _whole_pool(request: SearchRequest, corpus: Corpus, judge: JudgeInfo | None) -> int:
+    if judge is None:
+        raise InvalidInput("Without retrieval and without a judge, nothing would rank. Keep one.")
+    if request.options.pool is not None:
+        raise InvalidInput(
+            "Without retrieval the pool is every candidate. Leave out the pool size."
+        )
+    documents = corpus.contents.documents
+    stored = max(
+        documents if target.only is None else len(target.only) for target in request.targets
+    )
+    pool = stored + len(request.extra_candidates)
+    check_range("Without retrieval, the number of candidates", pool, 0, MAX_POOL)
+    return max(pool, 1)

@@ -1,0 +1,1 @@
+"""The orchestrator's state, in SQLite or PostgreSQL."""

@@ -1,0 +1,97 @@
+"""Opens the database, keeps its schema current, and runs transactions off the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import sqlalchemy as sa
+
+from das.errors import SetupError, Unavailable
+from das_orchestrator.sql.tables import REVISION
+
+T = TypeVar("T")
+
+_MIGRATION_LOCK = 0xDA5
+_CONNECTIONS = 5
+
+
+class Database:
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+        # SQLite has one writer at a time, and a queue is fairer than its lock.
+        self._threads = ThreadPoolExecutor(1 if self.is_sqlite else _CONNECTIONS, "sql")
+        if self.is_sqlite:
+            sa.event.listen(engine, "connect", _configure_sqlite)
+            sa.event.listen(engine, "begin", lambda link: link.exec_driver_sql("BEGIN IMMEDIATE"))
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> Self:
+        url = sa.URL.create("sqlite", database=str(folder / "state.db"))
+        return cls(sa.create_engine(url, hide_parameters=True))
+
+    @classmethod
+    def at_url(cls, url: str) -> Self:
+        try:
+            return cls(sa.create_engine(url, hide_parameters=True, pool_pre_ping=True))
+        except (sa.exc.ArgumentError, ValueError):
+            raise SetupError(
+                "The database URL must look like postgresql://user:password@host/name."
+            ) from None
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self._engine.dispose()
+
+    async def run(self, transaction: Callable[[sa.Connection], T]) -> T:
+        def work() -> T:
+            with self._engine.begin() as connection:
+                return transaction(connection)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        except sa.exc.OperationalError as error:
+            raise Unavailable(
+                "The orchestrator cannot use its database. Check that it is running, that "
+                "DAS_DATABASE_URL is right, and that its disk has room."
+            ) from error
+
+    async def execute(self, statement: sa.Executable) -> int:
+        """Returns how many rows changed."""
+        return await self.run(lambda connection: connection.execute(statement).rowcount)
+
+    async def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
+        return await self.run(lambda connection: list(connection.execute(query)))
+
+    async def upgrade(self) -> None:
+        await self.run(self._upgrade)
+
+    def _upgrade(self, connection: sa.Connection) -> None:
+        if not self.is_sqlite:
+            # Replicas start together.
+            connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        found = ""
+        if sa.inspect(connection).has_table("alembic_version"):
+            found = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+        if found > REVISION:
+            raise SetupError(
+                f"The database has schema {found}, and this release knows up to {REVISION}. Upgrade DAS."
+            )
+        if found < REVISION:
+            # Alembic takes half a second to import, and most starts have nothing to migrate.
+            from alembic import command, config
+
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "das_orchestrator.sql:migrations")
+            command.upgrade(settings, REVISION)
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    # The driver's own transactions leave out schema changes, so a killed migration would be half done.
+    connection.isolation_level = None
+    # A commit for each verdict must not wait for the disk. Deleted rows are overwritten.
+    connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
+    )
