@@ -1,0 +1,3 @@
+from das_cli.main import run
+
+run()

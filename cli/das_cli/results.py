@@ -1,0 +1,87 @@
+"""Prints search results."""
+
+import re
+from dataclasses import asdict
+from urllib.parse import quote
+
+from das import Habit, Match, SearchResult
+from das_cli.terminal import console, count, print_json, printable
+
+CAUTION = (
+    "A ranking is a lead, not proof: someone always comes first, even if no text shares the author."
+)
+
+_HABITS_SHOWN = 8
+
+
+def show_json(result: SearchResult) -> None:
+    print_json(asdict(result))
+
+
+def show_trec(result: SearchResult) -> None:
+    # Evaluators sort by the score column, and would reorder tied points by id.
+    for match in result.matches:
+        score = len(result.matches) + 1 - match.rank
+        print(_token(result.target), "Q0", _token(match.id), match.rank, score, "das")
+
+
+def show_table(result: SearchResult) -> None:
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    judged = any(match.judge_score is not None for match in result.matches)
+    explained = any(match.habits for match in result.matches)
+    screen = console()
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=int(explained))
+    table.add_column("Rank", justify="right")
+    table.add_column("Id", overflow="fold", max_width=screen.width // 3)
+    table.add_column("Score", justify="right")
+    if judged:
+        table.add_column("Retrieved", justify="right")
+    table.add_column("Text", overflow="fold")
+    longest_id = max((len(match.id) for match in result.matches), default=0)
+    room = max(screen.width - min(longest_id, screen.width // 3) - (33 if judged else 21), 20)
+    for match in result.matches:
+        text = Text.assemble((_flags(match), "yellow"), printable(" ".join(match.excerpt.split())))
+        text.truncate(room, overflow="ellipsis")
+        if match.habits:
+            text.append(
+                "\nShared: " + ", ".join(map(describe_habit, match.habits[:_HABITS_SHOWN])), "cyan"
+            )
+        retrieved = [str(match.retrieval_rank)] if judged else []
+        table.add_row(
+            str(match.rank), Text(printable(match.id)), f"{match.score:.2f}", *retrieved, text
+        )
+    screen.print(Text(f"Nearest to {printable(result.target)}", "bold"))
+    screen.print(table if result.matches else "No candidates.")
+    screen.print(printable(describe_judging(result)) + "\n", style="dim", soft_wrap=True)
+
+
+def describe_habit(habit: Habit) -> str:
+    here, there = (
+        f"\u201c{printable(text)}\u201d" for text in (habit.in_target, habit.in_candidate)
+    )
+    if habit.kind == "spacing" and set(habit.in_target) == {" "}:
+        return f"{len(habit.in_target)} spaces in a row"
+    return f"{here} like {there}" if habit.kind == "pattern" and here != there else here
+
+
+def describe_judging(result: SearchResult) -> str:
+    if not result.judge_model:
+        return "Retrieval alone: no judge was called."
+    cached = f" and {result.cached_calls:,} cached" if result.cached_calls else ""
+    return (
+        f"Judged by {result.judge_model}: {count(result.judge_calls, 'call')}{cached}, "
+        f"{result.input_tokens:,} tokens read, {result.output_tokens:,} written, "
+        f"{count(result.texts_cut, 'text')} shortened."
+    )
+
+
+def _flags(match: Match) -> str:
+    return "(duplicate) " * match.duplicate + "(very short) " * match.short
+
+
+def _token(name: str) -> str:
+    """TREC files part their columns by white space."""
+    return re.sub(r"[\s%\x00-\x1f\x7f-\x9f]", lambda found: quote(found[0]), name)

@@ -1,0 +1,114 @@
+"""Writing to a terminal. Users' text is shown as text, never obeyed as markup or escape codes."""
+
+import json
+import sys
+import time
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from das import Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from das import Dataset
+
+_PLAIN_PROGRESS_SECONDS = 15
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, line breaks among them."""
+    return "".join(
+        ascii(character)[1:-1] if _is_control(character) else character for character in text
+    )
+
+
+def _is_control(character: str) -> bool:
+    return (
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
+    )
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    # A pipe has no width, and wrapping at 80 would cut ids in two.
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 140
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+def say(message: str) -> None:
+    print(printable(message))
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    note(f"das: {message}")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note_reading(dataset: "Dataset") -> None:
+    skipped = ", ".join(f"{number:,} ({reason})" for reason, number in dataset.skipped.items())
+    note(f"Read {count(len(dataset), 'document')}." + (f" Skipped {skipped}." if skipped else ""))
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal, and a line now and then in a log."""
+    if not sys.stderr.isatty():
+        yield _PlainProgress()
+        return
+    from rich import progress as bars
+
+    columns = (
+        bars.SpinnerColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    )
+    # Results printed meanwhile go above the bar, unless stdout is a file or a pipe.
+    with bars.Progress(
+        *columns, console=console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as display:
+        task = display.add_task("starting", total=None)
+
+        def show(news: Progress) -> None:
+            if news.stage != display.tasks[0].description or news.done < display.tasks[0].completed:
+                display.reset(task, description=printable(news.stage))
+            display.update(task, completed=news.done, total=news.total or None)
+
+        yield show
+
+
+class _PlainProgress:
+    def __init__(self) -> None:
+        self._first = self._last = Progress("", 0)
+        self._began = self._shown = time.monotonic()
+
+    def __call__(self, news: Progress) -> None:
+        now = time.monotonic()
+        if news.stage != self._last.stage or news.done < self._last.done:
+            self._first, self._began = news, now
+        self._last = news
+        if (
+            now - self._shown >= _PLAIN_PROGRESS_SECONDS
+            and news.total >= news.done > self._first.done
+        ):
+            left = (now - self._began) * (news.total - news.done) / (news.done - self._first.done)
+            note(f"{news.stage}: {news.done:,} of {news.total:,}, about {left:.0f} s left")
+            self._shown = now

@@ -1,0 +1,34 @@
+"""Runs the four services inside this process. `start` is public, and the submodules are not."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from das import Client
+from das_local._judges import choose_judges
+from das_local._loop import entered
+from das_local._stack import all_services, model_name
+from das_serving.folders import default_home
+
+__all__ = ["start"]
+
+
+@contextmanager
+def start(
+    home: str | os.PathLike[str] | None = None,
+    *,
+    encoder: str = "",
+    judge: str = "",
+    judge_model: str = "",
+) -> Iterator[Client]:
+    """Start the services on a private socket, and yield a client of them.
+
+    `home` defaults to `DAS_HOME`, and serves one process at a time. `encoder` adds a
+    sentence-transformers model to new corpora. `judge` is a kind of judge, or "none"; the default is
+    "likelihood" where the `models` extra is installed. No model loads before it is needed.
+    """
+    folder = Path(home).expanduser() if home else default_home()
+    services = all_services(folder, model_name(encoder), choose_judges(judge, judge_model))
+    with entered(services) as address, Client(address) as client:
+        yield client
