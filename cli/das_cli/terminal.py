@@ -102,7 +102,8 @@ class _PlainProgress:
 
     def __call__(self, news: Progress) -> None:
         now = time.monotonic()
-        if news.stage != self._last.stage or news.done < self._last.done:
+        # The pace is taken from the first finished unit on: before it, a model may have been loading.
+        if news.stage != self._last.stage or news.done < self._last.done or not self._last.done:
             self._first, self._began = news, now
         self._last = news
         if (

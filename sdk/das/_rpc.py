@@ -1,6 +1,7 @@
 """What every gRPC connection in DAS has in common: options, metadata and error translation."""
 
 import json
+from typing import Any
 
 import grpc
 
@@ -28,13 +29,16 @@ CHANNEL_OPTIONS = (
 )
 
 
+def as_dict(metadata: Any) -> dict[str, str]:
+    return {key: str(value) for key, value in metadata or ()}
+
+
 def to_das_error(error: grpc.RpcError, peer: str) -> errors.DasError:
     """Turn a failed call into the error that the service raised. `peer` names the service."""
-    kinds = [errors.DasError, *errors.DasError.__subclasses__()]
-    trailers = {key: value for key, value in error.trailing_metadata() or ()}  # noqa: C416
+    trailers = as_dict(error.trailing_metadata())
     if ERROR_KEY in trailers:
-        by_name = {kind.__name__: kind for kind in kinds}
-        return by_name.get(str(trailers[ERROR_KEY]), errors.DasError)(error.details())
+        by_name = {kind.__name__: kind for kind in errors.DasError.__subclasses__()}
+        return by_name.get(trailers[ERROR_KEY], errors.DasError)(error.details())
     match error.code():
         case grpc.StatusCode.UNAVAILABLE:
             return Unreachable(f"Cannot reach {peer}. Is it running, and is the address right?")

@@ -11,7 +11,7 @@ from typing import Any
 import grpc
 import structlog
 
-from das._rpc import ERROR_KEY, REQUEST_ID_KEY, Unreachable
+from das._rpc import ERROR_KEY, REQUEST_ID_KEY, Unreachable, as_dict
 from das.errors import DasError, Unavailable
 from das_serving.context import Call, current_call
 from das_serving.logs import log, log_fault
@@ -106,8 +106,7 @@ async def _write(context: Context, response: Any) -> None:
 
 
 def _describe(context: Context) -> Call:
-    metadata = {key: value for key, value in context.invocation_metadata() or ()}  # noqa: C416
-    request_id = str(metadata.get(REQUEST_ID_KEY, ""))
+    request_id = as_dict(context.invocation_metadata()).get(REQUEST_ID_KEY, "")
     remaining = context.time_remaining()
     return Call(
         request_id if _REQUEST_ID.fullmatch(request_id) else uuid.uuid4().hex,

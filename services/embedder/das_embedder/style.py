@@ -80,7 +80,9 @@ def _find(text: str, parts: NDArray[np.uint32]) -> list[Occurrences]:
     ]
 
 
-def _tokens(code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_part: NDArray[np.bool_]) -> _Units:
+def _tokens(
+    code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_part: NDArray[np.bool_]
+) -> _Units:
     """Words with their apostrophes, and runs of punctuation, of spaces and of line breaks."""
     in_word, is_apostrophe = kinds < Kind.APOSTROPHE, kinds == Kind.APOSTROPHE
     in_word[1:-1] |= is_apostrophe[1:-1] & in_word[:-2] & in_word[2:]
@@ -93,7 +95,9 @@ def _tokens(code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_par
     return _Units(values[keep], starts[keep], ends[keep])
 
 
-def _shape(code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_part: NDArray[np.bool_]) -> _Units:
+def _shape(
+    code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_part: NDArray[np.bool_]
+) -> _Units:
     """A lower-case run becomes `a`, one capital `A`, several `U`, and digits `0`."""
     kinds = np.where(kinds == Kind.UNSPACED, np.uint8(Kind.LOWER), kinds)
     starts, ends = _runs(kinds, opens_part | (kinds > Kind.DIGIT))
@@ -105,7 +109,9 @@ def _shape(code_points: NDArray[np.uint64], kinds: NDArray[np.uint8], opens_part
     return _Units(values, starts, ends)
 
 
-def _runs(classes: NDArray[np.uint8], opens_run: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _runs(
+    classes: NDArray[np.uint8], opens_run: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Bounds of the runs of one class, which are also broken wherever `opens_run` says."""
     is_bound = np.ones(len(classes) + 1, bool)
     is_bound[1:-1] = (classes[1:] != classes[:-1]) | opens_run[1:]
@@ -121,7 +127,9 @@ def _grams(view: View, units: _Units) -> Occurrences:
         hashes *= _ODD
         hashes += units.values[offset : offset + count]
     slots = (_mix(hashes) >> (64 - SLOT_BITS)).astype(np.uint32)
-    return Occurrences(slots | np.uint32(view << SLOT_BITS), units.starts[:count], units.ends[size - 1 :])
+    return Occurrences(
+        slots | np.uint32(view << SLOT_BITS), units.starts[:count], units.ends[size - 1 :]
+    )
 
 
 def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

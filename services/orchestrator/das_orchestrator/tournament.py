@@ -105,7 +105,7 @@ def _survivors(group_size: int) -> int:
 def _total(rounds: Iterable[Round]) -> Counter[int]:
     points: Counter[int] = Counter()
     for played in rounds:
-        points.update(played.points)  # type: ignore[arg-type]
+        points.update(played.points)
     return points
 
 

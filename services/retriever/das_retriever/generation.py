@@ -91,7 +91,7 @@ class Generation:
 
     def _vector(self, embedding: Embedding, retrieval: Retrieval | None) -> Vector | list[float]:
         if retrieval == Retrieval.DENSE:
-            return embedding.dense_array.tolist()
+            return list(embedding.dense_array.tolist())
         views = range(DENSE_VIEW if retrieval == Retrieval.STYLE else VIEWS)
         return query_vector(self._weights.unit(embedding), self._weights.centroid, views)
 

@@ -46,7 +46,7 @@ class Vector:
 
     @property
     def views(self) -> NDArray[np.uint32]:
-        return self.indices >> SLOT_BITS
+        return self.indices >> np.uint32(SLOT_BITS)
 
     def products(self, other: "Vector") -> "Vector":
         """The terms of the dot product."""

@@ -148,5 +148,4 @@ class Sample:
 def deviation_floor(calibrations: Sequence[Calibration]) -> Floats:
     """Half the median: a text that is unlike the whole sample would otherwise score wildly."""
     deviations = np.stack([calibration.deviation for calibration in calibrations])
-    floor: Floats = np.median(deviations, axis=0) / 2
-    return floor
+    return (np.median(deviations, axis=0) / 2).astype(np.float32)

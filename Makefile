@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test test-slow lint stubs
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,cluster,demo,dev]"
+	touch $@
+
+demo: export DAS_HOME := build/demo/home
+demo: export DAS_SERVER :=
+demo: install
+	$(BIN)/python examples/speeches.py build/demo/speeches.jsonl
+	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
+	$(BIN)/das search --corpus speeches --id 1862-Lincoln-1/3 --top-k 5 --explain
+	$(BIN)/das audit build/demo/speeches.jsonl --judged 4
+
+test: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+test-slow: install
+	$(BIN)/pytest -m slow
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+stubs: install
+	PATH="$(CURDIR)/$(BIN):$$PATH" proto/generate.sh sdk

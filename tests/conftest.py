@@ -1,0 +1,38 @@
+import json
+import os
+
+import pytest
+from hypothesis import settings
+
+import das_local
+from tests.support import speeches
+from tests.support.commands import Command
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+# A developer's own settings must not reach the tests, least of all a server's address.
+for name in [name for name in os.environ if name.startswith("DAS_")]:
+    if not name.startswith("DAS_TEST_"):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    """Embedded services without a judge, and with the corpus `speeches`."""
+    with das_local.start(tmp_path_factory.mktemp("home"), judge="none") as started:
+        started.index("speeches", speeches.dataset())
+        yield started
+
+
+@pytest.fixture(scope="session")
+def speeches_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("input") / "speeches.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in speeches.rows()))
+    return path
+
+
+@pytest.fixture
+def das_command(tmp_path):
+    with Command(tmp_path) as command:
+        yield command

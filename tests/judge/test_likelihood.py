@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import pytest
+
+import das_local
+from das import Document, SearchOptions, Tournament
+from das.errors import SetupError
+from tests.support import speeches
+
+MODEL = "HuggingFaceTB/SmolLM2-135M"
+DOCUMENTS = [
+    Document(old.id, old.text[: 100 + 8 * n]) for n, old in enumerate(speeches.documents()[::14])
+]
+TARGET = DOCUMENTS[0]
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with das_local.start(tmp_path_factory.mktemp("home")) as started:
+        started.index("few", DOCUMENTS)
+        yield started
+
+
+def test_scores_are_those_of_a_plain_transformers_loop(client):
+    from benchmarks.plain_judge import PlainJudge
+
+    result = client.search("few", TARGET.id, SearchOptions(no_cache=True))
+    plain = PlainJudge(MODEL)
+    expected = {other.id: plain.score(TARGET.text, other.text) for other in DOCUMENTS[1:]}
+    # The tolerance allows for bfloat16, where the hardware has it.
+    assert {m.id: m.judge_score for m in result.matches} == pytest.approx(expected, abs=0.03)
+    assert (result.judge_model, result.judge_calls) == (MODEL, 5)
+
+
+def test_the_papers_tournament_runs_on_it_and_agrees_with_its_scores(client):
+    best = max(client.search("few", TARGET.id).matches, key=lambda match: match.judge_score)
+    played = client.search("few", TARGET.id, SearchOptions(tournament=Tournament.PAPER))
+    assert (played.matches[0].id, played.matches[0].score) == (best.id, 10)
+
+
+def test_a_repeated_search_costs_no_call_and_baselines_outlive_a_target(client):
+    first, again = (client.search("few", DOCUMENTS[1].id) for _ in range(2))
+    assert (again.judge_calls, again.cached_calls, again.matches) == (0, 5, first.matches)
+    options = SearchOptions(no_cache=True)
+    cold, warm = (
+        client.search("few", DOCUMENTS[2].id, replace(options, no_cache=no)) for no in (True, False)
+    )
+    assert warm.input_tokens < 0.75 * cold.input_tokens
+
+
+def test_a_folder_without_a_model_is_named(tmp_path):
+    with das_local.start(tmp_path / "home", judge_model=str(tmp_path)) as client:
+        client.index("few", DOCUMENTS)
+        with pytest.raises(SetupError, match=f"Cannot load the model {tmp_path}"):
+            client.search("few", TARGET.id)
+
+
+@pytest.mark.parametrize("gpu", [False, True])
+@pytest.mark.parametrize("native", [False, True])
+def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, gpu, native):
+    import torch
+
+    from das_judge.causal import choose_hardware
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: gpu)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(
+        torch.cuda, "is_bf16_supported", lambda including_emulation: native or including_emulation
+    )
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native != gpu)
+    assert choose_hardware() == (
+        "cuda" if gpu else "cpu",
+        torch.bfloat16 if native else torch.float32,
+    )

@@ -1,0 +1,91 @@
+import random
+from statistics import fmean
+
+import pytest
+
+from das import Document, Retrieval, SearchOptions, Target
+from das.errors import InvalidInput, NotFound
+from tests.support import speeches
+from tests.support.speeches import ranking
+
+DOCUMENTS = speeches.documents()
+FIRST = DOCUMENTS[0]
+EVERYONE = SearchOptions(top_k=200)
+
+
+def test_the_nearest_text_mostly_shares_the_author_and_is_never_the_target(client):
+    authors = speeches.dataset().authors
+    results = list(client.search_many("speeches", authors, EVERYONE))
+    assert all({m.id for m in r.matches} == authors.keys() - {r.target} for r in results)
+    # Chance is 7 in 79.
+    assert fmean(authors[r.matches[0].id] == authors[r.target] for r in results) > 0.4
+
+
+def test_row_order_and_ids_change_nothing(client):
+    shuffled = random.Random(1).sample(DOCUMENTS, len(DOCUMENTS))
+    client.index("shuffled", [Document(old.id[::-1], old.text) for old in shuffled])
+    found = ranking(client.search("shuffled", FIRST.id[::-1]))
+    assert [(name[::-1], score) for name, score in found] == ranking(
+        client.search("speeches", FIRST.id)
+    )
+
+
+def test_an_outside_copy_of_a_text_finds_it_first_and_flags_it(client):
+    first, *rest = client.search(
+        "speeches", Target(text=FIRST.text), SearchOptions(top_k=21)
+    ).matches
+    assert (first.id, first.duplicate) == (FIRST.id, True)
+    assert [m.id for m in rest] == [m.id for m in client.search("speeches", FIRST.id).matches]
+
+
+def test_candidates_can_be_restricted_and_excluded(client):
+    def found(**filters):
+        return {
+            m.id
+            for m in client.search("speeches", Target(id=FIRST.id, **filters), EVERYONE).matches
+        }
+
+    ids = [document.id for document in DOCUMENTS]
+    assert found(only=ids[:5], exclude=[ids[1]]) == set(ids[2:5])
+    assert found(only=[]) == set()
+    other_years = {d.id for d in DOCUMENTS if d.metadata != FIRST.metadata}
+    assert found(exclude_metadata=FIRST.metadata) == other_years != set(ids[1:])
+
+
+def test_an_extra_candidate_scores_as_its_stored_twin_and_is_not_kept(client):
+    extra = Document("extra", DOCUMENTS[3].text)
+    scores = dict(ranking(client.search("speeches", FIRST.id, EVERYONE, extra_candidates=[extra])))
+    assert scores["extra"] == pytest.approx(scores[DOCUMENTS[3].id], abs=2e-3)
+    assert list(client.documents("speeches", ids=["extra"])) == []
+
+
+def test_explain_names_planted_habits_where_they_stand(client):
+    quirky = [
+        Document(f"q{n}", DOCUMENTS[n * 20].text.replace(", ", " ,, whilst ")) for n in (1, 2)
+    ]
+    client.index("quirks", [*DOCUMENTS[:15], *DOCUMENTS[50:], *quirky])
+    match = client.search("quirks", "q1", SearchOptions(top_k=1, explain=True)).matches[0]
+    assert match.id == "q2"
+    assert {"whilst", ",,"} <= {habit.in_target for habit in match.habits}
+    for habit in match.habits:
+        assert quirky[0].text[habit.spans[0].start : habit.spans[0].end] == habit.in_target
+
+
+@pytest.mark.parametrize(
+    ("corpus", "target", "options", "error", "words"),
+    [
+        ("nowhere", FIRST.id, {}, NotFound, "no corpus named nowhere"),
+        ("../up", FIRST.id, {}, InvalidInput, "corpus name"),
+        ("speeches", "nobody", {}, NotFound, "no document 'nobody'"),
+        ("speeches", Target(text=" \n"), {}, InvalidInput, "is empty"),
+        ("speeches", FIRST.id, {"judge": "http://127.0.0.1:1"}, NotFound, "no judge named"),
+        ("speeches", FIRST.id, {"retrieval": Retrieval.DENSE}, InvalidInput, "no dense vectors"),
+        ("speeches", FIRST.id, {"retrieval": Retrieval.NONE}, InvalidInput, "nothing would rank"),
+        ("speeches", FIRST.id, {"pool": 10**6}, InvalidInput, "pool must be from 1 to 20,000"),
+        ("speeches", FIRST.id, {"trials": 101}, InvalidInput, "trials must be from 1 to 100"),
+        ("speeches", FIRST.id, {"top_k": 1 << 40}, InvalidInput, "out of range"),
+    ],
+)
+def test_a_wrong_request_names_its_cause(client, corpus, target, options, error, words):
+    with pytest.raises(error, match=words):
+        client.search(corpus, target, SearchOptions(**options))

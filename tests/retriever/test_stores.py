@@ -1,0 +1,90 @@
+"""One suite for every store. Without DAS_TEST_QDRANT_URL, qdrant-client runs in its local mode."""
+
+import os
+import uuid
+
+import numpy as np
+import pytest
+
+from das.errors import NotFound
+from das_retriever.scoring import Vector
+from das_retriever.stores.base import Filter, Point, Search
+from das_retriever.stores.edge import EdgeStore
+
+pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
+
+IDS = [str(uuid.UUID(int=number + 1)) for number in range(150)]
+MATRIX = np.random.default_rng(0).normal(size=(150, 12)).astype(np.float32)
+NAME = uuid.uuid4().hex
+
+
+def sparse(row):
+    return Vector(np.arange(len(row), dtype=np.uint32) * 1000, row)
+
+
+@pytest.fixture(params=["edge", "server"])
+def store(request, tmp_path):
+    if request.param == "edge":
+        store = EdgeStore(tmp_path)
+    else:
+        from qdrant_client import QdrantClient
+
+        from das_retriever.stores.server import ServerStore
+
+        url = os.environ.get("DAS_TEST_QDRANT_URL")
+        store = ServerStore.connect(url, "") if url else ServerStore(QdrantClient(":memory:"))
+    yield store
+    store.drop(NAME)
+    store.close()
+
+
+@pytest.fixture
+def collection(store):
+    created = store.create(NAME, 4)
+    created.add([
+        Point(IDS[n], {"n": n, "text": "x"}, ["all", f"mod{n % 3}"], sparse(row), row[:4])
+        for n, row in enumerate(MATRIX)
+    ])  # fmt: skip
+    created.add([Point(str(uuid.UUID(int=999)), {"n": -1})])
+    created.seal()
+    return store.open(NAME)
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_search_returns_the_exact_best_dot_products(collection, dense):
+    rows = MATRIX[:, :4] if dense else MATRIX
+    vectors = [row.tolist() if dense else sparse(row) for row in rows[:3]]
+    answers = collection.search([Search(vector, Filter()) for vector in vectors], 200, ["n"])
+    for records, products in zip(answers, rows[:3] @ rows.T, strict=True):
+        assert [record.payload for record in records] == [{"n": n} for n in np.argsort(-products)]
+        assert [r.score for r in records] == pytest.approx(sorted(products)[::-1], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "expected"),
+    [
+        (Filter(only=IDS[:4], exclude=IDS[:1]), {1, 2, 3}),
+        (Filter(only=[]), set()),
+        (Filter(only=IDS[:7], no_tags=["mod0", "mod1"]), {2, 5}),
+        (Filter(all_tags=["all", "mod1"]), set(range(1, 150, 3))),
+        (Filter(all_tags=["all"]), set(range(150))),
+    ],
+)
+def test_filters_hold_for_search_and_scan(collection, wanted, expected):
+    (found,) = collection.search([Search(sparse(MATRIX[0]), wanted)], 200, ["n"])
+    assert {record.payload["n"] for record in found} == expected
+    assert sorted(r.payload["n"] for r in collection.scan(wanted, ["n"])) == sorted(expected)
+
+
+def test_stored_values_come_back(collection):
+    assert [record.payload for record in collection.get([IDS[5]], ["n"])] == [{"n": 5}]
+    (record,) = collection.scan(Filter(only=[IDS[5]]), ["n"], with_dense=True)
+    assert record.dense == pytest.approx(MATRIX[5, :4])
+
+
+def test_a_dropped_collection_is_gone(store, collection):
+    assert NAME in store.names()
+    store.drop(NAME)
+    assert NAME not in store.names()
+    with pytest.raises(NotFound):
+        store.open(NAME)
