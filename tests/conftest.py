@@ -5,8 +5,11 @@ import pytest
 from hypothesis import settings
 
 import das_local
+from benchmarks.endpoint import listening
+from das_local._loop import entered
 from tests.support import speeches
 from tests.support.commands import Command
+from tests.support.endpoint import Endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -15,6 +18,8 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith("DAS_")]:
     if not name.startswith("DAS_TEST_"):
         del os.environ[name]
+# Test processes share the cores, and torch's threads would spin waiting for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="module")
@@ -36,3 +41,11 @@ def speeches_file(tmp_path_factory):
 def das_command(tmp_path):
     with Command(tmp_path) as command:
         yield command
+
+
+@pytest.fixture
+def remote():
+    """A scripted endpoint that serves in the background, at `remote.url`."""
+    endpoint = Endpoint()
+    with entered(listening(endpoint.handle)) as endpoint.url:
+        yield endpoint

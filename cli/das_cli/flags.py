@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import das
 from das.errors import InvalidInput
 from das_cli.terminal import note
+
+if TYPE_CHECKING:
+    from das_local import JudgeSpec
 
 
 def option(
@@ -42,6 +45,7 @@ class LogLevel(StrEnum):
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders to read.")]
 CorpusName = Annotated[str, typer.Option("--corpus", metavar="NAME", help="The corpus.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what the judge would cost, and stop.")]
 Encoding = Annotated[str, option("Input", "Encoding of the files, if not UTF-8.", "NAME")]
 Home = Annotated[Path | None, option("Services", "The data folder.", "DIR", env="DAS_HOME")]
 Logging = Annotated[LogLevel, option("Services", "What to log to stderr.", env="DAS_LOG_LEVEL")]
@@ -68,35 +72,104 @@ class Reading:
         )
 
 
+class Preset(StrEnum):
+    PAPER = "paper"
+
+
+PresetFlag = Annotated[
+    Preset | None, option("Models", "The paper's settings, where no option says otherwise.")
+]
+# The paper names CoSENT and the text2vec library, and no checkpoint. This one covers English.
+_PAPER_ENCODER = "shibing624/text2vec-base-multilingual"
+
+
+def twinned(panel: str, name: str, description: str, metavar: str) -> Any:
+    """A server option, with its twin in the environment."""
+    return option(panel, description, metavar, env=f"DAS_{name.upper()}")
+
+
 @dataclass(frozen=True)
 class Embedding:
     encoder: Annotated[
         str,
-        option(
-            "Models",
-            "Add a sentence-transformers model, by name or folder.",
-            "MODEL",
-            env="DAS_ENCODER",
+        twinned(
+            "Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"
         ),
     ] = ""
+
+    def with_preset(self, preset: Preset | None) -> "Embedding":
+        return replace(self, encoder=self.encoder or _PAPER_ENCODER) if preset else self
 
 
 @dataclass(frozen=True)
 class Judge:
     judge: Annotated[
         str,
-        option(
-            "Models", "none, likelihood, or a configured judge's name.", "NAME", env="DAS_JUDGE"
-        ),
+        twinned("Judge", "judge", "none, likelihood, chat, remote, or a configured name.", "NAME"),
     ] = ""
     judge_model: Annotated[
-        str,
-        option("Models", "The judge's model, by name or folder.", "MODEL", env="DAS_JUDGE_MODEL"),
+        str, twinned("Judge", "judge_model", "Its model, by name or folder.", "MODEL")
     ] = ""
+    judge_url: Annotated[
+        str,
+        twinned(
+            "Judge", "judge_url", "An OpenAI-compatible endpoint. Key: DAS_JUDGE_API_KEY.", "URL"
+        ),
+    ] = ""
+    judge_profile: Annotated[
+        str,
+        twinned(
+            "Judge",
+            "judge_profile",
+            "vllm, llama.cpp, ollama, openai, gemini, deepseek or anthropic.",
+            "NAME",
+        ),
+    ] = ""
+    judge_context: Annotated[
+        int | None, twinned("Judge", "judge_context", "The most tokens in a call.", "N")
+    ] = None
+    judge_concurrency: Annotated[
+        int | None, twinned("Judge", "judge_concurrency", "The most calls in flight.", "N")
+    ] = None
+    judge_timeout: Annotated[
+        float | None,
+        twinned("Judge", "judge_timeout", "For a verdict, with retries (300).", "SECONDS"),
+    ] = None
+    input_price: Annotated[
+        float | None, twinned("Judge", "input_price", "Of a million tokens read.", "PRICE")
+    ] = None
+    output_price: Annotated[
+        float | None, twinned("Judge", "output_price", "Of a million tokens written.", "PRICE")
+    ] = None
+    prompts: Annotated[
+        str, twinned("Judge", "prompts", "Your own DOMAIN.txt instructions.", "DIR")
+    ] = ""
+    judges: Annotated[
+        Path | None, twinned("Judge", "judges", "A TOML file of named judges.", "FILE")
+    ] = None
+
+    def specs(self, default: str = "") -> "list[JudgeSpec]":
+        from das_local._judges import choose_judges
+
+        described = self.judges or self.judge_url or self.judge_profile
+        return choose_judges(
+            self.judge or ("" if described else default),
+            self.judges,
+            model=self.judge_model,
+            url=self.judge_url,
+            profile=self.judge_profile,
+            context_tokens=self.judge_context,
+            concurrency=self.judge_concurrency,
+            timeout_seconds=self.judge_timeout,
+            input_price=self.input_price,
+            output_price=self.output_price,
+            prompts=self.prompts,
+        )
 
 
 @dataclass(frozen=True)
 class Ranking:
+    preset: PresetFlag = None
     retrieval: Annotated[
         das.Retrieval | None,
         option("Ranking", "What picks the pool. With none, the judge sees every candidate."),
@@ -111,13 +184,23 @@ class Ranking:
     trials: Annotated[
         int | None, option("Ranking", "How often the tournament is played (5).", "N")
     ] = None
+    domain: Annotated[
+        str, option("Ranking", "The prompt: general, review, blog, email or paper.", "NAME")
+    ] = ""
     seed: Annotated[int, option("Ranking", "Fixes every random choice (0).", "S")] = 0
+    max_calls: Annotated[
+        int | None, option("Ranking", "Stop after this many judge calls. Run again to go on.", "N")
+    ] = None
     no_cache: Annotated[
         bool, option("Ranking", "Neither use nor keep cached verdicts.", None, "--no-cache")
     ] = False
 
     def options(self, judge: Judge) -> das.SearchOptions:
-        return das.SearchOptions(judge=judge.judge, **vars(self))
+        chosen = {name: value for name, value in vars(self).items() if name != "preset"}
+        if self.preset:
+            chosen["retrieval"] = self.retrieval or das.Retrieval.DENSE
+            chosen["tournament"] = self.tournament or das.Tournament.PAPER
+        return das.SearchOptions(judge=judge.judge, **chosen)
 
 
 @dataclass(frozen=True)
@@ -137,7 +220,10 @@ class Services:
 
     @contextmanager
     def connect(
-        self, embedding: Embedding | None = None, judge: Judge | None = None
+        self,
+        embedding: Embedding | None = None,
+        judge: Judge | None = None,
+        preset: Preset | None = None,
     ) -> Iterator["das.Client"]:
         if self.server:
             self._refuse_embedded_options()
@@ -147,15 +233,16 @@ class Services:
         import das_local
         from das_serving.logs import log_to_stderr
 
-        log_to_stderr(self.log_level)
-        models = vars(embedding or Embedding()) | vars(judge or Judge("none"))
-        with das_local.start(self.home, **models) as client:
+        log_to_stderr(self.log_level, for_people=True)
+        models = vars(embedding.with_preset(preset)) if embedding else {}
+        judges = judge.specs(default="chat" if preset else "") if judge else []
+        with das_local.start(self.home, judges=judges, **models) as client:
             yield client
 
     def note_missing_models(self, judge: Judge) -> None:
         from das_serving.extras import has_extra, install_hint
 
-        if not (self.server or judge.judge or has_extra("models")):
+        if not (self.server or judge != Judge() or has_extra("models")):
             note(f"The default judge needs the `models` extra. {install_hint('models')}")
 
     def _refuse_embedded_options(self) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict
 from urllib.parse import quote
 
-from das import Habit, Match, SearchResult
+from das import Estimate, Habit, Match, SearchResult
 from das_cli.terminal import console, count, print_json, printable
 
 CAUTION = (
@@ -16,6 +16,23 @@ _HABITS_SHOWN = 8
 
 def show_json(result: SearchResult) -> None:
     print_json(asdict(result))
+
+
+def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(estimate))
+        return
+    print(
+        f"At most {count(estimate.judge_calls, 'judge call')}, reading about {estimate.input_tokens:,} "
+        f"tokens and writing about {estimate.output_tokens:,}.{describe_cost(estimate.cost)} "
+        "Cached verdicts cost nothing; retries and a model's reasoning cost more."
+    )
+
+
+def describe_cost(cost: float | None) -> str:
+    return (
+        "" if cost is None else f" At the prices set, that is {cost:,.{2 if cost >= 0.1 else 4}f}."
+    )
 
 
 def show_trec(result: SearchResult) -> None:
@@ -74,7 +91,7 @@ def describe_judging(result: SearchResult) -> str:
     return (
         f"Judged by {result.judge_model}: {count(result.judge_calls, 'call')}{cached}, "
         f"{result.input_tokens:,} tokens read, {result.output_tokens:,} written, "
-        f"{count(result.texts_cut, 'text')} shortened."
+        f"{count(result.texts_cut, 'text')} shortened.{describe_cost(result.cost)}"
     )
 
 

@@ -1,17 +1,18 @@
-"""Runs the four services inside this process. `start` is public, and the submodules are not."""
+"""Runs the four services inside this process. `__all__` is public, and the submodules are not."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from das import Client
+from das_judge.spec import JudgeSpec
 from das_local._judges import choose_judges
 from das_local._loop import entered
 from das_local._stack import all_services, model_name
 from das_serving.folders import default_home
 
-__all__ = ["start"]
+__all__ = ["JudgeSpec", "start"]
 
 
 @contextmanager
@@ -21,14 +22,18 @@ def start(
     encoder: str = "",
     judge: str = "",
     judge_model: str = "",
+    judge_url: str = "",
+    judges: Sequence[JudgeSpec] | None = None,
 ) -> Iterator[Client]:
     """Start the services on a private socket, and yield a client of them.
 
     `home` defaults to `DAS_HOME`, and serves one process at a time. `encoder` adds a
     sentence-transformers model to new corpora. `judge` is a kind of judge, or "none"; the default is
-    "likelihood" where the `models` extra is installed. No model loads before it is needed.
+    "likelihood" where the `models` extra is installed. `judges` describes several, or one in
+    full. No model loads before it is needed.
     """
     folder = Path(home).expanduser() if home else default_home()
-    services = all_services(folder, model_name(encoder), choose_judges(judge, judge_model))
+    specs = choose_judges(judge, judges, model=judge_model, url=judge_url)
+    services = all_services(folder, model_name(encoder), specs)
     with entered(services) as address, Client(address) as client:
         yield client

@@ -66,6 +66,8 @@ class SearchOptions:
     no_cache: bool = False
     #: Whether results carry the whole pool, and its points by trial and round.
     trace: bool = False
+    #: The most judge calls to pay for, over all targets.
+    max_calls: int | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,7 @@ class SearchResult:
     pool: Sequence[str] = ()
     rounds: Sequence[Round] = ()
     generation: str = ""
+    cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -217,6 +220,7 @@ class JudgeInfo:
     instruction_tokens: int = 0
     input_price: float | None = None
     output_price: float | None = None
+    domains: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -61,6 +61,20 @@ class SetupError(DasError):
     exit_code = 5
 
 
+class JudgeFailed(DasError):
+    """Too many groups got no verdict. The verdicts that were given are cached."""
+
+    status = "UNAVAILABLE"
+    exit_code = 4
+
+
+class CallLimitReached(DasError):
+    """The search made as many judge calls as it was allowed. Repeating it goes on from there."""
+
+    status = "RESOURCE_EXHAUSTED"
+    exit_code = 6
+
+
 class Cancelled(DasError):
     """The work was called off."""
 

@@ -11,7 +11,7 @@ from das.errors import InvalidInput
 from das_orchestrator.tournament import Rules, planned_groups, play
 
 PAPER = Rules(Tournament.PAPER)
-FORMATS = [Tournament.PAPER]
+FORMATS = list(Tournament)
 
 any_rules = st.builds(
     Rules,

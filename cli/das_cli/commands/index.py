@@ -22,11 +22,12 @@ def index(
     replace: Annotated[
         bool, typer.Option("--replace", help="Start from nothing, not from what is stored.")
     ] = False,
+    preset: flags.PresetFlag = None,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Add documents to a corpus, or replace them by id. Author labels are never stored."""
     check_corpus_name(corpus)
-    with services.connect(embedding) as client:
+    with services.connect(embedding, preset=preset) as client:
         dataset = das.read_corpus(*paths, options=reading.options(keep_field), labelled=False)
         note_reading(dataset)
         with progress_display() as show:

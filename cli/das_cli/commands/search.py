@@ -35,6 +35,7 @@ def search(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the habits that each match shares.")
     ] = False,
+    dry_run: flags.DryRun = False,
     encoding: flags.Encoding = "utf-8",
     output: Annotated[
         SearchFormat, typer.Option("--format", help="How to print the results.")
@@ -54,7 +55,12 @@ def search(
     show = {"table": results.show_table, "json": results.show_json, "trec": results.show_trec}[
         output
     ]
-    with services.connect(judge=judge) as client, progress_display() as on_progress:
+    with services.connect(None, judge, ranking.preset) as client, progress_display() as on_progress:
+        if dry_run:
+            results.show_estimate(
+                client.estimate(corpus, targets, options), as_json=output == SearchFormat.JSON
+            )
+            return
         for result in client.search_many(corpus, targets, options, on_progress=on_progress):
             show(result)
             for warning in result.warnings:

@@ -63,10 +63,9 @@ def judge(
 ) -> None:
     """Compare texts with a language model."""
     from das_judge.app import JudgeSettings, judge_service
-    from das_local._judges import choose_judges
 
     _serve(
-        judge_service(JudgeSettings(choose_judges(judge.judge or "likelihood", judge.judge_model))),
+        judge_service(JudgeSettings(judge.specs(default="likelihood"))),
         listen,
         log_level,
     )
@@ -113,11 +112,10 @@ def everything(
     log_level: flags.Logging = flags.LogLevel.INFO,
 ) -> None:
     """Run all four in one process. Only the orchestrator listens on the address."""
-    from das_local._judges import choose_judges
     from das_local._stack import all_services, model_name
     from das_serving.folders import default_home
 
-    judges = choose_judges(judge.judge, judge.judge_model)
+    judges = judge.specs()
     _until_stopped(
         all_services(home or default_home(), model_name(embedding.encoder), judges, listen),
         log_level,

@@ -261,6 +261,7 @@ class JudgeInfo(_message.Message):
     INSTRUCTION_TOKENS_FIELD_NUMBER: _builtins.int
     INPUT_PRICE_FIELD_NUMBER: _builtins.int
     OUTPUT_PRICE_FIELD_NUMBER: _builtins.int
+    DOMAINS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name by which a request picks it."""
     kind: _builtins.str
@@ -285,6 +286,10 @@ class JudgeInfo(_message.Message):
     """Price of a million input tokens, in the operator's currency."""
     output_price: _builtins.float
     """Price of a million output tokens, in the operator's currency."""
+    @_builtins.property
+    def domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The kinds of text that it has a prompt for. Empty where it uses no prompt."""
+
     def __init__(
         self,
         *,
@@ -300,10 +305,11 @@ class JudgeInfo(_message.Message):
         instruction_tokens: _builtins.int = ...,
         input_price: _builtins.float | None = ...,
         output_price: _builtins.float | None = ...,
+        domains: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "input_price", b"input_price", "output_price", b"output_price"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "candidate_tokens", b"candidate_tokens", "concurrency", b"concurrency", "context_tokens", b"context_tokens", "fingerprint", b"fingerprint", "input_price", b"input_price", "instruction_tokens", b"instruction_tokens", "kind", b"kind", "model", b"model", "name", b"name", "output_price", b"output_price", "scores_pairs", b"scores_pairs", "target_tokens", b"target_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "candidate_tokens", b"candidate_tokens", "concurrency", b"concurrency", "context_tokens", b"context_tokens", "domains", b"domains", "fingerprint", b"fingerprint", "input_price", b"input_price", "instruction_tokens", b"instruction_tokens", "kind", b"kind", "model", b"model", "name", b"name", "output_price", b"output_price", "scores_pairs", b"scores_pairs", "target_tokens", b"target_tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__input_price: _TypeAlias = _typing.Literal["input_price"]  # noqa: Y015
     _WhichOneofArgType__input_price: _TypeAlias = _typing.Literal["_input_price", b"_input_price"]  # noqa: Y015

@@ -370,6 +370,7 @@ class SearchOptions(_message.Message):
     EXCERPT_CHARACTERS_FIELD_NUMBER: _builtins.int
     NO_CACHE_FIELD_NUMBER: _builtins.int
     TRACE_FIELD_NUMBER: _builtins.int
+    MAX_CALLS_FIELD_NUMBER: _builtins.int
     top_k: _builtins.int
     """How many matches to return: the paper's k. The default is 20."""
     judge: _builtins.str
@@ -398,6 +399,10 @@ class SearchOptions(_message.Message):
     """Whether to neither read nor write cached verdicts."""
     trace: _builtins.bool
     """Whether to return the whole pool, and its points by trial and round."""
+    max_calls: _builtins.int
+    """The most judge calls to pay for, over all targets. At the limit the call ends with
+    RESOURCE_EXHAUSTED, and repeating it goes on from the cached verdicts.
+    """
     def __init__(
         self,
         *,
@@ -414,13 +419,16 @@ class SearchOptions(_message.Message):
         excerpt_characters: _builtins.int = ...,
         no_cache: _builtins.bool = ...,
         trace: _builtins.bool = ...,
+        max_calls: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "group_size", b"group_size", "pool", b"pool", "top_k", b"top_k", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "group_size", b"group_size", "max_calls", b"max_calls", "pool", b"pool", "top_k", b"top_k", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "no_cache", b"no_cache", "pool", b"pool", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "max_calls", b"max_calls", "no_cache", b"no_cache", "pool", b"pool", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__group_size: _TypeAlias = _typing.Literal["group_size"]  # noqa: Y015
     _WhichOneofArgType__group_size: _TypeAlias = _typing.Literal["_group_size", b"_group_size"]  # noqa: Y015
+    _WhichOneofReturnType__max_calls: _TypeAlias = _typing.Literal["max_calls"]  # noqa: Y015
+    _WhichOneofArgType__max_calls: _TypeAlias = _typing.Literal["_max_calls", b"_max_calls"]  # noqa: Y015
     _WhichOneofReturnType__pool: _TypeAlias = _typing.Literal["pool"]  # noqa: Y015
     _WhichOneofArgType__pool: _TypeAlias = _typing.Literal["_pool", b"_pool"]  # noqa: Y015
     _WhichOneofReturnType__top_k: _TypeAlias = _typing.Literal["top_k"]  # noqa: Y015
@@ -429,6 +437,8 @@ class SearchOptions(_message.Message):
     _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__group_size) -> _WhichOneofReturnType__group_size | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_calls) -> _WhichOneofReturnType__max_calls | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pool) -> _WhichOneofReturnType__pool | None: ...
     @_typing.overload
@@ -614,6 +624,7 @@ class SearchResult(_message.Message):
     POOL_FIELD_NUMBER: _builtins.int
     ROUNDS_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
     target: _builtins.str
     """The target's id or name."""
     judge_calls: _builtins.int
@@ -634,6 +645,8 @@ class SearchResult(_message.Message):
     """The model that judged. Empty if none did."""
     generation: _builtins.str
     """The generation that was searched."""
+    cost: _builtins.float
+    """What the tokens cost, where the operator has set prices."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
         """The matches, likeliest first."""
@@ -667,12 +680,15 @@ class SearchResult(_message.Message):
         pool: _abc.Iterable[_builtins.str] | None = ...,
         rounds: _abc.Iterable[Global___Round] | None = ...,
         generation: _builtins.str = ...,
+        cost: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cached_calls", b"cached_calls", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cached_calls", b"cached_calls", "cost", b"cost", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
+    _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
 
 Global___SearchResult: _TypeAlias = SearchResult  # noqa: Y015
 

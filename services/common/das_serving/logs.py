@@ -1,5 +1,6 @@
 """Structured logs. They hold no document text, and so no exception's message either."""
 
+import json
 import logging
 import sys
 import traceback
@@ -21,9 +22,11 @@ log: structlog.stdlib.BoundLogger = structlog.wrap_logger(
 )
 
 
-def log_to_stderr(level: str) -> None:
+def log_to_stderr(level: str, *, for_people: bool = False) -> None:
     logger = logging.getLogger("das")
     logger.handlers = [logging.StreamHandler(sys.stderr)]
+    if for_people:
+        logger.handlers[0].setFormatter(_Sentences())
     logger.propagate = False
     logger.setLevel(level.upper())
 
@@ -33,3 +36,12 @@ def log_fault(error: BaseException) -> None:
     frames = traceback.extract_tb(error.__traceback__)
     stack = [f"{Path(frame.filename).name}:{frame.lineno} {frame.name}" for frame in frames]
     log.error("fault", exception=type(error).__name__, stack=stack)
+
+
+class _Sentences(logging.Formatter):
+    """A warning that is just a sentence is shown as one."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        fields = json.loads(record.getMessage())
+        bare = fields.keys() <= {"event", "level", "timestamp", "request_id"}
+        return str(fields["event"]) if bare else record.getMessage()

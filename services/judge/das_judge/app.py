@@ -23,9 +23,12 @@ class JudgeSettings:
 
 @asynccontextmanager
 async def judge_service(settings: JudgeSettings) -> AsyncIterator[Service]:
-    yield Service(
-        "das.v1.Judge", _Servicer(Panel(settings.judges)), rpc.add_JudgeServicer_to_server
-    )
+    panel = Panel(settings.judges)
+    try:
+        yield Service("das.v1.Judge", _Servicer(panel), rpc.add_JudgeServicer_to_server)
+    finally:
+        for judge in panel.judges.values():
+            await judge.close()
 
 
 class _Servicer(rpc.JudgeServicer):

@@ -55,6 +55,9 @@ class LikelihoodJudge:
     async def prepare(self) -> None:
         await self._thread.run(lambda: self._model)
 
+    async def close(self) -> None:
+        """The model goes with the process."""
+
     async def score(
         self, target: str, candidates: Sequence[ScoreCandidate]
     ) -> AsyncIterator[PairScore]:

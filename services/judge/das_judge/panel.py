@@ -1,18 +1,17 @@
 """The judges that an operator has configured. A request can only pick among them by name."""
 
 from collections.abc import AsyncIterator, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from das import JudgeInfo
 from das.errors import InvalidInput, NotFound
 from das.limits import MAX_GROUP_SIZE, check_range
-from das_judge.likelihood import LikelihoodJudge
+from das_judge.chat import ChatJudge, ChatModel
+from das_judge.likelihood import LanguageModel, LikelihoodJudge
+from das_judge.remote.judge import RemoteJudge
 from das_judge.spec import JudgeSpec
 from das_serving.extras import require_extra
 from das_serving.messages import PairScore, RankRequest, ScoreRequest, Verdict
-
-if TYPE_CHECKING:
-    from das_judge.causal import CausalModel
 
 
 class Judge(Protocol):
@@ -20,6 +19,8 @@ class Judge(Protocol):
 
     async def prepare(self) -> None:
         """Load now what the first call would have to."""
+
+    async def close(self) -> None: ...
 
     async def rank(self, request: RankRequest) -> Verdict: ...
 
@@ -30,6 +31,7 @@ class Panel:
 
     async def rank(self, request: RankRequest) -> Verdict:
         check_range("The number of candidates", len(request.candidates), 2, MAX_GROUP_SIZE)
+        check_range("The number of places", request.places, 0, MAX_GROUP_SIZE)
         _check_texts(request.target, *request.candidates)
         return await self._pick(request.judge).rank(request)
 
@@ -47,14 +49,25 @@ class Panel:
 
 
 def _build(spec: JudgeSpec) -> Judge:
+    if spec.kind == "remote":
+        return RemoteJudge(spec)
     require_extra("models", f"The {spec.kind} judge")
-    return LikelihoodJudge(spec, lambda: _load(spec))
+    if spec.kind == "chat":
+        return ChatJudge(spec, lambda: _load_instruct(spec))
+    return LikelihoodJudge(spec, lambda: _load_causal(spec))
 
 
-def _load(spec: JudgeSpec) -> "CausalModel":
+def _load_causal(spec: JudgeSpec) -> LanguageModel:
     from das_judge.causal import CausalModel
 
     return CausalModel(spec.model_name)
+
+
+def _load_instruct(spec: JudgeSpec) -> ChatModel:
+    from das_judge.instruct import InstructModel, check_hardware
+
+    check_hardware(spec)
+    return InstructModel(spec.model_name)
 
 
 def _check_texts(*texts: str) -> None:

@@ -36,10 +36,14 @@ def estimate_pool(
 def total(estimates: Sequence[Estimate], judge: JudgeInfo) -> Estimate:
     read = sum(estimate.input_tokens for estimate in estimates)
     written = sum(estimate.output_tokens for estimate in estimates)
-    cost = None
-    if judge.input_price is not None or judge.output_price is not None:
-        cost = (read * (judge.input_price or 0) + written * (judge.output_price or 0)) / 1e6
-    return Estimate(sum(estimate.judge_calls for estimate in estimates), read, written, cost)
+    calls = sum(estimate.judge_calls for estimate in estimates)
+    return Estimate(calls, read, written, price(judge, read, written))
+
+
+def price(judge: JudgeInfo | None, read: int, written: int) -> float | None:
+    if judge is None or (judge.input_price is None and judge.output_price is None):
+        return None
+    return (read * (judge.input_price or 0) + written * (judge.output_price or 0)) / 1e6
 
 
 def _tokens(size_bytes: int, limit: int) -> float:

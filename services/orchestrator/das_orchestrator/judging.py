@@ -1,17 +1,16 @@
 """The second stage for one target: has the judge order its pool, paying for no call twice."""
 
 import asyncio
-import hashlib
-import json
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from das import JudgeInfo, Round
+from das import Round
+from das.errors import JudgeFailed
+from das_orchestrator.bench import Bench
 from das_orchestrator.fusion import fuse
-from das_orchestrator.gateways import JudgeGateway
 from das_orchestrator.plan import Plan
-from das_orchestrator.sql.cache import Cache
+from das_orchestrator.sql.cache import Value
 from das_orchestrator.tournament import Rules, planned_groups, play
 from das_serving.messages import (
     Hit,
@@ -22,6 +21,9 @@ from das_serving.messages import (
     Verdict,
     digest,
 )
+
+# Past this share of a target's groups without a verdict, its ranking would be mostly retrieval's.
+MAX_FAILED_SHARE = 0.2
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Judged:
     rounds: Sequence[Round] = ()
     tally: Tally = field(default_factory=Tally)
     models: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 def planned_calls(plan: Plan, pool_size: int) -> int:
@@ -53,34 +56,22 @@ def planned_calls(plan: Plan, pool_size: int) -> int:
     return planned_groups(pool_size, plan.rules).total() if plan.rules else pool_size
 
 
-class Bench:
-    """One judge, as one search uses it."""
-
-    def __init__(self, gateway: JudgeGateway, cache: Cache, judge: JudgeInfo, plan: Plan) -> None:
-        self.gateway = gateway
-        self.cache = cache
-        self.judge = judge
-        self.plan = plan
-        # Enough to keep several replicas busy, and few enough that none waits past its deadline.
-        self.in_flight = asyncio.Semaphore(max(8, 4 * judge.concurrency))
-
-    async def hear(
-        self,
-        target: str,
-        pool: Sequence[Hit],
-        texts: Sequence[str],
-        on_call: Callable[[], Awaitable[None]],
-    ) -> Judged:
-        hearing = _Hearing(self, target, texts, on_call)
-        if self.plan.rules:
-            scores, rounds = await hearing.hold_tournament(self.plan.rules)
-            return Judged(scores, scores, rounds, hearing.tally, sorted(hearing.models))
-        scores = await hearing.score_pairs()
+async def hear(
+    bench: Bench,
+    plan: Plan,
+    target: str,
+    pool: Sequence[Hit],
+    texts: Sequence[str],
+    on_call: Callable[[], Awaitable[None]],
+) -> Judged:
+    hearing = _Hearing(bench, target, texts, planned_calls(plan, len(pool)), on_call)
+    if plan.rules:
+        scores, rounds = await hearing.hold_tournament(plan.rules)
+        fused = scores
+    else:
+        scores, rounds = await hearing.score_pairs(), []
         fused = fuse([hit.score for hit in pool], scores)
-        return Judged(scores, fused, (), hearing.tally, sorted(hearing.models))
-
-    def key(self, *parts: object) -> str:
-        return hashlib.sha256(json.dumps([self.judge.fingerprint, *parts]).encode()).hexdigest()
+    return Judged(scores, fused, rounds, hearing.tally, sorted(hearing.models), hearing.warnings())
 
 
 class _Hearing:
@@ -89,44 +80,109 @@ class _Hearing:
         bench: Bench,
         target: str,
         texts: Sequence[str],
+        planned: int,
         on_call: Callable[[], Awaitable[None]],
     ) -> None:
         self._bench = bench
-        self._options = bench.plan.options
+        self._options = bench.options
         self._target, self._target_digest = target, digest(target)
         self._texts, self._digests = texts, [digest(text) for text in texts]
+        self._planned = planned
         self._on_call = on_call
+        self._asked: dict[tuple[object, ...], asyncio.Future[Value]] = {}
+        self._failures: Counter[str] = Counter()
         self.tally = Tally()
         self.models: set[str] = set()
 
+    def warnings(self) -> list[str]:
+        warnings = []
+        if self._failures:
+            warnings.append(
+                f"{self._describe_failures()} Their nearest candidates went on without points."
+            )
+        if len(self._bench.models) > 1:
+            names = ", ".join(sorted(self._bench.models))
+            warnings.append(
+                f"The judge's model changed during this search: {names}. "
+                "Run it again for one model's verdicts."
+            )
+        return warnings
+
     async def hold_tournament(self, rules: Rules) -> tuple[list[float], list[Round]]:
+        await self._bench.recall_model()
         seed = f"{self._options.seed}/{self._target_digest}"
         outcome = await play(len(self._texts), self, rules, seed)
         return [float(outcome.points[place]) for place in range(len(self._texts))], outcome.rounds
 
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
         """The tournament's referee."""
-        bench, domain = self._bench, self._options.domain
-        key = bench.key(
-            "rank", domain, places, self._target_digest, [self._digests[c] for c in group]
+        question = (
+            self._options.domain or "general",
+            places,
+            self._target_digest,
+            *(self._digests[c] for c in group),
         )
+        if question in self._asked:
+            # In a small pool, two trials often deal the same group.
+            answer = await asyncio.shield(self._asked[question])
+            await self._count_cached(answer)
+        else:
+            self._asked[question] = asyncio.Future()
+            answer = await self._answer(question, group, places)
+            self._asked[question].set_result(answer)
+        if not answer["order"]:
+            self._count_failure(answer["failure"])
+        return [group[position] for position in answer["order"]] or None
+
+    async def _answer(
+        self, question: tuple[object, ...], group: Sequence[int], places: int
+    ) -> Value:
+        bench = self._bench
         async with bench.in_flight:
-            if known := (await bench.cache.get([key])).get(key):
-                order = known["order"]
+            for known in (
+                await bench.cache.get([bench.key("rank", bench.model, question)])
+            ).values():
                 await self._count_cached(known)
-            else:
-                texts = [self._texts[candidate] for candidate in group]
-                request = RankRequest(
-                    bench.judge.name, self._target, texts, domain, places, self._options.no_cache
-                )
-                verdict = await bench.gateway.rank(request)
-                order = list(verdict.order)
-                if order:
-                    await bench.cache.put({key: {"order": order, **_provenance(verdict)}})
-                self.tally.failed_calls += not order
-                self.tally.output_tokens += verdict.output_tokens
-                await self._count_paid(verdict)
-        return [group[position] for position in order] or None
+                return known
+            if not bench.allow(1):
+                raise await bench.limit_reached()
+            return await bench.paying(self._ask(question, group, places))
+
+    async def _ask(self, question: tuple[object, ...], group: Sequence[int], places: int) -> Value:
+        bench, options = self._bench, self._options
+        texts = [self._texts[candidate] for candidate in group]
+        verdict = await bench.gateway.rank(
+            RankRequest(
+                bench.judge.name, self._target, texts, options.domain, places, options.no_cache
+            )
+        )
+        answer = {"order": list(verdict.order), **_provenance(verdict)}
+        if verdict.order:
+            bench.model = verdict.model
+            await bench.cache.put(
+                {
+                    bench.key("rank", verdict.model, question): answer,
+                    bench.key("model"): {"model": verdict.model},
+                }
+            )
+        self.tally.output_tokens += verdict.output_tokens
+        await self._count_paid(verdict)
+        return answer | {"failure": verdict.failure}
+
+    def _count_failure(self, reason: str) -> None:
+        self._failures[reason] += 1
+        self.tally.failed_calls += 1
+        if self.tally.failed_calls > MAX_FAILED_SHARE * self._planned:
+            raise JudgeFailed(
+                f"{self._describe_failures()} That is over {MAX_FAILED_SHARE:.0%}, so the search stopped."
+            )
+
+    def _describe_failures(self) -> str:
+        ((reason, _),) = self._failures.most_common(1)
+        return (
+            f"The judge gave no verdict on {self.tally.failed_calls:,} of {self._planned:,} groups, "
+            f"most often because {reason}."
+        )
 
     async def score_pairs(self) -> list[float]:
         bench = self._bench
@@ -152,10 +208,12 @@ class _Hearing:
             ScoreCandidate(self._texts[place], known.get(baseline_keys[place], {}).get("baseline"))
             for place in unknown
         ]
-        if candidates:
+        if allowed := bench.allow(len(candidates)):
             await bench.gateway.score(
-                ScoreRequest(bench.judge.name, self._target, candidates), receive
+                ScoreRequest(bench.judge.name, self._target, candidates[:allowed]), receive
             )
+        if allowed < len(candidates):
+            raise await bench.limit_reached()
         for place in set(range(len(pair_keys))) - set(unknown):
             await self._count_cached(known[pair_keys[place]])
         # The last digits depend on which texts shared a batch.
@@ -166,15 +224,16 @@ class _Hearing:
         self.tally.input_tokens += answer.input_tokens
         await self._count(_provenance(answer))
 
-    async def _count_cached(self, known: dict[str, Any]) -> None:
+    async def _count_cached(self, known: Value) -> None:
         self.tally.cached_calls += 1
         await self._count(known)
 
-    async def _count(self, provenance: dict[str, Any]) -> None:
+    async def _count(self, provenance: Value) -> None:
         self.tally.texts_cut += provenance["texts_cut"]
         self.models |= {provenance["model"]} - {""}
+        self._bench.models |= self.models
         await self._on_call()
 
 
-def _provenance(answer: Verdict | PairScore) -> dict[str, Any]:
+def _provenance(answer: Verdict | PairScore) -> Value:
     return {"model": answer.model, "texts_cut": answer.texts_cut}

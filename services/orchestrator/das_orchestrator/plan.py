@@ -9,6 +9,7 @@ from das.errors import InvalidInput, NotFound
 from das.limits import (
     MAX_DOCUMENT_BYTES,
     MAX_EXTRA_CANDIDATES,
+    MAX_GROUP_SIZE,
     MAX_POOL,
     MAX_TARGETS,
     check_corpus_name,
@@ -20,7 +21,12 @@ from das_orchestrator.tournament import Rules
 
 # Pairs cost a model pass each, so few are scored.
 PAIR_POOL = 20
-POOLS = {Tournament.PAPER: 2000}
+POOLS = {
+    Tournament.ADAPTIVE: 400,
+    Tournament.PAPER: 2000,
+    Tournament.NO_ELIMINATION: 2000,
+    Tournament.ONE_PROMPT: 100,
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     retrieval = _pick_retrieval(options.retrieval, corpus)
     given = {"top_k": options.top_k, "group_size": options.group_size, "trials": options.trials}
     rules = Rules(
-        options.tournament or Tournament.PAPER,
+        options.tournament or Tournament.ADAPTIVE,
         **{name: value for name, value in given.items() if value is not None},
     )
     plays = judge is not None and (options.tournament is not None or not judge.scores_pairs)
@@ -82,6 +88,13 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     else:
         pool = POOLS[rules.format] if plays else PAIR_POOL if judge else rules.top_k
     check_range("The pool", pool, 1, MAX_POOL)
+    if plays and rules.format == Tournament.ONE_PROMPT:
+        check_range("The pool of one prompt", pool, 1, MAX_GROUP_SIZE)
+    check_range("The limit on calls", options.max_calls or 0, 0, 10**9)
+    if judge and judge.domains and options.domain not in ("", *judge.domains):
+        raise InvalidInput(
+            f"There is no domain {options.domain!r}. Choose from: {', '.join(judge.domains)}."
+        )
     return Plan(options, retrieval, judge, rules if plays else None, rules.top_k, pool)
 
 

@@ -8,10 +8,11 @@ from functools import partial
 from das import Corpus, Estimate, JudgeInfo, Match, Progress, SearchResult
 from das._types import NO_JUDGE, SearchRequest
 from das.limits import SHORT_TEXT_BYTES
+from das_orchestrator.bench import Bench
 from das_orchestrator.corpora import Corpora
-from das_orchestrator.estimate import estimate_pool, total
+from das_orchestrator.estimate import estimate_pool, price, total
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
-from das_orchestrator.judging import Bench, Judged, planned_calls
+from das_orchestrator.judging import Judged, hear, planned_calls
 from das_orchestrator.plan import Plan, check_request, make_plan
 from das_orchestrator.retrieval import Finder, Retrieved
 from das_orchestrator.sql.cache import Cache, NoCache
@@ -39,9 +40,8 @@ class Searcher:
         async with self._prepared(request) as (corpus, plan, finder):
             bench = None
             if self.judge and plan.judge:
-                bench = Bench(
-                    self.judge, NoCache() if plan.options.no_cache else self.cache, plan.judge, plan
-                )
+                cache = NoCache() if plan.options.no_cache else self.cache
+                bench = Bench(self.judge, cache, plan.judge, plan.options)
             meter = _Meter(len(request.targets), emit)
             async for target in finder.retrieve():
                 pool = target.hits[: plan.pool]
@@ -52,8 +52,8 @@ class Searcher:
                         abridge, characters=min(_TEXT_CHARACTERS, _CALL_CHARACTERS // len(pool))
                     )
                     texts = await finder.read([hit.id for hit in pool], shorten)
-                    judged = await bench.hear(
-                        abridge(target.text, _TEXT_CHARACTERS), pool, texts, meter.call
+                    judged = await hear(
+                        bench, plan, abridge(target.text, _TEXT_CHARACTERS), pool, texts, meter.call
                     )
                 result = _result(target, judged, plan, corpus)
                 await emit(await _dressed(result, target, finder, plan))
@@ -127,12 +127,13 @@ def _result(target: Retrieved, judged: Judged, plan: Plan, corpus: Corpus) -> Se
         pool=[hit.id for hit in hits] if plan.options.trace else (),
         rounds=judged.rounds if plan.options.trace else (),
         generation=corpus.generation,
+        cost=price(plan.judge, judged.tally.input_tokens, judged.tally.output_tokens),
         **asdict(judged.tally),
     )
 
 
 def _warnings(target: Retrieved, judged: Judged, plan: Plan) -> list[str]:
-    warnings = []
+    warnings = list(judged.warnings)
     if len(target.text.encode()) < SHORT_TEXT_BYTES:
         warnings.append("The target is very short, so even a high score says little.")
     if plan.judge is None and not plan.options.judge:

@@ -18,6 +18,8 @@ T = TypeVar("T")
 # With groups of two, an odd candidate would advance without a contest.
 MIN_GROUP_SIZE = 3
 SURVIVORS = 2
+# After its first trial, the adaptive tournament goes on with the best third.
+_LEADERS_PART = 3
 
 
 class Referee(Protocol):
@@ -27,7 +29,7 @@ class Referee(Protocol):
 
 @dataclass(frozen=True)
 class Rules:
-    format: Tournament = Tournament.PAPER
+    format: Tournament = Tournament.ADAPTIVE
     group_size: int = 10  # l
     top_k: int = 20  # k
     trials: int = 5  # m
@@ -48,53 +50,124 @@ class Outcome:
 
 
 async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Outcome:
-    pool = range(pool_size)
-    trials = await _together(
-        _trial(trial, pool, referee, rules, seed) for trial in range(1, rules.trials + 1)
-    )
-    rounds = [played for trial in trials for played in trial]
-    points = _total(rounds)
-    return Outcome(sorted(pool, key=lambda candidate: -points[candidate]), points, rounds)
+    rounds: list[Round] = []
+    standing = list(range(pool_size))
+    for phase in _phases(pool_size, rules):
+        trials = await _together(
+            _trial(trial, standing[: phase.entrants], phase.rounds, referee, rules, seed)
+            for trial in phase.trials
+        )
+        rounds += [played for trial in trials for played in trial]
+        standing = _by_points(pool_size, _total(rounds))
+    return Outcome(standing, _total(rounds), rounds)
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
     """How many groups of each size `play` will have judged. No verdict changes that."""
-    return Counter(size for sizes in _schedule(pool_size, rules) for size in sizes * rules.trials)
+    phases = _phases(pool_size, rules)
+    return Counter(
+        size for phase in phases for sizes in phase.rounds for size in sizes * len(phase.trials)
+    )
 
 
-async def _trial(
-    trial: int, entrants: Sequence[int], referee: Referee, rules: Rules, seed: str
-) -> list[Round]:
-    rounds = []
-    alive = list(entrants)
-    for number, sizes in enumerate(_schedule(len(alive), rules), start=1):
-        chance = random.Random(f"{seed}/{trial}/{number}")
-        chance.shuffle(alive)
-        groups = [alive[index :: len(sizes)] for index in range(len(sizes))]
-        verdicts = await _together(referee.rank(group, _survivors(len(group))) for group in groups)
+@dataclass(frozen=True)
+class _Phase:
+    """Trials that run side by side, among the best `entrants` so far."""
 
-        weight = rules.growth ** (number - 1)  # phi
-        points: dict[int, float] = {}
-        alive = []
-        for group, verdict in zip(groups, verdicts, strict=True):
-            # A missing verdict is never made up: the nearest by retrieval go on, without points.
-            winners = (verdict or sorted(group))[: _survivors(len(group))]
-            alive += winners
-            if verdict:
-                points.update(zip(winners, (2 * weight, weight), strict=False))
-        rounds.append(Round(trial, number, points))
-    return rounds
+    trials: range
+    entrants: int
+    #: The group sizes of each round.
+    rounds: list[list[int]]
 
 
-def _schedule(entrants: int, rules: Rules) -> list[list[int]]:
-    """The group sizes of each round of a trial. Even a pool within top-k plays one round."""
+def _phases(pool_size: int, rules: Rules) -> list[_Phase]:
+    trials, size = range(1, rules.trials + 1), rules.group_size
+    match rules.format:
+        case Tournament.PAPER:
+            return [_Phase(trials, pool_size, _rounds(pool_size, size, until=rules.top_k))]
+        case Tournament.NO_ELIMINATION:
+            return [_Phase(trials, pool_size, _rounds(pool_size, size, until=pool_size))]
+        case Tournament.ONE_PROMPT:
+            return [_Phase(trials[:1], pool_size, [[pool_size]] if pool_size > 1 else [])]
+        case Tournament.ADAPTIVE:
+            leaders = min(pool_size, max(pool_size // _LEADERS_PART, 3 * size))
+            # The first trial only picks the leaders, unless it is the only one.
+            until = 2 * size if rules.trials > 1 else SURVIVORS
+            return [
+                _Phase(trials[:1], pool_size, _rounds(pool_size, size, until)),
+                _Phase(trials[1:], leaders, _rounds(leaders, size, until=SURVIVORS)),
+            ]
+
+
+def _rounds(entrants: int, group_size: int, until: int) -> list[list[int]]:
+    """Rounds until no more than `until` are left. Even a pool that small plays one."""
     rounds: list[list[int]] = []
-    while entrants > 1 and (not rounds or entrants > rules.top_k):
-        count = -(-entrants // rules.group_size)
+    while entrants > 1 and (not rounds or entrants > until):
+        count = -(-entrants // group_size)
         # Nearly equal groups, so that no small last one hands out points without a contest.
         rounds.append([len(range(index, entrants, count)) for index in range(count)])
         entrants = sum(map(_survivors, rounds[-1]))
     return rounds
+
+
+async def _trial(
+    trial: int,
+    entrants: list[int],
+    schedule: list[list[int]],
+    referee: Referee,
+    rules: Rules,
+    seed: str,
+) -> list[Round]:
+    rounds = []
+    alive = entrants
+    for number, sizes in enumerate(schedule, start=1):
+        chance = random.Random(f"{seed}/{trial}/{number}")
+        groups = _deal(alive, len(sizes), chance, seeded=rules.format == Tournament.ADAPTIVE)
+        places = [_places(len(group), rules) for group in groups]
+        verdicts = await _together(map(referee.rank, groups, places))
+
+        weight = rules.growth ** (number - 1)  # phi
+        points: dict[int, float] = {}
+        advancing: set[int] = set()
+        for group, verdict, count in zip(groups, verdicts, places, strict=True):
+            # A missing verdict is never made up: the nearest by retrieval go on, without points.
+            winners = (verdict or sorted(group))[:count]
+            advancing.update(winners)
+            if verdict:
+                points.update(
+                    {
+                        winner: (max(count, SURVIVORS) - place) * weight
+                        for place, winner in enumerate(winners)
+                    }
+                )
+        alive = [candidate for candidate in alive if candidate in advancing]
+        rounds.append(Round(trial, number, points))
+    return rounds
+
+
+def _deal(
+    standing: list[int], count: int, chance: random.Random, *, seeded: bool
+) -> list[list[int]]:
+    """Seeded groups each draw one from the best `count`, one from the next, and so on.
+
+    So the favourites do not knock one another out in the first round.
+    """
+    pot = count if seeded else len(standing)
+    pots = (standing[start : start + pot] for start in range(0, len(standing), pot))
+    drawn = [candidate for members in pots for candidate in chance.sample(members, len(members))]
+    # Models favour certain slots, so a candidate's slot must say nothing about it.
+    groups = (drawn[index::count] for index in range(count))
+    return [chance.sample(group, len(group)) for group in groups]
+
+
+def _places(group_size: int, rules: Rules) -> int:
+    if rules.format == Tournament.ONE_PROMPT:
+        return min(rules.top_k, group_size)
+    return _survivors(group_size)
+
+
+def _by_points(pool_size: int, points: Counter[int]) -> list[int]:
+    return sorted(range(pool_size), key=lambda candidate: -points[candidate])
 
 
 def _survivors(group_size: int) -> int:

@@ -1,0 +1,98 @@
+"""The chat judge: LLMRank on a local instruct model."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import Protocol
+
+from das_judge.fitting import Fitted, fit
+from das_judge.prompting import REPLY_OPENING, Messages, Question, control_tokens, load_instructions
+from das_judge.replies import NoVerdict, read_log_probabilities, read_reply, reply_tokens
+from das_judge.spec import JudgeSpec, describe_prompted
+from das_serving.messages import RankRequest, Verdict
+from das_serving.models import ModelThread
+
+# Models allow far more, but memory and time do not.
+_DEFAULT_CONTEXT_TOKENS = 16_384
+
+
+class ChatModel(Protocol):
+    @property
+    def context_tokens(self) -> int: ...
+
+    @property
+    def control_tokens(self) -> Sequence[str]: ...
+
+    def tokens(self, text: str) -> list[int]: ...
+
+    def chat_tokens(self, messages: Messages, reply_opening: str) -> list[int]: ...
+
+    def next_log_probabilities(self, prompt: Sequence[int]) -> Sequence[float]: ...
+
+    def generate(self, prompt: Sequence[int], limit: int, stop: str) -> tuple[str, int]: ...
+
+
+class ChatJudge:
+    def __init__(self, spec: JudgeSpec, load: Callable[[], ChatModel]) -> None:
+        self._load = load
+        self._thread = ModelThread()
+        self._instructions = load_instructions(spec.prompts)
+        self.info = describe_prompted(
+            spec, self._instructions, spec.context_tokens or _DEFAULT_CONTEXT_TOKENS, 1
+        )
+
+    async def prepare(self) -> None:
+        await self._thread.run(lambda: self._model)
+
+    async def close(self) -> None:
+        """The model goes with the process."""
+
+    async def rank(self, request: RankRequest) -> Verdict:
+        return await self._thread.run(partial(self._rank, request))
+
+    @cached_property
+    def _model(self) -> ChatModel:
+        return self._load()
+
+    def _rank(self, request: RankRequest) -> Verdict:
+        model = self._model
+        question = Question.of(request, self._instructions, control_tokens(model.control_tokens))
+        label_tokens = [model.tokens(label) for label in question.labels]
+        # "A" also opens "AB", so the first token decides only while every label is one letter.
+        at_once = len(question.labels[-1]) == 1 and all(len(tokens) == 1 for tokens in label_tokens)
+        read = written = 0
+        order, failure = [], ""
+        for remind in [False] if at_once else [False, True]:
+            fitted = self._fit(question, remind)
+            prompt = model.chat_tokens(fitted.messages, REPLY_OPENING)
+            read += len(prompt)
+            try:
+                if at_once:
+                    chances = model.next_log_probabilities(prompt)
+                    order = read_log_probabilities(
+                        [chances[token] for (token,) in label_tokens], len(chances)
+                    )
+                else:
+                    reply, length = model.generate(prompt, reply_tokens(question.places), stop="}")
+                    written += length
+                    order = read_reply(REPLY_OPENING + reply, question.labels, question.places)
+                break
+            except NoVerdict as error:
+                failure = str(error)
+        return Verdict(
+            order=order,
+            failure="" if order else failure,
+            model=self.info.model,
+            input_tokens=read,
+            output_tokens=written,
+            texts_cut=fitted.texts_cut,
+        )
+
+    def _fit(self, question: Question, remind: bool) -> Fitted:
+        model = self._model
+        return fit(
+            question,
+            min(self.info.context_tokens, model.context_tokens) - reply_tokens(question.places),
+            lambda text: len(model.tokens(text)),
+            lambda messages: len(model.chat_tokens(messages, REPLY_OPENING)),
+            remind=remind,
+        )

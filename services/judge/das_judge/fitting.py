@@ -1,0 +1,68 @@
+"""Fits a group into a model's context, taking from the longest texts first."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from das.errors import InvalidInput
+from das_judge.prompting import Messages, Question
+from das_serving.sampling import abridge
+
+# With less of each text, a verdict would be a guess.
+_MIN_SHARE_TOKENS = 24
+_MAYBE_TOKEN = re.compile(rb" ?[a-z]{1,5}| ?[A-Z][a-z]{0,3}|.", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    messages: Messages
+    texts_cut: int
+
+
+def fit(
+    question: Question,
+    budget: int,
+    text_tokens: Callable[[str], int],
+    prompt_tokens: Callable[[Messages], int],
+    *,
+    remind: bool = False,
+) -> Fitted:
+    """The prompt, within `budget` tokens. Texts that are cut all get the same share."""
+    texts = list(question.texts)
+    messages = question.messages(texts, remind=remind)
+    while (excess := prompt_tokens(messages) - budget) > 0:
+        sizes = [text_tokens(text) for text in texts]
+        share = even_share(sizes, sum(sizes) - excess)
+        if share < _MIN_SHARE_TOKENS:
+            raise InvalidInput(
+                f"A group of {len(texts) - 1} does not fit in the judge's context of about "
+                f"{budget:,} tokens. Use smaller groups, or a larger context."
+            )
+        texts = [
+            abridge(whole, len(text) * share // size) if size > share else text
+            for whole, text, size in zip(question.texts, texts, sizes, strict=True)
+        ]
+        messages = question.messages(texts, remind=remind)
+    return Fitted(
+        messages, sum(text != whole for text, whole in zip(texts, question.texts, strict=True))
+    )
+
+
+def even_share(sizes: Sequence[int], budget: int) -> int:
+    """The largest cap under which the sizes add up to no more than the budget."""
+    for done, size in enumerate(sorted(sizes)):
+        share = budget // (len(sizes) - done)
+        if size > share:
+            return share
+        budget -= size
+    return max(sizes)
+
+
+def most_tokens(text: str) -> int:
+    """A high guess for an unknown tokenizer: a short run of letters, or else one byte, is a token."""
+    return _MAYBE_TOKEN.subn(b"", text.encode())[1]
+
+
+def fewest_tokens(text: str) -> int:
+    """A low guess: no tokenizer makes fewer tokens than there are words."""
+    return len(text.split())

@@ -1,0 +1,1 @@
+"""The remote judge: LLMRank on an OpenAI-compatible endpoint."""

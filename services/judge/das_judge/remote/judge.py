@@ -1,0 +1,166 @@
+"""Gets a valid verdict out of an endpoint, or says why there is none."""
+
+import asyncio
+from functools import cached_property
+from itertools import permutations
+from typing import TYPE_CHECKING, Any
+
+from das_judge.fitting import fewest_tokens, fit, most_tokens
+from das_judge.prompting import Messages, Question, control_tokens, load_instructions
+from das_judge.remote.failures import TooLong
+from das_judge.replies import NoVerdict, read_reply, reply_tokens
+from das_judge.spec import JudgeSpec, describe_prompted
+from das_serving.messages import RankRequest, Verdict
+
+if TYPE_CHECKING:
+    from das_judge.remote.endpoint import Endpoint, Reply
+
+_ATTEMPTS = 3
+_TEMPLATE_TOKENS = 64
+# Where the endpoint's context proves smaller than its profile says, the prompt shrinks by this.
+_SHRINK = 0.7
+_MAX_LISTED_RANKINGS = 400
+_CONTROL_TOKENS = control_tokens()
+
+
+class RemoteJudge:
+    def __init__(self, spec: JudgeSpec) -> None:
+        self._spec = spec
+        self._instructions = load_instructions(spec.prompts)
+        profile = spec.endpoint_profile
+        self.info = describe_prompted(
+            spec,
+            self._instructions,
+            spec.context_tokens or profile.context_tokens,
+            spec.concurrency or profile.concurrency,
+        )
+        self._slots = asyncio.Semaphore(self.info.concurrency)
+
+    async def prepare(self) -> None:
+        self._endpoint  # noqa: B018 (it checks the key)
+
+    async def close(self) -> None:
+        if "_endpoint" in vars(self):
+            await self._endpoint.close()
+
+    async def rank(self, request: RankRequest) -> Verdict:
+        question = Question.of(request, self._instructions, _CONTROL_TOKENS)
+        call = _Call(self._spec, self._endpoint, question, self.info.context_tokens)
+        try:
+            async with self._slots, asyncio.timeout(self._spec.timeout_seconds):
+                return call.verdict(order=await call.run())
+        except TimeoutError:
+            return call.verdict(failure=f"the endpoint took over {self._spec.timeout_seconds:g} s")
+        except NoVerdict as error:
+            return call.verdict(failure=str(error))
+
+    @cached_property
+    def _endpoint(self) -> "Endpoint":
+        # The SDK takes most of a second to import, and a dry run needs none of it.
+        from das_judge.remote.endpoint import Endpoint
+
+        return Endpoint(self._spec)
+
+
+class _Call:
+    """The attempts at one verdict."""
+
+    def __init__(
+        self, spec: JudgeSpec, endpoint: "Endpoint", question: Question, context: int
+    ) -> None:
+        self._model, self._profile = spec.model, spec.endpoint_profile
+        self._endpoint = endpoint
+        self._question = question
+        self._context = context
+        self._thinking = self._profile.thinking_tokens
+        self._replies: list[Reply] = []
+        self._texts_cut = 0
+
+    async def run(self) -> list[int]:
+        attempt = 0
+        while True:
+            reply = await self._ask(attempt)
+            try:
+                return read_reply(reply.text, self._question.labels, self._question.places)
+            except NoVerdict:
+                attempt += 1
+                if attempt == _ATTEMPTS:
+                    raise
+                if reply.cut_off:
+                    self._thinking = max(2 * self._thinking, 2000)
+
+    def verdict(self, **outcome: Any) -> Verdict:
+        return Verdict(
+            model=self._replies[-1].model if self._replies else "",
+            input_tokens=sum(reply.input_tokens for reply in self._replies),
+            output_tokens=sum(reply.output_tokens for reply in self._replies),
+            texts_cut=self._texts_cut,
+            **outcome,
+        )
+
+    async def _ask(self, attempt: int) -> "Reply":
+        """Ends, since `fit` refuses a context that has shrunk too far."""
+        while True:
+            limit = reply_tokens(self._question.places) + min(self._thinking, self._context // 4)
+            fitted = fit(
+                self._question,
+                self._context - limit,
+                most_tokens,
+                _prompt_tokens,
+                remind=attempt > 0,
+            )
+            self._texts_cut = fitted.texts_cut
+            try:
+                reply = await self._endpoint.complete(self._body(fitted.messages, limit, attempt))
+                self._replies.append(reply)
+                fewest = sum(fewest_tokens(message["content"]) for message in fitted.messages)
+                if not (self._profile.cuts_silently and _looks_cut(reply.input_tokens, fewest)):
+                    return reply
+            except TooLong:
+                pass
+            self._context = int(_SHRINK * (_prompt_tokens(fitted.messages) + limit))
+
+    def _body(self, messages: Messages, limit: int, attempt: int) -> dict[str, Any]:
+        profile = self._profile
+        body = {"messages": messages, profile.limit_field: limit, **profile.extra}
+        if self._model:
+            body["model"] = self._model
+        if profile.temperature:
+            body["temperature"] = 0.7 if attempt else 0  # At zero, a retry would repeat the reply.
+        if profile.seed:
+            body["seed"] = attempt
+        if profile.json == "object":
+            body["response_format"] = {"type": "json_object"}
+        elif profile.json == "schema":
+            body["response_format"] = {
+                "type": "json_schema",
+                "json_schema": _schema(self._question, profile.array_enums),
+            }
+        return body
+
+
+def _prompt_tokens(messages: Messages) -> int:
+    return _TEMPLATE_TOKENS + sum(most_tokens(message["content"]) for message in messages)
+
+
+def _looks_cut(reported: int, fewest: int) -> bool:
+    """A cut prompt fills the context, which is a multiple of 1,024, or is shorter than can be."""
+    return reported >= 512 and (reported < fewest or -reported % 1024 <= 1)
+
+
+def _schema(question: Question, array_enums: bool) -> dict[str, Any]:
+    ranking: dict[str, Any] = {
+        "type": "array",
+        "items": {"type": "string", "enum": question.labels},
+        "minItems": question.places,
+        "maxItems": question.places,
+    }
+    if array_enums and len(question.labels) ** question.places <= _MAX_LISTED_RANKINGS:
+        ranking = {"enum": list(permutations(question.labels, question.places))}
+    schema = {
+        "type": "object",
+        "properties": {"ranking": ranking},
+        "required": ["ranking"],
+        "additionalProperties": False,
+    }
+    return {"name": "verdict", "strict": True, "schema": schema}

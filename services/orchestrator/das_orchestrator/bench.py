@@ -1,0 +1,67 @@
+"""One judge as one search uses it: its cache, its budget of calls, and the model behind it."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import Awaitable
+from typing import TypeVar
+
+from das import JudgeInfo, SearchOptions
+from das.errors import CallLimitReached
+from das_orchestrator.gateways import JudgeGateway
+from das_orchestrator.sql.cache import Cache
+
+T = TypeVar("T")
+
+
+class Bench:
+    def __init__(
+        self, gateway: JudgeGateway, cache: Cache, judge: JudgeInfo, options: SearchOptions
+    ) -> None:
+        self.gateway = gateway
+        self.cache = cache
+        self.judge = judge
+        self.options = options
+        # Enough to keep several replicas busy, and few enough that none waits past its deadline.
+        self.in_flight = asyncio.Semaphore(max(8, 4 * judge.concurrency))
+        #: The model that the judge named last. Only its verdicts are taken from the cache.
+        self.model = judge.model
+        #: Every model whose verdicts this search has used.
+        self.models: set[str] = set()
+        self._spent = 0
+        self._paying: set[asyncio.Future[object]] = set()
+
+    def key(self, *parts: object) -> str:
+        return hashlib.sha256(json.dumps([self.judge.fingerprint, *parts]).encode()).hexdigest()
+
+    async def recall_model(self) -> None:
+        """An endpoint can put another model behind one name, and only its replies tell."""
+        for known in (await self.cache.get([self.key("model")])).values():
+            self.model = known["model"]
+
+    def allow(self, calls: int) -> int:
+        """Spend up to this many calls of the budget, and say how many."""
+        limit = self.options.max_calls
+        allowed = calls if limit is None else min(calls, limit - self._spent)
+        self._spent += allowed
+        return allowed
+
+    async def paying(self, call: Awaitable[T]) -> T:
+        done: asyncio.Future[object] = asyncio.Future()
+        self._paying.add(done)
+        try:
+            return await call
+        finally:
+            self._paying.remove(done)
+            done.set_result(None)
+
+    async def limit_reached(self) -> CallLimitReached:
+        """Waits for the calls under way: they are paid for, and must reach the cache."""
+        if self._paying:
+            await asyncio.wait(self._paying)
+        kept = (
+            "Nothing was cached."
+            if self.options.no_cache
+            else "Their answers are cached: run it again to go on."
+        )
+        return CallLimitReached(f"Stopped at the limit of {self._spent:,} judge calls. {kept}")

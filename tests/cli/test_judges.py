@@ -1,0 +1,45 @@
+import pytest
+
+from das.errors import InvalidInput
+from das_local._judges import choose_judges
+from tests.support import speeches
+
+SEARCH = ("search", "--corpus", "speeches", "--id", speeches.documents()[0].id)
+
+
+def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file, remote):
+    das = das_command
+    (das.folder / "judges.toml").write_text(
+        f'version = 1\n[judges.local]\nkind = "chat"\n[judges.api]\nkind = "remote"\nurl = "{remote.url}"\n'
+        'api_key_env = "MY_KEY"\ninput_price = 1\n'
+    )
+    das("index", speeches_file, "--corpus", "speeches")
+    local = das(*SEARCH, "--judges", "judges.toml", "--dry-run", PYTHONPROFILEIMPORTTIME=1)
+    assert "At most 24 judge calls" in local.stdout
+    assert " torch\n" not in local.stderr
+
+    api = (*SEARCH, "--judges", "judges.toml", "--judge", "api")
+    estimate = das.json(*api, "--dry-run", "--tournament", "paper")
+    assert (estimate["judge_calls"], estimate["cost"]) == (40, estimate["input_tokens"] / 1e6)
+    assert "run it again" in das(*api, "--max-calls", 20, status=6, MY_KEY="k").stderr
+    assert das.json(*api, MY_KEY="k")["judge_calls"] == 4
+    assert [headers["authorization"] for headers in remote.headers] == ["Bearer k"] * 24
+    assert "no dense vectors" in das(*api, "--preset", "paper", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("[judges.a]\nkind = ", "not valid TOML"),
+        ('version = 2\n[judges.a]\nkind = "chat"', "Upgrade DAS"),
+        ('[judge.a]\nkind = "chat"', r"\[judges.NAME\]"),
+        ('[judges.a]\nkind = "chat"\napi_key = "k"', "keys among api_key_env"),
+        ('[judges.a]\nkind = "chat"\nconcurrency = "many"', r"\[judges.a\], concurrency"),
+        ('[judges.a]\nmodel = "m"', "kind: Field required"),
+        ('[judges.a]\nkind = "remote"\nprofile = "openai"', r"\[judges.a\]: .* model's name"),
+    ],
+)
+def test_a_wrong_judges_file_names_its_fault(tmp_path, content, words):
+    (tmp_path / "judges.toml").write_text(content)
+    with pytest.raises(InvalidInput, match=words):
+        choose_judges("", tmp_path / "judges.toml")
