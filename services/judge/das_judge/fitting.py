@@ -1,8 +1,8 @@
 """Fits a group into a model's context, taking from the longest texts first."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 from das.errors import InvalidInput
 from das_judge.prompting import Messages, Question
@@ -10,7 +10,7 @@ from das_serving.sampling import abridge
 
 # With less of each text, a verdict would be a guess.
 _MIN_SHARE_TOKENS = 24
-_MAYBE_TOKEN = re.compile(rb" ?[a-z]{1,5}| ?[A-Z][a-z]{0,3}|.", re.DOTALL)
+_LOWER_CASE = ascii_lowercase.encode()
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,10 @@ def even_share(sizes: Sequence[int], budget: int) -> int:
 
 
 def most_tokens(text: str) -> int:
-    """A high guess for an unknown tokenizer: a short run of letters, or else one byte, is a token."""
-    return _MAYBE_TOKEN.subn(b"", text.encode())[1]
+    """A high guess for an unknown tokenizer: four small letters, two spaces, or any other byte."""
+    data = text.encode()
+    others = data.translate(None, _LOWER_CASE)
+    return (len(data) - len(others)) // 4 + len(others) - others.count(b" ") // 2
 
 
 def fewest_tokens(text: str) -> int:

@@ -138,12 +138,10 @@ class _Hearing:
         self, question: tuple[object, ...], group: Sequence[int], places: int
     ) -> Value:
         bench = self._bench
+        for known in (await bench.cache.get([bench.key("rank", bench.model, question)])).values():
+            await self._count_cached(known)
+            return known
         async with bench.in_flight:
-            for known in (
-                await bench.cache.get([bench.key("rank", bench.model, question)])
-            ).values():
-                await self._count_cached(known)
-                return known
             if not bench.allow(1):
                 raise await bench.limit_reached()
             return await bench.paying(self._ask(question, group, places))

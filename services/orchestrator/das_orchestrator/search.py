@@ -83,12 +83,13 @@ class _Meter:
     def __init__(self, targets: int, emit: Emit[Progress]) -> None:
         self._targets = targets
         self._emit = emit
-        self._started = self._done = self._total = 0
+        self._started = self._calls = self._done = self._total = 0
 
     async def start(self, calls: int) -> None:
         # The targets still to come are taken to cost as much as this one.
         self._total = self._done + calls * (self._targets - self._started)
         self._started += 1
+        self._calls = calls
         if self._total:
             await self._emit(Progress("judging", self._done, self._total))
         elif self._started % 16 == 1:
@@ -96,7 +97,8 @@ class _Meter:
 
     async def call(self) -> None:
         self._done += 1
-        await self._emit(Progress("judging", self._done, self._total))
+        if self._done % max(1, self._calls // 100) == 0 or self._done == self._total:
+            await self._emit(Progress("judging", self._done, self._total))
 
 
 def _result(target: Retrieved, judged: Judged, plan: Plan, corpus: Corpus) -> SearchResult:

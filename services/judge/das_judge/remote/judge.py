@@ -113,8 +113,9 @@ class _Call:
             try:
                 reply = await self._endpoint.complete(self._body(fitted.messages, limit, attempt))
                 self._replies.append(reply)
-                fewest = sum(fewest_tokens(message["content"]) for message in fitted.messages)
-                if not (self._profile.cuts_silently and _looks_cut(reply.input_tokens, fewest)):
+                if not (
+                    self._profile.cuts_silently and _looks_cut(reply.input_tokens, fitted.messages)
+                ):
                     return reply
             except TooLong:
                 pass
@@ -143,8 +144,9 @@ def _prompt_tokens(messages: Messages) -> int:
     return _TEMPLATE_TOKENS + sum(most_tokens(message["content"]) for message in messages)
 
 
-def _looks_cut(reported: int, fewest: int) -> bool:
+def _looks_cut(reported: int, messages: Messages) -> bool:
     """A cut prompt fills the context, which is a multiple of 1,024, or is shorter than can be."""
+    fewest = sum(fewest_tokens(message["content"]) for message in messages)
     return reported >= 512 and (reported < fewest or -reported % 1024 <= 1)
 
 

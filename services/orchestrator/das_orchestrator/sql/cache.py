@@ -1,16 +1,21 @@
 """The judges' answers, by a hash of everything that they depend on."""
 
+import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import verdicts
 
 Value = dict[str, Any]
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 _KEYS_PER_QUERY = 5000
+_GATHER_SECONDS = 0.01
 
 
 class Cache(Protocol):
@@ -27,12 +32,41 @@ class NoCache:
         pass
 
 
+class _Pooled(Generic[Item, Result]):
+    """One transaction for all who ask within a moment: a round asks a thousand times at once."""
+
+    def __init__(self, run: Callable[[list[Item]], Awaitable[Result]]) -> None:
+        self._run = run
+        self._next: tuple[list[Item], asyncio.Future[Result]] | None = None
+
+    async def join(self, items: Iterable[Item]) -> Result:
+        if self._next is None:
+            gathered: list[Item] = []
+            self._next = gathered, asyncio.ensure_future(self._run_soon(gathered))
+        self._next[0].extend(items)
+        return await asyncio.shield(self._next[1])
+
+    async def _run_soon(self, items: list[Item]) -> Result:
+        await asyncio.sleep(_GATHER_SECONDS)
+        self._next = None
+        return await self._run(items)
+
+
 class SqlCache:
     def __init__(self, database: Database, lifetime_seconds: float) -> None:
         self._database = database
         self._lifetime_seconds = lifetime_seconds
+        self._reads = _Pooled(self._read)
+        self._writes = _Pooled(self._write)
 
     async def get(self, keys: Sequence[str]) -> dict[str, Value]:
+        found = await self._reads.join(keys)
+        return {key: found[key] for key in keys if key in found}
+
+    async def put(self, values: Mapping[str, Value]) -> None:
+        await self._writes.join(values.items())
+
+    async def _read(self, keys: list[str]) -> dict[str, Value]:
         found = {}
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             wanted = verdicts.c.key.in_(keys[start : start + _KEYS_PER_QUERY])
@@ -40,8 +74,8 @@ class SqlCache:
             found.update({row.key: row.value for row in await self._database.rows(query)})
         return found
 
-    async def put(self, values: Mapping[str, Value]) -> None:
-        expires = time.time() + self._lifetime_seconds
+    async def _write(self, items: list[tuple[str, Value]]) -> None:
+        values, expires = dict(items), time.time() + self._lifetime_seconds
         dialect = "sqlite" if self._database.is_sqlite else "postgresql"
         insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(verdicts)
         upsert = insert.on_conflict_do_update(
