@@ -60,6 +60,13 @@ class Reading:
     author_field: Annotated[
         str, option("Input", "The author's column. It never leaves this process.", "NAME")
     ] = ""
+    author_separator: Annotated[
+        str, option("Input", "What parts several authors in one cell.", "TEXT")
+    ] = ""
+    author_from_folder: Annotated[
+        bool, option("Input", "Label text files by their folder.", None, "--author-from-folder")
+    ] = False
+    sheet: Annotated[str, option("Input", "A workbook's sheet.", "NAME")] = ""
     encoding: Encoding = "utf-8"
 
     def options(self, metadata_fields: list[str] | None = None) -> "das.ReadOptions":
@@ -69,6 +76,9 @@ class Reading:
             author_field=self.author_field,
             metadata_fields=metadata_fields or (),
             encoding=self.encoding,
+            author_separator=self.author_separator,
+            author_from_folder=self.author_from_folder,
+            sheet=self.sheet,
         )
 
 

@@ -1,6 +1,7 @@
 """The entry point."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from das import DasError, __version__
-from das_cli.commands import audit, index, search, serve
+from das_cli.commands import audit, corpus, index, search, serve
 from das_cli.groups import grouped
 from das_cli.terminal import complain
 
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 for command in (index.index, search.search, audit.audit):
     app.command()(grouped(command))
+app.add_typer(corpus.app, name="corpus")
 app.add_typer(serve.app, name="serve")
 
 
@@ -45,6 +47,8 @@ def run() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # At the default, importing torch or reading a corpus spends a fifth of its time collecting.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="das")
     except DasError as error:

@@ -72,3 +72,7 @@ def test_help_and_retrieval_import_no_torch(das, arguments):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in imported
     assert not {"torch", "transformers"} & imported
+
+
+def test_a_terminal_that_cannot_show_a_character_gets_its_escape(das):
+    assert "\\u201c" in das(*SEARCH, "--id", FIRST.id, "--explain", PYTHONIOENCODING="ascii").stdout

@@ -44,7 +44,8 @@ def search(
     """Rank a corpus by how likely each document is to share a target's author."""
     targets = [das.Target(id=name) for name in ids or ()]
     targets += [
-        das.Target(id=str(file), text=das.read_text(file, encoding)) for file in files or ()
+        das.Target(id=str(file), text=das.read_text(file, encoding).rstrip())
+        for file in files or ()
     ]
     if not targets:
         raise InvalidInput("Name a target with --id or --file.")

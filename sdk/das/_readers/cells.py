@@ -16,12 +16,15 @@ def name_of(row: Row, column: str | None) -> str:
     return text_of(row, column).strip() if column else ""
 
 
-def labels_of(row: Row, column: str | None) -> frozenset[str]:
+def labels_of(row: Row, column: str | None, separator: str) -> frozenset[str]:
     if column is None:
         return frozenset()
     value = row.cells.get(column)
     values = value if isinstance(value, list) else [value]
-    return frozenset(_scalar(row, column, item).strip() for item in values) - {""}
+    names = [_scalar(row, column, item) for item in values]
+    if separator:
+        names = [part for name in names for part in name.split(separator)]
+    return frozenset(name.strip() for name in names) - {""}
 
 
 def _scalar(row: Row, column: str, value: object) -> str:

@@ -23,7 +23,8 @@ TEXT_NAMES = (
 ID_NAMES = ("id", "doc_id", "document_id", "review_id", "comment_id", "message_id", "post_id")
 AUTHOR_NAMES = (
     "author", "authors", "author_id", "author_name", "reviewer", "reviewer_id", "reviewer_name",
-    "user", "user_id", "username", "writer", "sender", "from",
+    "user", "user_id", "username", "writer", "sender", "from", "signatures",
+    "author.name", "author.id", "user.name", "user.id",
 )  # fmt: skip
 
 
@@ -39,7 +40,9 @@ class Columns:
 def choose_columns(table: Table, options: ReadOptions, *, labelled: bool) -> Columns:
     if table.fixed:
         text, name, author = ["text"], "id", "author"
-        return Columns(text, name, author, _metadata(table, options, {"author"}))
+        return Columns(
+            text, name, author if labelled else None, _metadata(table, options, {"author"})
+        )
     texts = [_named(table, name, "--text-field") for name in options.text_fields]
     texts = texts or [_usual(table, TEXT_NAMES, "--text-field") or _no_text(table)]
     free = Table(table.name, [column for column in table.columns if column not in texts], ())
@@ -72,7 +75,7 @@ def _key(name: str) -> str:
 
 def _metadata(table: Table, options: ReadOptions, authors: set[str]) -> dict[str, str]:
     kept = {name: _named(table, name, "the option") for name in options.metadata_fields}
-    for column in authors & set(kept.values()):
+    for column in [c for c in kept.values() if c in authors or is_among(c, AUTHOR_NAMES)]:
         raise InvalidInput(
             f"{table.name}: {column} names authors, and labels are never kept as metadata."
         )

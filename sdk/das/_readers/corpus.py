@@ -40,14 +40,15 @@ def read_corpus(
     """Read files and folders. Without `labelled`, authors are not read at all."""
     options = options or ReadOptions()
     gatherer = _Gatherer()
-    for path in paths:
-        for table in read_tables(Path(path), options, gatherer.skipped):
-            if not table.rows:
-                gatherer.skipped["file without rows"] += 1
-                continue
-            columns = choose_columns(table, options, labelled=labelled)
-            for row in table.rows:
-                gatherer.add(row, columns)
+    if not paths:
+        raise InvalidInput("Name a file or a folder to read.")
+    for table in read_tables(list(map(Path, paths)), options, gatherer.skipped):
+        if not table.rows:
+            gatherer.skipped["file without rows"] += not table.fixed
+            continue
+        columns = choose_columns(table, options, labelled=labelled)
+        for row in table.rows:
+            gatherer.add(row, columns, options.author_separator)
     skipped = dict(+gatherer.skipped)
     if not gatherer.documents:
         reasons = "".join(f" Skipped: {count:,} ({reason})." for reason, count in skipped.items())
@@ -63,9 +64,11 @@ class _Gatherer:
         self._origins: dict[str, str] = {}
         self._made_ids: Counter[str] = Counter()
 
-    def add(self, row: Row, columns: Columns) -> None:
+    def add(self, row: Row, columns: Columns, author_separator: str) -> None:
         parts = [text_of(row, column) for column in columns.text]
         text = "\n\n".join(part for part in parts if part.strip())
+        # White space at the very end tells of an editor or an export, not of the author.
+        text = text.rstrip()
         if not text:
             self.skipped["empty text"] += 1
             return
@@ -77,7 +80,7 @@ class _Gatherer:
         except InvalidInput as error:
             raise InvalidInput(f"{row.where}: {error}") from None
         self._keep(document, row)
-        if labels := labels_of(row, columns.author):
+        if labels := labels_of(row, columns.author, author_separator):
             self.authors[document.id] = self.authors.get(document.id, frozenset()) | labels
 
     def _keep(self, document: Document, row: Row) -> None:

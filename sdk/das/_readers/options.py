@@ -10,6 +10,12 @@ class ReadOptions:
     text_fields: Sequence[str] = ()
     id_field: str = ""
     author_field: str = ""
+    #: What parts several authors in one cell.
+    author_separator: str = ""
+    #: Whether a text file's label is the name of its folder.
+    author_from_folder: bool = False
     #: Fields to keep with each document. The author field is refused.
     metadata_fields: Sequence[str] = ()
     encoding: str = "utf-8"
+    #: A workbook's sheet, where several have a text column.
+    sheet: str = ""

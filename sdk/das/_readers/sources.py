@@ -1,46 +1,78 @@
-"""Finds the files under a path, and hands each to the reader for its format."""
+"""Finds the files under some paths, and hands each to the reader for its format."""
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from das._readers.json_files import read_json_lines
+from das._readers import mail
+from das._readers.delimited import read_delimited
+from das._readers.json_files import read_json
 from das._readers.options import ReadOptions
+from das._readers.parquet import read_parquet
 from das._readers.table import Row, Table
-from das._readers.text import read_text
+from das._readers.text import read_document
+from das._readers.workbooks import read_workbook
 from das.errors import InvalidInput
 
-_TABLE_READERS: dict[str, Callable[[Path, ReadOptions], Table]] = {
-    ".jsonl": read_json_lines,
-    ".ndjson": read_json_lines,
+Reader = Callable[[Path, ReadOptions, Counter[str]], Table]
+
+_READERS: dict[str, Reader] = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
+    **dict.fromkeys((".csv", ".tsv"), read_delimited),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_workbook),
+    ".parquet": read_parquet,
+    ".eml": mail.read_message,
+    ".mbox": mail.read_mbox,
 }
 _TEXT_SUFFIXES = (".txt", ".md")
 
 
-def read_tables(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
-    if not path.exists():
-        raise InvalidInput(f"{path}: no such file or folder.")
-    if not path.is_dir():
-        if _suffix(path) not in (*_TABLE_READERS, *_TEXT_SUFFIXES):
-            known = ", ".join([*_TABLE_READERS, *_TEXT_SUFFIXES])
-            raise InvalidInput(
-                f"{path}: the name does not tell its format. It must end in {known}."
-            )
-        yield _read_file(path, path.name, options)
-        return
-    for file in _walk(path, skipped):
-        if _suffix(file) in (*_TABLE_READERS, *_TEXT_SUFFIXES):
-            yield _read_file(file, file.relative_to(path).as_posix(), options)
-        else:
-            skipped["file of another kind"] += 1
+def read_tables(
+    paths: Sequence[Path], options: ReadOptions, skipped: Counter[str]
+) -> Iterator[Table]:
+    try:
+        for path in paths:
+            path.stat()
+        # A text file's id is its path from the deepest folder that holds all of the input.
+        base = os.path.commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in paths])  # noqa: PTH100
+        for path in paths:
+            for file in _walk(path, skipped) if path.is_dir() else [path]:
+                if _suffix(file) in _TEXT_SUFFIXES:
+                    yield _text_file(
+                        file, os.path.relpath(file, base), _folder(file, path), options
+                    )
+                elif reader := _reader(file):
+                    yield reader(file, options, skipped)
+                elif file == path:
+                    known = ", ".join([*_READERS, *_TEXT_SUFFIXES])
+                    raise InvalidInput(
+                        f"{path}: the name does not tell its format. It must end in {known}."
+                    )
+                else:
+                    skipped["file of another kind"] += 1
+    except OSError as error:
+        raise InvalidInput(f"{error.filename}: {error.strerror}.") from None
 
 
-def _read_file(path: Path, name: str, options: ReadOptions) -> Table:
-    if reader := _TABLE_READERS.get(_suffix(path)):
-        return reader(path, options)
-    cells = {"id": name, "text": read_text(path, options.encoding)}
-    return Table(str(path), list(cells), [Row(str(path), cells)], fixed=True)
+def _reader(file: Path) -> Reader | None:
+    if _suffix(file) in _READERS or not file.is_file():
+        return _READERS.get(_suffix(file))
+    if mail.looks_like_mbox(file):
+        return mail.read_mbox
+    return mail.read_message if mail.looks_like_mail(file) else None
+
+
+def _text_file(file: Path, name: str, folder: str, options: ReadOptions) -> Table:
+    author = folder if options.author_from_folder else ""
+    cells = {"id": name, "text": read_document(file, options.encoding), "author": author}
+    return Table(str(file), list(cells), [Row(str(file), cells)], fixed=True)
+
+
+def _folder(file: Path, given: Path) -> str:
+    """The first folder below the path given, or else the one that holds the file."""
+    below = file.relative_to(given).parts[:-1]
+    return below[0] if below else file.parent.resolve().name
 
 
 def _suffix(path: Path) -> str:
@@ -49,9 +81,21 @@ def _suffix(path: Path) -> str:
 
 def _walk(root: Path, skipped: Counter[str]) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        raise InvalidInput(f"{error.filename}: {error.strerror}.")
+        raise error
 
     for folder, folders, files in os.walk(root, onerror=refuse):
-        skipped["hidden file or folder"] += sum(name.startswith(".") for name in folders + files)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+        # A maildir keeps its other folders, Sent among them, under names with a leading dot.
+        shown = {
+            name
+            for name in folders + files
+            if not _is_hidden(name) or Path(folder, name, "cur").is_dir()
+        }
+        links = {name for name in folders if name in shown and Path(folder, name).is_symlink()}
+        skipped["hidden file or folder"] += len(folders + files) - len(shown)
+        skipped["link to a folder"] += len(links)
+        folders[:] = sorted(shown.intersection(folders) - links)
+        yield from (Path(folder, name) for name in sorted(shown.intersection(files)))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))

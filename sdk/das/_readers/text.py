@@ -6,6 +6,7 @@ import zlib
 from pathlib import Path
 
 from das.errors import InvalidInput
+from das.limits import MAX_DOCUMENT_BYTES
 
 
 def read_bytes(path: Path) -> bytes:
@@ -20,19 +21,35 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
     """A file's text as DAS reads it: without a byte-order mark, and with plain line ends."""
-    data = read_bytes(Path(path))
+    return decode(read_bytes(Path(path)), encoding, str(path))
+
+
+def read_document(path: Path, encoding: str) -> str:
+    """A file that is one text. One far past the limit is refused unread."""
+    if path.is_file() and path.stat().st_size > 4 * MAX_DOCUMENT_BYTES:
+        raise InvalidInput(
+            f"{path}: over the limit of {MAX_DOCUMENT_BYTES:,} bytes for a text. Split it."
+        )
+    return read_text(path, encoding)
+
+
+def decode(data: bytes, encoding: str, where: str) -> str:
+    cure = "Save the file as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
     try:
-        return plain_newlines(data.decode(encoding).removeprefix("\ufeff"))
+        text = data.decode(encoding)
     except LookupError:
         raise InvalidInput(
-            f"There is no encoding {encoding!r}. Usual ones: utf-8, utf-16, cp1252."
+            f"{where}: there is no encoding {encoding!r}. Usual ones: utf-8, utf-16, cp1252."
         ) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidInput(
-            f"{path}, line {line}: byte 0x{data[error.start]:02X} is not {encoding}. Save the "
-            "file as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+            f"{where}, line {line}: byte 0x{data[error.start]:02X} is not {encoding}. {cure}"
         ) from None
+    if "\0" in text[:4]:
+        # UTF-16 without a byte-order mark is often valid UTF-8.
+        raise InvalidInput(f"{where}, line 1: byte 0x00 is not text. {cure}")
+    return plain_newlines(text.removeprefix("\ufeff"))
 
 
 def plain_newlines(text: str) -> str:

@@ -54,13 +54,13 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         stack.callback(database.close)
         await database.upgrade()
         catalog = Catalog(database)
-        if not settings.database_url:
-            await catalog.forget_work_in_progress()
 
         embedder = EmbedderGateway(connect("embedder", settings.embedder))
         retriever = RetrieverGateway(connect("retriever", settings.retriever))
         judge = JudgeGateway(connect("judge", settings.judge)) if settings.judge else None
         corpora = Corpora(catalog, retriever)
+        if not settings.database_url and await catalog.forget_work_in_progress():
+            await _attempt(corpora.sweep)
         cache = SqlCache(database, settings.retention_days * 86400)
         servicer = Servicer(
             Indexer(corpora, embedder, retriever),
@@ -75,7 +75,11 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
 async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
     while True:
         await asyncio.sleep(seconds)
-        try:
-            await chore()
-        except Exception as error:
-            log.warning("upkeep failed", chore=chore.__name__, status=to_safe_error(error).status)
+        await _attempt(chore)
+
+
+async def _attempt(chore: Callable[[], Awaitable[object]]) -> None:
+    try:
+        await chore()
+    except Exception as error:
+        log.warning("upkeep failed", chore=chore.__name__, status=to_safe_error(error).status)

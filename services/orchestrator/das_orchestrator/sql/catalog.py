@@ -81,10 +81,10 @@ class Catalog:
 
         return await self._database.run(transaction)
 
-    async def forget_work_in_progress(self) -> None:
+    async def forget_work_in_progress(self) -> int:
         """For the only user of a database, at its start: whoever left these is dead."""
-        await self._database.execute(pins.delete())
-        await self._database.execute(corpora.delete().where(corpora.c.expires.is_not(None)))
+        temporary = corpora.delete().where(corpora.c.expires.is_not(None))
+        return await self._database.execute(pins.delete()) + await self._database.execute(temporary)
 
 
 def _renew(connection: sa.Connection, held: Sequence[str]) -> None:

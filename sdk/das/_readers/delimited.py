@@ -1,0 +1,106 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from das._readers.grid import (
+    HEADER_SEARCH_ROWS,
+    Line,
+    find_header,
+    header_or_guess,
+    to_table,
+    width,
+)
+from das._readers.options import ReadOptions
+from das._readers.table import Table
+from das._readers.text import read_text
+from das.errors import InvalidInput
+
+_DELIMITERS = ",;\t|"
+
+
+def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+    # The module's own limit is 131,072 characters a cell, and it can only be set for the process.
+    csv.field_size_limit(sys.maxsize)
+    text = re.sub(r"\Asep=.\n", "\n", read_text(path, options.encoding))
+    dialects = _dialects(text, options)
+    try:
+        lines, header = _parse(path, text, options, dialects[0])
+    except InvalidInput as error:
+        lines, header = _first_that_fits(path, text, options, dialects[1:], error)
+    return (
+        to_table(str(path), "line", lines, header, skipped) if lines else Table(str(path), [], [])
+    )
+
+
+def _dialects(text: str, options: ReadOptions) -> list[dict[str, Any]]:
+    """The dialects that give the widest header. The cells cannot tell: prose is full of commas."""
+    ranked = []
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(
+            io.StringIO(text[:1_000_000]), delimiter=delimiter, skipinitialspace=True
+        )
+        opening: list[Line] = [
+            (0, cells) for cells in islice(filter(width, reader), HEADER_SEARCH_ROWS)
+        ]
+        header = find_header(opening, options)
+        columns = width(opening[header or 0][1]) if opening else 0
+        ranked.append(((header is not None, columns), delimiter))
+    best = [delimiter for rank, delimiter in ranked if rank == max(ranked)[0]]
+    dialects: list[dict[str, Any]] = [{"delimiter": delimiter} for delimiter in best]
+    # Many programs write TSV without quoting, so a text may just begin with a quotation mark.
+    return dialects + [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}] * (best == ["\t"])
+
+
+def _first_that_fits(
+    path: Path, text: str, options: ReadOptions, dialects: list[dict[str, Any]], error: InvalidInput
+) -> tuple[list[Line], int]:
+    for dialect in dialects:
+        try:
+            return _parse(path, text, options, dialect)
+        except InvalidInput:
+            continue
+    raise error
+
+
+def _parse(
+    path: Path, text: str, options: ReadOptions, dialect: dict[str, Any]
+) -> tuple[list[Line], int]:
+    lines = list(_lines(path, text, dialect))
+    if not lines:
+        return [], 0
+    header = header_or_guess(lines, options)
+    names = [str(name) for name in lines[header][1]]
+    if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
+        return _parse(path, text, options, dialect | {"skipinitialspace": True})
+    if find_header(lines, options) is not None:
+        named = max(index for index, name in enumerate(names, start=1) if name.strip())
+        for number, cells in lines[header + 1 :]:
+            if len(cells) < named or width(cells[len(names) :]):
+                raise InvalidInput(
+                    f"{path}, line {number}: {len(cells)} cell{'s' * (len(cells) > 1)} under a "
+                    f"header of {len(names)}. Put a text "
+                    f"that holds {dialect['delimiter']!r} or a line break in double quotes."
+                )
+    return lines, header
+
+
+def _lines(path: Path, text: str, dialect: dict[str, Any]) -> Iterator[Line]:
+    reader = csv.reader(io.StringIO(text), strict=True, **dialect)
+    number = 1
+    try:
+        for cells in reader:
+            if width(cells):
+                yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InvalidInput(
+            f'{path}, line {number}: a quoted cell does not end properly. Inside one, write " as "".'
+        ) from None

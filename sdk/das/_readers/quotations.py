@@ -1,0 +1,62 @@
+"""Keeps a sender's own words: greeting and signature stay, and what others wrote goes."""
+
+import re
+from functools import cache
+
+# Only this much of a line is searched: the library's patterns are slow on long ones.
+_LINE_CHARACTERS = 200
+_FORWARD = (
+    r"^(?:-{2,} ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message d'origine)\b|Begin "
+    r"forwarded message:)"
+)
+# Lotus Notes opens a quotation with a name and a time, and only then has headers.
+_NOTES = (
+    r"^(?:(?<=\n\n).+\n)?.*\d\d/\d\d/\d{2,4}\s+\d\d:\d\d(?::\d\d)?\s+[AP]M\n"
+    r"(?:(?:Please respond to|Sent by:).*\n|\n)*(?=To:)"
+)
+_QUOTED = re.compile(r">(?!From )")
+
+
+def own_words(body: str) -> str:
+    lines = body.split("\n")
+    outline = [line.strip()[:_LINE_CHARACTERS] for line in lines]
+    dropped = {number for number, line in enumerate(outline) if _QUOTED.match(line)}
+    for first, last in _introductions(outline):
+        following = next((n for n in range(last + 1, len(lines)) if outline[n]), None)
+        if following not in dropped or not outline[last].endswith((":", "\N{FULLWIDTH COLON}")):
+            # What follows is not marked line by line, so all the rest is the other's.
+            dropped.update(range(first, len(lines)))
+            break
+        dropped.update(range(first, last + 1))
+    kept = "\n".join(line for number, line in enumerate(lines) if number not in dropped)
+    return re.sub(r"\A(?:[^\S\n]*\n)+", "", kept.rstrip().removesuffix("_" * 32).rstrip())
+
+
+def _introductions(outline: list[str]) -> list[tuple[int, int]]:
+    """The first and last line of each "On ... wrote:", block of headers or forwarding mark."""
+    unquoted = ["" if _QUOTED.match(line) else line for line in outline]
+    for number in range(len(unquoted) - 1):
+        # Mail programs wrap a long attribution.
+        if unquoted[number].startswith("On ") and unquoted[number + 1].endswith("wrote:"):
+            unquoted[number + 1] = unquoted[number] = "On a day, someone wrote:"
+    text = "\n".join(unquoted)
+    found = []
+    for match in _introduction().finditer(text):
+        start = match.end() - len(match[0].lstrip("\n"))
+        first = text.count("\n", 0, start)
+        found.append((first, first + text.count("\n", start, match.end())))
+    return found
+
+
+@cache
+def _introduction() -> re.Pattern[str]:
+    from mailparser_reply.constants import MAIL_LANGUAGES
+
+    languages = [patterns for name, patterns in MAIL_LANGUAGES.items() if len(name) == 2]
+    known = [
+        patterns[key]
+        for patterns in languages
+        for key in ("wrote_header", "from_header")
+        if key in patterns
+    ]
+    return re.compile("|".join([_FORWARD, _NOTES, *known]), re.MULTILINE | re.IGNORECASE)

@@ -1,0 +1,51 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from collections import Counter
+from pathlib import Path
+
+from das._readers.grid import Line, find_header, header_or_guess, to_table, width
+from das._readers.options import ReadOptions
+from das._readers.table import Table
+from das._readers.text import read_bytes
+from das.errors import InvalidInput
+
+
+def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+    sheets = _sheets(path)
+    if not sheets:
+        return Table(str(path), [], [])
+    if options.sheet:
+        names = [name for name in sheets if name.casefold() == options.sheet.casefold()]
+    else:
+        names = [name for name, lines in sheets.items() if find_header(lines, options) is not None]
+        names = names or list(sheets)[:1]
+    if len(names) != 1:
+        raise InvalidInput(
+            f"{path}: choose one of the sheets {', '.join(names or sheets)} with --sheet."
+        )
+    lines = sheets[names[0]]
+    skipped["other sheet"] += len(sheets) - 1
+    return to_table(
+        f"{path}, sheet {names[0]}", "row", lines, header_or_guess(lines, options), skipped
+    )
+
+
+def _sheets(path: Path) -> dict[str, list[Line]]:
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        grids = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except calamine.CalamineError:
+        raise InvalidInput(
+            f"{path}: not a workbook, or one that is damaged or has a password."
+        ) from None
+    sheets: dict[str, list[Line]] = {
+        name: [(number, cells) for number, cells in enumerate(grid, start=1) if width(cells)]
+        for name, grid in grids.items()
+    }
+    return {name: lines for name, lines in sheets.items() if lines}
