@@ -17,7 +17,7 @@ demo: install
 	$(BIN)/python examples/speeches.py build/demo/speeches.jsonl
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
 	$(BIN)/das search --corpus speeches --id 1862-Lincoln-1/3 --top-k 5 --explain
-	$(BIN)/das audit build/demo/speeches.jsonl --judged 4
+	$(BIN)/das audit build/demo/speeches.jsonl --judged 4 --defence normalise --report build/demo/report.html
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

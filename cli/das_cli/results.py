@@ -71,7 +71,7 @@ def show_table(result: SearchResult) -> None:
             str(match.rank), Text(printable(match.id)), f"{match.score:.2f}", *retrieved, text
         )
     screen.print(Text(f"Nearest to {printable(result.target)}", "bold"))
-    screen.print(table if result.matches else "No candidates.")
+    screen.print(table if result.matches else "No match.")
     screen.print(printable(describe_judging(result)) + "\n", style="dim", soft_wrap=True)
 
 

@@ -57,12 +57,17 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(
+    columns: Sequence[str], rows: Iterable[Sequence[str]], *, lines: bool = False
+) -> None:
+    """With `lines`, a line break in a cell is one."""
     from rich.table import Column, Table
 
     table = Table(*(Column(name, overflow="fold") for name in columns), box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*map(printable, row))
+        table.add_row(
+            *("\n".join(map(printable, cell.split("\n") if lines else [cell])) for cell in row)
+        )
     console().print(table)
 
 
@@ -70,9 +75,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def note_reading(dataset: "Dataset") -> None:
+def note_reading(dataset: "Dataset", noun: str = "document") -> None:
     skipped = ", ".join(f"{number:,} ({reason})" for reason, number in dataset.skipped.items())
-    note(f"Read {count(len(dataset), 'document')}." + (f" Skipped {skipped}." if skipped else ""))
+    note(f"Read {count(len(dataset), noun)}." + (f" Skipped {skipped}." if skipped else ""))
 
 
 @contextmanager

@@ -32,12 +32,13 @@ from das.errors import DasError
 
 if TYPE_CHECKING:
     from das._audit.outcome import Audit
-    from das._audit.run import audit
+    from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
     from das._client import Client
     from das._readers.corpus import Dataset, read_corpus
     from das._readers.options import ReadOptions
     from das._readers.text import read_text
+    from das._report.page import render_report
 
 # These load on first use, so that a command pays only for the libraries that it needs.
 _LAZY = {
@@ -47,6 +48,8 @@ _LAZY = {
     "Dataset": "das._readers.corpus",
     "ReadOptions": "das._readers.options",
     "audit": "das._audit.run",
+    "estimate_audit": "das._audit.run",
+    "render_report": "das._report.page",
     "read_corpus": "das._readers.corpus",
     "read_text": "das._readers.text",
 }
@@ -78,8 +81,10 @@ __all__ = [
     "Tournament",
     "__version__",
     "audit",
+    "estimate_audit",
     "read_corpus",
     "read_text",
+    "render_report",
 ]
 
 

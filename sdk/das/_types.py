@@ -68,6 +68,8 @@ class SearchOptions:
     trace: bool = False
     #: The most judge calls to pay for, over all targets.
     max_calls: int | None = None
+    #: Candidates with a lower retrieval score are no matches. It holds for one corpus alone.
+    min_score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,7 @@ class SearchResult:
     rounds: Sequence[Round] = ()
     generation: str = ""
     cost: float | None = None
+    pool_size: int = 0
 
 
 @dataclass(frozen=True)
@@ -160,6 +163,7 @@ class Estimate:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
+    pool_size: int = 0
 
 
 @dataclass(frozen=True)

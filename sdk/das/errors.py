@@ -74,6 +74,13 @@ class CallLimitReached(DasError):
     status = "RESOURCE_EXHAUSTED"
     exit_code = 6
 
+    @classmethod
+    def after(cls, calls: int, *, cached: bool) -> "CallLimitReached":
+        kept = (
+            "Their answers are cached: run it again to go on." if cached else "Nothing was cached."
+        )
+        return cls(f"Stopped at the limit of {calls:,} judge calls. {kept}")
+
 
 class Cancelled(DasError):
     """The work was called off."""

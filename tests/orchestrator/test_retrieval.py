@@ -89,3 +89,25 @@ def test_explain_names_planted_habits_where_they_stand(client):
 def test_a_wrong_request_names_its_cause(client, corpus, target, options, error, words):
     with pytest.raises(error, match=words):
         client.search(corpus, target, SearchOptions(**options))
+
+
+def test_a_temporary_corpus_in_memory_ranks_as_qdrant_does(client):
+    client.index("temporary", DOCUMENTS, temporary=True)
+    targets = [Target(id=d.id, exclude_metadata=d.metadata) for d in DOCUMENTS]
+    for ours, qdrants in zip(
+        *(client.search_many(name, targets) for name in ("temporary", "speeches")), strict=True
+    ):
+        assert [m.id for m in ours.matches] == [m.id for m in qdrants.matches]
+        assert [m.score for m in ours.matches] == pytest.approx(
+            [m.score for m in qdrants.matches], abs=1e-3
+        )
+    assert "temporary" not in [corpus.name for corpus in client.corpora()]
+
+
+def test_a_minimum_score_can_leave_no_match(client):
+    matches = client.search("speeches", FIRST.id).matches
+    for lowest, kept in ((matches[2].score, 3), (matches[0].score + 1, 0)):
+        assert (
+            client.search("speeches", FIRST.id, SearchOptions(min_score=lowest)).matches
+            == matches[:kept]
+        )

@@ -10,6 +10,7 @@ from das.errors import NotFound
 from das_retriever.scoring import Vector
 from das_retriever.stores.base import Filter, Point, Search
 from das_retriever.stores.edge import EdgeStore
+from das_retriever.stores.memory import MemoryStore
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 
@@ -22,10 +23,12 @@ def sparse(row):
     return Vector(np.arange(len(row), dtype=np.uint32) * 1000, row)
 
 
-@pytest.fixture(params=["edge", "server"])
+@pytest.fixture(params=["edge", "memory", "server"])
 def store(request, tmp_path):
     if request.param == "edge":
         store = EdgeStore(tmp_path)
+    elif request.param == "memory":
+        store = MemoryStore()
     else:
         from qdrant_client import QdrantClient
 

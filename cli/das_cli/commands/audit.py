@@ -1,57 +1,184 @@
-from dataclasses import asdict
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import das
-from das_cli import flags
-from das_cli.terminal import console, note_reading, print_json, progress_display
+from das.errors import InvalidInput
+from das_cli import flags, results
+from das_cli.flags import option
+from das_cli.terminal import (
+    console,
+    note,
+    note_reading,
+    print_json,
+    print_table,
+    printable,
+    progress_display,
+)
+
+# Where things are says nothing of the result, and a path can name a person.
+_UNSHOWN = ("paths", "report", "trec", "output", "home", "server", "log_level")
+
+
+@dataclass(frozen=True)
+class Experiment:
+    queries: Annotated[
+        str, option("Experiment", "How many targets to retrieve for (2000).", "N|all")
+    ] = "2000"
+    judged: Annotated[int, option("Experiment", "How many of them the judge sees (25).", "N")] = 25
+    authors: Annotated[
+        int | None, option("Experiment", "Audit a sample of this many authors.", "N")
+    ] = None
+    per_author: Annotated[
+        int | None, option("Experiment", "Sample this many texts of each.", "M")
+    ] = None
+    one_to_many: Annotated[
+        list[int] | None,
+        option("Experiment", "Search among the texts of N authors only. It may repeat.", "N"),
+    ] = None
+    compare: Annotated[
+        list[str] | None,
+        option(
+            "Experiment", "Also run a retrieval or a tournament, by name. It may repeat.", "NAME"
+        ),
+    ] = None
+    exclude_same: Annotated[
+        list[str] | None,
+        option(
+            "Experiment", "Leave out candidates with the target's value. It may repeat.", "FIELD"
+        ),
+    ] = None
+    defence: Annotated[
+        str, option("Experiment", "Measure a built-in defence: normalise.", "NAME")
+    ] = ""
+    rewritten: Annotated[
+        Path | None, option("Experiment", "Measure these rewritten texts, matched by id.", "FILE")
+    ] = None
+
+    def options(self, search: das.SearchOptions, reading: flags.Reading) -> "das.AuditOptions":
+        if self.queries != "all" and not self.queries.isdecimal():
+            raise InvalidInput("--queries takes a number, or all.")
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        given["queries"] = None if self.queries == "all" else int(self.queries)
+        if self.rewritten:
+            given["rewritten"] = _read_rewritten(self.rewritten, reading)
+        return das.AuditOptions(seed=search.seed, search=search, **given)
 
 
 def audit(
     paths: flags.Paths,
+    experiment: Experiment,
     reading: flags.Reading,
     ranking: flags.Ranking,
     embedding: flags.Embedding,
     judge: flags.Judge,
     services: flags.Services,
-    queries: Annotated[
-        str, typer.Option(metavar="N|all", help="How many targets to retrieve for.")
-    ] = "2000",
-    judged: Annotated[
-        int, typer.Option(metavar="N", min=0, help="How many of them the judge sees.")
-    ] = 25,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a page with aggregates only.")
+    ] = None,
+    trec: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write TREC run and qrels files, under random ids."),
+    ] = None,
+    dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Measure how linkable a corpus is, from its author labels."""
-    from rich.table import Table
-
-    if queries != "all" and not (queries.isdecimal() and int(queries)):
-        raise typer.BadParameter("give a number from 1, or all.", param_hint="--queries")
-    options = das.AuditOptions(
-        queries=None if queries == "all" else int(queries),
-        judged=judged,
-        seed=ranking.seed,
-        search=ranking.options(judge),
-    )
-    dataset = das.read_corpus(*paths, options=reading.options())
+    _check_outputs(report, trec)
+    options = experiment.options(ranking.options(judge), reading)
+    dataset = das.read_corpus(*paths, options=reading.options(experiment.exclude_same))
     note_reading(dataset)
-    with services.connect(embedding, judge) as client, progress_display() as show:
-        outcome = das.audit(client, dataset, options, on_progress=show)
+    with services.connect(embedding, judge, ranking.preset) as client, progress_display() as show:
+        if dry_run:
+            estimate = das.estimate_audit(client, dataset, options, on_progress=show)
+            results.show_estimate(estimate, as_json=output == flags.Format.JSON)
+            return
+        outcome = das.audit(client, dataset, options, trec=trec, on_progress=show)
+    services.note_missing_models(judge)
+    for warning in outcome.warnings:
+        note(f"Warning: {warning}")
     if output == flags.Format.JSON:
         print_json(asdict(outcome))
-        return
-    stages = {
-        "Chance": outcome.chance,
-        f"Retrieval, {outcome.queries:,} targets": outcome.retrieval,
-    }
+    else:
+        _show(outcome)
+    if report:
+        with _writing(report):
+            report.write_text(
+                das.render_report(outcome, _command(services.context)), encoding="utf-8"
+            )
+        note(f"Wrote {report}.")
+
+
+def _read_rewritten(path: Path, reading: flags.Reading) -> dict[str, str]:
+    """A rewriting tool may keep the corpus's columns, or write just `id` and `text`."""
+    options = replace(reading.options(), author_field="")
+    try:
+        dataset = das.read_corpus(path, options=options, labelled=False)
+    except InvalidInput:
+        dataset = das.read_corpus(
+            path, options=das.ReadOptions(encoding=reading.encoding), labelled=False
+        )
+    note_reading(dataset, "rewritten text")
+    return {document.id: document.text for document in dataset}
+
+
+def _check_outputs(report: Path | None, trec: Path | None) -> None:
+    """Before the work, which may take hours."""
+    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
+        raise InvalidInput(f"{report}: the report must be a file whose name ends in .html.")
+    for folder in filter(None, (report and report.parent, trec)):
+        with _writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise InvalidInput(f"{folder}: cannot write here.")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"{path}: {error.strerror}.") from None
+
+
+def _command(context: typer.Context) -> str:
+    words = ["das", "audit", "CORPUS"]
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        source, value = context.get_parameter_source(name), context.params.get(name)
+        if name in _UNSHOWN or not source or source.name == "DEFAULT":
+            continue
+        for one in value if isinstance(value, list | tuple) else [value]:
+            shown = name.upper() if one and Path(str(one)).exists() else str(one)
+            words += [parameter.opts[0]] if one is True else [parameter.opts[0], shown]
+    return shlex.join(words)
+
+
+def _show(outcome: "das.Audit") -> None:
+    from das._report import tables
+
+    screen = console()
+    screen.print(tables.opening(outcome) + "\n", style="bold")
+    for finding in tables.findings(outcome):
+        screen.print(f"- {printable(finding)}")
+    for table in tables.tables(outcome):
+        screen.print(f"\n{table.title}", style="bold")
+        # Intervals would not fit a terminal beside every figure, and matter most for differences.
+        whole = table.title.startswith("Paired")
+        print_table(
+            table.columns,
+            [[cell if whole else cell.partition("\n")[0] for cell in row] for row in table.rows],
+            lines=True,
+        )
     if outcome.judged:
-        stages |= {
-            f"Retrieval, {outcome.judged} targets": outcome.retrieval_on_judged,
-            "The same, judged": outcome.final,
-        }
-    for title, metric in (("Rank", "rank_at"), ("Precision", "precision_at")):
-        table = Table(title, *(f"@{k}" for k in outcome.chance.rank_at), box=None)
-        for name, stage in stages.items():
-            table.add_row(name, *(f"{share:.1%}" for share in getattr(stage, metric).values()))
-        console().print(table, "")
+        screen.print(
+            f"\nThe judge made {outcome.judge_calls:,} calls, and read {outcome.input_tokens:,} "
+            f"tokens.{results.describe_cost(outcome.cost)}"
+        )
+    screen.print(f"\n{tables.CAUTION}")

@@ -35,6 +35,10 @@ def search(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the habits that each match shares.")
     ] = False,
+    min_score: Annotated[
+        float | None,
+        typer.Option(metavar="SCORE", help="The least retrieval score, from this corpus's audit."),
+    ] = None,
     dry_run: flags.DryRun = False,
     encoding: flags.Encoding = "utf-8",
     output: Annotated[
@@ -51,7 +55,11 @@ def search(
         raise InvalidInput("Name a target with --id or --file.")
     excerpt = _EXCERPT_CHARACTERS if output == SearchFormat.TABLE else 0
     options = replace(
-        ranking.options(judge), top_k=top_k, explain=explain, excerpt_characters=excerpt
+        ranking.options(judge),
+        top_k=top_k,
+        explain=explain,
+        min_score=min_score,
+        excerpt_characters=excerpt,
     )
     show = {"table": results.show_table, "json": results.show_json, "trec": results.show_trec}[
         output
@@ -66,5 +74,9 @@ def search(
             show(result)
             for warning in result.warnings:
                 note(f"Warning for {result.target}: {warning}")
+    if min_score is not None:
+        note(
+            "A threshold holds only for the corpus whose audit gave it: scores grow with a corpus."
+        )
     services.note_missing_models(judge)
     (print if output == SearchFormat.TABLE else note)(results.CAUTION)

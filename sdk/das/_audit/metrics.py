@@ -1,38 +1,115 @@
-"""Rank@k and Precision@k, and what chance gives for each."""
+"""Rank@k, Precision@k and MRR, what chance gives for each, and how sure they are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
-from statistics import fmean
+from typing import Self
 
-CUTOFFS = (1, 3, 5, 10, 15, 20)
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from das._audit.outcome import CUTOFFS, LINKED_WITHIN, Intervals, Share, Stage, Variant
+
+DEPTH = max(CUTOFFS)
+
+_RESAMPLES = 1000
+_PLACES = np.arange(1, DEPTH + 1)
+_COLUMNS = np.array(CUTOFFS) - 1
 
 
 @dataclass(frozen=True)
-class Stage:
-    """How well one ranking did, as shares from 0 to 1, by cutoff."""
+class Marks:
+    """A line for each target: Rank@k, then Precision@k, then the reciprocal rank."""
 
-    rank_at: Mapping[int, float]
-    precision_at: Mapping[int, float]
+    values: NDArray[np.float64]
+    #: Each target's author. One author's texts succeed or fail together, so they count as one.
+    authors: NDArray[np.intp]
+
+    @classmethod
+    def of_hits(cls, rankings: Sequence[Sequence[bool]], authors: Sequence[int]) -> Self:
+        """Each ranking says, place by place, whether the candidate shares an author."""
+        hits = np.array([[*ranking, *[False] * DEPTH][:DEPTH] for ranking in rankings])
+        found = hits.cumsum(axis=1)
+        return cls._of((found > 0).astype(float), found, authors)
+
+    @classmethod
+    def of_chance(
+        cls, candidates: Sequence[int], siblings: Sequence[int], authors: Sequence[int]
+    ) -> Self:
+        """The paper's equation 3, 1 - C(N - m, k) / C(N, k), with each target's own N and m."""
+        total, same = np.array(candidates)[:, None], np.array(siblings)[:, None]
+        left = total - _PLACES + 1
+        misses = np.cumprod(np.maximum(left - same, 0) / np.maximum(left, 1), axis=1)
+        return cls._of(1 - misses, same / total * np.minimum(_PLACES, total), authors)
+
+    @classmethod
+    def _of(
+        cls, reached: NDArray[np.float64], found: NDArray[np.float64], authors: Sequence[int]
+    ) -> Self:
+        reciprocal = np.diff(reached, axis=1, prepend=0) @ (1 / _PLACES)
+        columns = [reached[:, _COLUMNS], (found / _PLACES)[:, _COLUMNS], reciprocal]
+        return cls(np.column_stack(columns), np.array(authors))
+
+    @property
+    def linked(self) -> NDArray[np.float64]:
+        return self.values[:, CUTOFFS.index(LINKED_WITHIN)]
+
+    def first(self, targets: int) -> "Marks":
+        return Marks(self.values[:targets], self.authors[:targets])
+
+    def stage(self) -> Stage:
+        return _stage(self.values, self.authors, floor=0)
+
+    def against(self, base: "Marks") -> Variant:
+        return Variant(self.stage(), _stage(self.values - base.values, self.authors, floor=-1))
 
 
-def measure(rankings: Sequence[Sequence[bool]]) -> Stage:
-    """Each ranking says, place by place, whether the candidate shares an author with the target."""
+def share(values: ArrayLike, authors: ArrayLike) -> Share:
+    column = np.asarray(values, float)[:, None]
+    return Share(float(column.mean()), _intervals(column, np.asarray(authors), floor=0)[0])
+
+
+def _stage(values: NDArray[np.float64], authors: NDArray[np.intp], floor: int) -> Stage:
+    means, intervals, count = (
+        values.mean(axis=0).tolist(),
+        _intervals(values, authors, floor),
+        len(CUTOFFS),
+    )
     return Stage(
-        {k: fmean(any(hits[:k]) for hits in rankings) for k in CUTOFFS},
-        {k: fmean(sum(hits[:k]) / k for hits in rankings) for k in CUTOFFS},
+        targets=len(values),
+        rank_at=dict(zip(CUTOFFS, means, strict=False)),
+        precision_at=dict(zip(CUTOFFS, means[count:], strict=False)),
+        mrr=means[-1],
+        miss_rate=(1 + floor) - means[count - 1],
+        intervals=Intervals(
+            dict(zip(CUTOFFS, intervals, strict=False)),
+            dict(zip(CUTOFFS, intervals[count:], strict=False)),
+            intervals[-1],
+        ),
     )
 
 
-def chance(pools: Sequence[tuple[int, int]]) -> Stage:
-    """For each target: how many candidates it has, and how many of them share an author."""
-    return Stage(
-        {k: fmean(chance_of_a_hit(n, m, k) for n, m in pools) for k in CUTOFFS},
-        {k: fmean(m / n * min(k, n) / k for n, m in pools) for k in CUTOFFS},
+def _intervals(
+    values: NDArray[np.float64], authors: NDArray[np.intp], floor: int
+) -> list[tuple[float, float]]:
+    """A percentile bootstrap over authors, for the mean of each column."""
+    _, author, sizes = np.unique(authors, return_inverse=True, return_counts=True)
+    count = len(sizes)
+    sums = np.zeros((count, values.shape[1]))
+    np.add.at(sums, author, values)
+    generator = np.random.default_rng(0)
+    draws = (
+        np.bincount(generator.integers(count, size=count), minlength=count)
+        for _ in range(_RESAMPLES)
     )
-
-
-def chance_of_a_hit(candidates: int, siblings: int, k: int) -> float:
-    """The paper's equation 3: 1 - C(N - m, k) / C(N, k)."""
-    draws = range(min(k, candidates))
-    return 1 - prod(max(candidates - siblings - drawn, 0) / (candidates - drawn) for drawn in draws)
+    low, high = np.quantile(
+        [drawn @ sums / (drawn @ sizes) for drawn in draws], [0.025, 0.975], axis=0
+    )
+    # Where all authors hit or all miss, resampling shows no doubt. The rule of three does.
+    doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (-1, 0, 1))))
+    return list(
+        zip(
+            np.maximum(low - doubt, floor).tolist(),
+            np.minimum(high + doubt, 1).tolist(),
+            strict=True,
+        )
+    )

@@ -1,19 +1,164 @@
-from dataclasses import dataclass
+"""What an audit finds. Aggregates only: no text, id or label. Shares run from 0 to 1."""
 
-from das._audit.metrics import Stage
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+#: A 95% interval, from resampling authors.
+Interval = tuple[float, float]
+
+CUTOFFS = (1, 3, 5, 10, 15, 20)
+#: A text is linked when another by its author is among this many nearest.
+LINKED_WITHIN = 10
+
+
+@dataclass(frozen=True)
+class Intervals:
+    rank_at: Mapping[int, Interval]
+    precision_at: Mapping[int, Interval]
+    mrr: Interval
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit:
-    """Aggregates only: no text, id or label."""
+class Stage:
+    """How well one ranking did, by cutoff; or the paired difference between two."""
 
+    targets: int
+    rank_at: Mapping[int, float]
+    precision_at: Mapping[int, float]
+    #: Of the first hit within the top 20.
+    mrr: float
+    miss_rate: float
+    intervals: Intervals
+
+
+@dataclass(frozen=True)
+class Variant:
+    """Another ranking of the same targets, and what it gains on the audit's own."""
+
+    stage: Stage
+    gain: Stage
+
+
+@dataclass(frozen=True)
+class Share:
+    value: float
+    interval: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class Headline:
+    """Over all of the queries, by retrieval, without near-duplicates."""
+
+    #: The documents that have another by their author to be linked to.
+    eligible: int
+    #: The authors of the targets.
+    authors: int
+    within: int
+    texts_linked: Share
+    #: Those with any tested text linked. It grows with the number of queries.
+    authors_linked: Share
+    chance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool:
+    """How often the judge's pool holds a true match at all."""
+
+    size: int
+    targets: int
+    holds_match: Share
+
+
+@dataclass(frozen=True, kw_only=True)
+class FalseLinks:
+    """A threshold on the retrieval score, fitted on half of the authors and tried on the others."""
+
+    threshold: float
+    aim: float
+    targets: int
+    #: Targets whose best stranger reaches the threshold.
+    rate: Share
+    #: Targets with a text by their author in the top 20 that reaches it.
+    recall: Share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band:
+    """The targets from `lowest` up to the next band, in length or in their author's texts."""
+
+    lowest: int
+    highest: int | None
+    targets: int
+    linked: Share
+    chance: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeanRanks:
+    """Of the same-author texts in the judge's pool. Each list starts with retrieval's."""
+
+    by_round: Sequence[float]
+    by_trial: Sequence[float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defended:
+    before: Stage
+    target_only: Variant
+    whole_corpus: Variant
+    #: The higher of the two shares linked.
+    risk: Share
+
+
+@dataclass(frozen=True, kw_only=True)
+class Defence:
+    name: str
     documents: int
+    #: The share of the originals' words that remain, in any case or order.
+    words_kept: float
+    length_ratio: float
+    retrieval: Defended
+    judged: Defended | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scenario:
+    """In the wild, or one-to-many."""
+
     queries: int
     judged: int
-    judge_calls: int
     chance: Stage
     retrieval: Stage
     #: On the judged targets alone, or the same as `retrieval` without a judge.
     final: Stage
-    #: Retrieval on the targets that `final` covers, for a fair comparison.
+    #: Retrieval on the targets that `final` covers, and what the judge gains on it.
     retrieval_on_judged: Stage
+    judge_gain: Stage | None = None
+    variants: Mapping[str, Variant] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Scenario):
+    documents: int
+    headline: Headline
+    #: The documents that have a near-duplicate, and retrieval when those count.
+    near_duplicates: int
+    with_near_duplicates: Stage
+    pool: Pool
+    #: None with too few authors or targets to fit a threshold.
+    false_links: FalseLinks | None
+    by_length: Sequence[Band]
+    by_author_texts: Sequence[Band]
+    mean_ranks: MeanRanks | None
+    defence: Defence | None
+    #: By the number of authors.
+    one_to_many: Mapping[int, Scenario]
+    judge_model: str
+    judge_calls: int
+    cached_calls: int
+    failed_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: float | None
+    warnings: Sequence[str]
+    settings: Mapping[str, object]

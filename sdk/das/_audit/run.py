@@ -1,17 +1,30 @@
 """Runs an audit through a client."""
 
-import random
-import uuid
-from collections import defaultdict
-from dataclasses import replace
+import hashlib
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
 
-from das._audit.metrics import CUTOFFS, chance, measure
-from das._audit.outcome import Audit
-from das._audit.settings import AuditOptions
+from das._audit import analysis
+from das._audit.labels import check_labels
+from das._audit.metrics import DEPTH, share
+from das._audit.outcome import LINKED_WITHIN, Audit, Headline, Pool, Scenario, Stage
+from das._audit.rewriting import measure_defence, rewritings
+from das._audit.searches import Searches
+from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
+from das._audit.trec import write_trec
+from das._audit.truth import Case, Truth
 from das._client import Client, OnProgress
 from das._readers.corpus import Dataset
-from das._types import NO_JUDGE, Document, SearchOptions
-from das.errors import InvalidInput
+from das._types import Estimate, Retrieval, SearchResult
+from das._version import __version__
+from das.limits import MAX_POOL
+
+# A pool of thousands is slow to fetch, so its recall is measured on fewer targets.
+_POOL_CANDIDATES = 400_000
 
 
 def audit(
@@ -19,60 +32,235 @@ def audit(
     dataset: Dataset,
     options: AuditOptions | None = None,
     *,
+    trec: str | os.PathLike[str] | None = None,
     on_progress: OnProgress | None = None,
 ) -> Audit:
-    """Measure how often a text's nearest neighbours include another by the same author."""
+    """Measure how often a text's nearest neighbours include another by the same author.
+
+    `trec` names a folder for run and qrels files.
+    """
     options = options or AuditOptions()
-    generator = random.Random(options.seed)
-    shuffled = sorted(dataset.documents, key=lambda document: document.text)
-    generator.shuffle(shuffled)
-    # A path can name an author, so the services get random ids.
-    documents = [Document(f"{generator.getrandbits(64):016x}", old.text) for old in shuffled]
-    authors = {
-        new.id: dataset.authors.get(old.id, frozenset())
-        for new, old in zip(documents, shuffled, strict=True)
-    }
-    works: dict[str, set[str]] = defaultdict(set)
-    for name, labels in authors.items():
-        for label in labels:
-            works[label].add(name)
-    siblings = {
-        name: set().union(*(works[label] for label in labels)) - {name}
-        for name, labels in authors.items()
-    }
-    targets = [name for name in authors if siblings[name]][: options.queries]
-    if not targets:
-        raise InvalidInput("No two documents share an author, so there is no link to find.")
-    corpus = f"audit-{uuid.uuid4().hex}"
+    warnings = check_labels(dataset)
+    truth = Truth(dataset, options)
+    positions = truth.eligible[: options.queries]
+    scenarios = _cases(truth, positions, options)
+    texts = rewritings(dataset, truth, options)
+    searches = Searches(client, options, on_progress)
+    with searches.indexed(truth.documents) as corpus:
+        runs = [_run(searches, corpus, cases, options) for cases in scenarios]
+        main = runs[0]
+        deepened = _down_to_a_stranger(searches, corpus, main)
+        with_near_duplicates = _with_near_duplicates(searches, corpus, truth, main, options)
+        pool = _pool(searches, corpus, main, options)
+        defence = measure_defence(searches, corpus, truth, texts, options) if texts else None
+        recipe = client.corpus(corpus).contents.recipe
+    if trec is not None:
+        write_trec(Path(trec), main.cases, main.results)
 
-    def run(chosen: list[str], search: SearchOptions) -> tuple[list[list[bool]], int]:
-        results = list(
-            client.search_many(
-                corpus, chosen, replace(search, top_k=max(CUTOFFS)), on_progress=on_progress
-            )
-        )
-        hits = [
-            [match.id in siblings[result.target] for match in result.matches] for result in results
-        ]
-        return hits, sum(result.judge_calls for result in results)
-
-    client.index(corpus, documents, temporary=True, on_progress=on_progress)
-    try:
-        retrieved, _ = run(
-            targets, SearchOptions(judge=NO_JUDGE, retrieval=options.search.retrieval)
-        )
-        judging = options.search.judge != NO_JUDGE and bool(client.info().judges)
-        judged = targets[: options.judged] if judging else []
-        final, calls = run(judged, options.search) if judged else (retrieved, 0)
-    finally:
-        client.delete_corpus(corpus)
-    return Audit(
-        documents=len(documents),
-        queries=len(targets),
-        judged=len(judged),
-        judge_calls=calls,
-        chance=chance([(len(documents) - 1, len(siblings[name])) for name in targets]),
-        retrieval=measure(retrieved),
-        final=measure(final),
-        retrieval_on_judged=measure(retrieved[: len(final)]),
+    cases, judged = main.cases, main.results.get("final", [])
+    found, expected = analysis.marks(cases, main.results["retrieval"]), analysis.chance(cases)
+    authors, authors_linked = analysis.authors_linked(
+        [truth.authors_of(p) for p in positions], found
     )
+    return Audit(
+        **vars(main.scenario),
+        documents=len(truth.documents),
+        headline=Headline(
+            eligible=len(truth.eligible),
+            authors=authors,
+            within=LINKED_WITHIN,
+            texts_linked=share(found.linked, found.authors),
+            authors_linked=authors_linked,
+            chance=float(expected.linked.mean()),
+        ),
+        near_duplicates=len(truth.near_duplicates),
+        with_near_duplicates=with_near_duplicates,
+        pool=pool,
+        false_links=analysis.false_links(cases, deepened, options.seed),
+        by_length=analysis.bands(
+            [c.characters for c in cases], analysis.LENGTH_BANDS, found, expected
+        ),
+        by_author_texts=analysis.bands(
+            [c.author_texts for c in cases], analysis.AUTHOR_TEXT_BANDS, found, expected
+        ),
+        mean_ranks=analysis.mean_ranks(cases[: len(judged)], judged),
+        defence=defence,
+        one_to_many={
+            size: run.scenario for size, run in zip(options.one_to_many, runs, strict=False)
+        },
+        warnings=warnings + _judge_warnings(searches.judged_results),
+        settings=_settings(truth, options) | asdict(recipe),
+        **_usage(searches.judged_results),
+    )
+
+
+def estimate_audit(
+    client: Client,
+    dataset: Dataset,
+    options: AuditOptions | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+) -> Estimate:
+    """Say what `audit` would cost, without calling or loading the judge's model."""
+    options = options or AuditOptions()
+    check_labels(dataset)
+    truth = Truth(dataset, options)
+    searches = Searches(client, options, on_progress)
+    scenarios = _cases(truth, truth.eligible[: options.queries][: searches.judged], options)
+    defended = bool(rewritings(dataset, truth, options))
+    if not searches.judged:
+        return Estimate()
+    parts = []
+    with searches.indexed(truth.documents) as corpus:
+        for cases in scenarios:
+            targets = [case.target for case in cases]
+            own = client.estimate(corpus, targets, searches.judging)
+            # A defence judges its targets twice more.
+            parts += [own] * (3 if defended and cases is scenarios[0] else 1)
+            for name in set(options.compare).difference(RETRIEVAL_VARIANTS):
+                parts.append(
+                    client.estimate(corpus, targets, searches.variant(name, cases, own.pool_size))
+                )
+    totals = _totals(parts, "judge_calls", "input_tokens", "output_tokens")
+    return Estimate(**totals, pool_size=parts[0].pool_size)
+
+
+@dataclass(frozen=True)
+class _Run:
+    cases: Sequence[Case]
+    #: By "retrieval", "final" or the name of a variant.
+    results: dict[str, list[SearchResult]]
+    scenario: Scenario
+
+
+def _cases(truth: Truth, positions: Sequence[int], options: AuditOptions) -> list[list[Case]]:
+    sizes: Sequence[int | None] = options.one_to_many or [None]
+    return [[truth.case(position, among) for position in positions] for among in sizes]
+
+
+def _run(searches: Searches, corpus: str, cases: Sequence[Case], options: AuditOptions) -> _Run:
+    targets, judged = [case.target for case in cases], cases[: searches.judged]
+    results = {"retrieval": searches.run(corpus, targets, searches.retrieving)}
+    final = retrieval = analysis.marks(cases, results["retrieval"])
+    if judged:
+        results["final"] = searches.run(corpus, targets[: len(judged)], searches.judging)
+        final = analysis.marks(judged, results["final"])
+    variants = {}
+    for name in options.compare:
+        chosen, base = (cases, retrieval) if name in RETRIEVAL_VARIANTS else (judged, final)
+        search = searches.variant(name, chosen, _judged_pool(results))
+        results[name] = searches.run(corpus, targets[: len(chosen)], search)
+        variants[name] = analysis.marks(chosen, results[name]).against(base)
+    paired = retrieval.first(len(final.values))
+    scenario = Scenario(
+        queries=len(cases),
+        judged=len(judged),
+        chance=analysis.chance(cases).stage(),
+        retrieval=retrieval.stage(),
+        final=final.stage(),
+        retrieval_on_judged=paired.stage(),
+        judge_gain=final.against(paired).gain if judged else None,
+        variants=variants,
+    )
+    return _Run(cases, results, scenario)
+
+
+def _judged_pool(results: dict[str, list[SearchResult]]) -> int:
+    return max((result.pool_size for result in results.get("final", ())), default=0)
+
+
+def _down_to_a_stranger(searches: Searches, corpus: str, run: _Run) -> list[SearchResult]:
+    """A prolific author can fill the top 20. Excluding the siblings would tell the server who they are."""
+    results, depth = list(run.results["retrieval"]), DEPTH
+    while depth < MAX_POOL:
+        lacking = [
+            index
+            for index, (case, result) in enumerate(zip(run.cases, results, strict=True))
+            if len(result.matches) == depth and analysis.best_stranger(case, result) == -math.inf
+        ]
+        depth = min(4 * depth, MAX_POOL)
+        targets = [run.cases[index].target for index in lacking]
+        for index, result in zip(
+            lacking,
+            searches.run(corpus, targets, replace(searches.retrieving, top_k=depth)),
+            strict=True,
+        ):
+            results[index] = result
+    return results
+
+
+def _with_near_duplicates(
+    searches: Searches, corpus: str, truth: Truth, run: _Run, options: AuditOptions
+) -> Stage:
+    """The same stretch of the shuffled corpus, with the texts whose only siblings are copies."""
+    tested = truth.eligible[: len(run.cases)]
+    end = tested[-1] if len(tested) < len(truth.eligible) else len(truth.documents)
+    copied = [
+        p for p in sorted(truth.near_duplicates) if p <= end and truth.has_sibling(p, copies=True)
+    ]
+    same = [index for index, position in enumerate(tested) if position not in truth.near_duplicates]
+    cases = [truth.case(position, *options.one_to_many[:1], copies=True) for position in copied]
+    results = searches.run(corpus, [case.target for case in cases], searches.retrieving)
+    return analysis.marks(
+        [*(run.cases[i] for i in same), *cases],
+        [*(run.results["retrieval"][i] for i in same), *results],
+    ).stage()
+
+
+def _pool(searches: Searches, corpus: str, run: _Run, options: AuditOptions) -> Pool:
+    size = _judged_pool(run.results) or options.search.pool or DEPTH
+    if options.search.retrieval == Retrieval.NONE:
+        size = max(case.candidates for case in run.cases)
+    cases = run.cases
+    if size <= DEPTH:
+        pools = [
+            [match.id for match in result.matches[:size]] for result in run.results["retrieval"]
+        ]
+    else:
+        cases, search = (
+            cases[: max(1, _POOL_CANDIDATES // size)],
+            replace(searches.retrieving, pool=size, trace=True),
+        )
+        pools = [
+            list(result.pool)
+            for result in searches.run(corpus, [case.target for case in cases], search)
+        ]
+    holds = [not case.siblings.isdisjoint(pool) for case, pool in zip(cases, pools, strict=True)]
+    return Pool(
+        size=size, targets=len(cases), holds_match=share(holds, [case.author for case in cases])
+    )
+
+
+def _usage(results: Sequence[SearchResult]) -> dict[str, Any]:
+    models = sorted({result.judge_model for result in results} - {""})
+    counts = ("judge_calls", "cached_calls", "failed_calls", "input_tokens", "output_tokens")
+    return _totals(results, *counts) | {"judge_model": ", ".join(models)}
+
+
+def _totals(parts: Sequence[Estimate | SearchResult], *names: str) -> dict[str, Any]:
+    costs = [part.cost for part in parts if part.cost is not None]
+    return {name: sum(getattr(part, name) for part in parts) for name in names} | {
+        "cost": sum(costs) if costs else None
+    }
+
+
+def _judge_warnings(results: Sequence[SearchResult]) -> list[str]:
+    usage = _usage(results)
+    warnings = []
+    if usage["failed_calls"]:
+        warnings.append(f"Groups on which the judge gave no verdict: {usage['failed_calls']:,}.")
+    if ", " in usage["judge_model"]:
+        warnings.append(
+            "The judge's model changed during the audit. Run it again for one model's verdicts."
+        )
+    return warnings
+
+
+def _settings(truth: Truth, options: AuditOptions) -> dict[str, object]:
+    texts = hashlib.sha256()
+    for text in sorted(document.text for document in truth.documents):
+        texts.update(text.encode() + b"\0")
+    chosen = asdict(replace(options, rewritten=None))
+    given = chosen.pop("search") | chosen
+    shown = {name: value for name, value in given.items() if value or name in ("seed", "queries")}
+    return {"version": __version__, "corpus_sha256": texts.hexdigest(), **shown}

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from das.v1 import common_pb2 as das_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61s/v1/orchestrator.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\"\x19\n\x17OrchestratorInfoRequest\"\xcc\x01\n\x18OrchestratorInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0f\n\x07\x65ncoder\x18\x02 \x01(\t\x12!\n\x06judges\x18\x03 \x03(\x0b\x32\x11.das.v1.JudgeInfo\x12<\n\x06limits\x18\x04 \x03(\x0b\x32,.das.v1.OrchestratorInfoResponse.LimitsEntry\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"r\n\x06\x43orpus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\ngeneration\x18\x02 \x01(\t\x12(\n\x08\x63ontents\x18\x03 \x01(\x0b\x32\x16.das.v1.GenerationInfo\x12\x1c\n\x14updated_unix_seconds\x18\x04 \x01(\x01\"\x85\x01\n\x0cIndexRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12#\n\tdocuments\x18\x02 \x03(\x0b\x32\x10.das.v1.Document\x12\x0e\n\x06remove\x18\x03 \x03(\t\x12\x0f\n\x07replace\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0c\n\x04last\x18\x06 \x01(\x08\"q\n\x0cIndexSummary\x12\x1e\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x0e.das.v1.Corpus\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x01(\x03\x12\x10\n\x08replaced\x18\x03 \x01(\x03\x12\x0f\n\x07removed\x18\x04 \x01(\x03\x12\x0f\n\x07skipped\x18\x05 \x01(\x03\"g\n\rIndexResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x07summary\x18\x02 \x01(\x0b\x32\x14.das.v1.IndexSummaryH\x00\x42\x07\n\x05\x65vent\"\xd5\x01\n\x06Target\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x1b\n\x04only\x18\x03 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x04 \x03(\t\x12=\n\x10\x65xclude_metadata\x18\x05 \x03(\x0b\x32#.das.v1.Target.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_text\"\x80\x03\n\rSearchOptions\x12\x12\n\x05top_k\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05judge\x18\x02 \x01(\t\x12$\n\tretrieval\x18\x03 \x01(\x0e\x32\x11.das.v1.Retrieval\x12&\n\ntournament\x18\x04 \x01(\x0e\x32\x12.das.v1.Tournament\x12\x11\n\x04pool\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x17\n\ngroup_size\x18\x06 \x01(\x05H\x02\x88\x01\x01\x12\x13\n\x06trials\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x0c\n\x04seed\x18\x08 \x01(\x03\x12\x0e\n\x06\x64omain\x18\t \x01(\t\x12\x0f\n\x07\x65xplain\x18\n \x01(\x08\x12\x1a\n\x12\x65xcerpt_characters\x18\x0b \x01(\x05\x12\x10\n\x08no_cache\x18\x0c \x01(\x08\x12\r\n\x05trace\x18\r \x01(\x08\x12\x16\n\tmax_calls\x18\x0e \x01(\x05H\x04\x88\x01\x01\x42\x08\n\x06_top_kB\x07\n\x05_poolB\r\n\x0b_group_sizeB\t\n\x07_trialsB\x0c\n\n_max_calls\"\x94\x01\n\rSearchRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x1f\n\x07targets\x18\x02 \x03(\x0b\x32\x0e.das.v1.Target\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.das.v1.SearchOptions\x12*\n\x10\x65xtra_candidates\x18\x04 \x03(\x0b\x32\x10.das.v1.Document\"\xdd\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\x05\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x16\n\x0eretrieval_rank\x18\x04 \x01(\x05\x12\x17\n\x0fretrieval_score\x18\x05 \x01(\x01\x12\x18\n\x0bjudge_score\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\tduplicate\x18\x07 \x01(\x08\x12\r\n\x05short\x18\x08 \x01(\x08\x12\x0f\n\x07\x65xcerpt\x18\t \x01(\t\x12\x1d\n\x06habits\x18\n \x03(\x0b\x32\r.das.v1.HabitB\x0e\n\x0c_judge_score\"\x80\x01\n\x05Round\x12\r\n\x05trial\x18\x01 \x01(\x05\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12)\n\x06points\x18\x03 \x03(\x0b\x32\x19.das.v1.Round.PointsEntry\x1a-\n\x0bPointsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xd2\x02\n\x0cSearchResult\x12\x0e\n\x06target\x18\x01 \x01(\t\x12\x1e\n\x07matches\x18\x02 \x03(\x0b\x32\r.das.v1.Match\x12\x13\n\x0bjudge_calls\x18\x03 \x01(\x05\x12\x14\n\x0c\x63\x61\x63hed_calls\x18\x04 \x01(\x05\x12\x14\n\x0c\x66\x61iled_calls\x18\x05 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x06 \x01(\x03\x12\x15\n\routput_tokens\x18\x07 \x01(\x03\x12\x11\n\ttexts_cut\x18\x08 \x01(\x05\x12\r\n\x05judge\x18\t \x01(\t\x12\x13\n\x0bjudge_model\x18\n \x01(\t\x12\x10\n\x08warnings\x18\x0b \x03(\t\x12\x0c\n\x04pool\x18\x0c \x03(\t\x12\x1d\n\x06rounds\x18\r \x03(\x0b\x32\r.das.v1.Round\x12\x12\n\ngeneration\x18\x0e \x01(\t\x12\x11\n\x04\x63ost\x18\x0f \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_cost\"g\n\x0eSearchResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12&\n\x06result\x18\x02 \x01(\x0b\x32\x14.das.v1.SearchResultH\x00\x42\x07\n\x05\x65vent\"8\n\x0f\x45stimateRequest\x12%\n\x06search\x18\x01 \x01(\x0b\x32\x15.das.v1.SearchRequest\"p\n\x10\x45stimateResponse\x12\x13\n\x0bjudge_calls\x18\x01 \x01(\x03\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x03\x12\x15\n\routput_tokens\x18\x03 \x01(\x03\x12\x11\n\x04\x63ost\x18\x04 \x01(\x01H\x00\x88\x01\x01\x42\x07\n\x05_cost\"\x14\n\x12ListCorporaRequest\"6\n\x13ListCorporaResponse\x12\x1f\n\x07\x63orpora\x18\x01 \x03(\x0b\x32\x0e.das.v1.Corpus\"\"\n\x10GetCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"3\n\x11GetCorpusResponse\x12\x1e\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x0e.das.v1.Corpus\"%\n\x13\x44\x65leteCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteCorpusResponse\"\xb2\x01\n\x14ListDocumentsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12<\n\x08metadata\x18\x03 \x03(\x0b\x32*.das.v1.ListDocumentsRequest.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"<\n\x15ListDocumentsResponse\x12#\n\tdocuments\x18\x01 \x03(\x0b\x32\x10.das.v1.Document*\x91\x01\n\nTournament\x12\x1a\n\x16TOURNAMENT_UNSPECIFIED\x10\x00\x12\x17\n\x13TOURNAMENT_ADAPTIVE\x10\x01\x12\x14\n\x10TOURNAMENT_PAPER\x10\x02\x12\x1d\n\x19TOURNAMENT_NO_ELIMINATION\x10\x03\x12\x19\n\x15TOURNAMENT_ONE_PROMPT\x10\x04\x32\xb2\x04\n\x0cOrchestrator\x12I\n\x04Info\x12\x1f.das.v1.OrchestratorInfoRequest\x1a .das.v1.OrchestratorInfoResponse\x12\x38\n\x05Index\x12\x14.das.v1.IndexRequest\x1a\x15.das.v1.IndexResponse(\x01\x30\x01\x12\x39\n\x06Search\x12\x15.das.v1.SearchRequest\x1a\x16.das.v1.SearchResponse0\x01\x12=\n\x08\x45stimate\x12\x17.das.v1.EstimateRequest\x1a\x18.das.v1.EstimateResponse\x12\x46\n\x0bListCorpora\x12\x1a.das.v1.ListCorporaRequest\x1a\x1b.das.v1.ListCorporaResponse\x12@\n\tGetCorpus\x12\x18.das.v1.GetCorpusRequest\x1a\x19.das.v1.GetCorpusResponse\x12I\n\x0c\x44\x65leteCorpus\x12\x1b.das.v1.DeleteCorpusRequest\x1a\x1c.das.v1.DeleteCorpusResponse\x12N\n\rListDocuments\x12\x1c.das.v1.ListDocumentsRequest\x1a\x1d.das.v1.ListDocumentsResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x64\x61s/v1/orchestrator.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\"\x19\n\x17OrchestratorInfoRequest\"\xcc\x01\n\x18OrchestratorInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x0f\n\x07\x65ncoder\x18\x02 \x01(\t\x12!\n\x06judges\x18\x03 \x03(\x0b\x32\x11.das.v1.JudgeInfo\x12<\n\x06limits\x18\x04 \x03(\x0b\x32,.das.v1.OrchestratorInfoResponse.LimitsEntry\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\"r\n\x06\x43orpus\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\ngeneration\x18\x02 \x01(\t\x12(\n\x08\x63ontents\x18\x03 \x01(\x0b\x32\x16.das.v1.GenerationInfo\x12\x1c\n\x14updated_unix_seconds\x18\x04 \x01(\x01\"\x85\x01\n\x0cIndexRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12#\n\tdocuments\x18\x02 \x03(\x0b\x32\x10.das.v1.Document\x12\x0e\n\x06remove\x18\x03 \x03(\t\x12\x0f\n\x07replace\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0c\n\x04last\x18\x06 \x01(\x08\"q\n\x0cIndexSummary\x12\x1e\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x0e.das.v1.Corpus\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x01(\x03\x12\x10\n\x08replaced\x18\x03 \x01(\x03\x12\x0f\n\x07removed\x18\x04 \x01(\x03\x12\x0f\n\x07skipped\x18\x05 \x01(\x03\"g\n\rIndexResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x07summary\x18\x02 \x01(\x0b\x32\x14.das.v1.IndexSummaryH\x00\x42\x07\n\x05\x65vent\"\xd5\x01\n\x06Target\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\x04text\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x1b\n\x04only\x18\x03 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x04 \x03(\t\x12=\n\x10\x65xclude_metadata\x18\x05 \x03(\x0b\x32#.das.v1.Target.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_text\"\xa6\x03\n\rSearchOptions\x12\x12\n\x05top_k\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\r\n\x05judge\x18\x02 \x01(\t\x12$\n\tretrieval\x18\x03 \x01(\x0e\x32\x11.das.v1.Retrieval\x12&\n\ntournament\x18\x04 \x01(\x0e\x32\x12.das.v1.Tournament\x12\x11\n\x04pool\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x17\n\ngroup_size\x18\x06 \x01(\x05H\x02\x88\x01\x01\x12\x13\n\x06trials\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x0c\n\x04seed\x18\x08 \x01(\x03\x12\x0e\n\x06\x64omain\x18\t \x01(\t\x12\x0f\n\x07\x65xplain\x18\n \x01(\x08\x12\x1a\n\x12\x65xcerpt_characters\x18\x0b \x01(\x05\x12\x10\n\x08no_cache\x18\x0c \x01(\x08\x12\r\n\x05trace\x18\r \x01(\x08\x12\x16\n\tmax_calls\x18\x0e \x01(\x05H\x04\x88\x01\x01\x12\x16\n\tmin_score\x18\x0f \x01(\x01H\x05\x88\x01\x01\x42\x08\n\x06_top_kB\x07\n\x05_poolB\r\n\x0b_group_sizeB\t\n\x07_trialsB\x0c\n\n_max_callsB\x0c\n\n_min_score\"\x94\x01\n\rSearchRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x1f\n\x07targets\x18\x02 \x03(\x0b\x32\x0e.das.v1.Target\x12&\n\x07options\x18\x03 \x01(\x0b\x32\x15.das.v1.SearchOptions\x12*\n\x10\x65xtra_candidates\x18\x04 \x03(\x0b\x32\x10.das.v1.Document\"\xdd\x01\n\x05Match\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04rank\x18\x02 \x01(\x05\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x16\n\x0eretrieval_rank\x18\x04 \x01(\x05\x12\x17\n\x0fretrieval_score\x18\x05 \x01(\x01\x12\x18\n\x0bjudge_score\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\tduplicate\x18\x07 \x01(\x08\x12\r\n\x05short\x18\x08 \x01(\x08\x12\x0f\n\x07\x65xcerpt\x18\t \x01(\t\x12\x1d\n\x06habits\x18\n \x03(\x0b\x32\r.das.v1.HabitB\x0e\n\x0c_judge_score\"\x80\x01\n\x05Round\x12\r\n\x05trial\x18\x01 \x01(\x05\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12)\n\x06points\x18\x03 \x03(\x0b\x32\x19.das.v1.Round.PointsEntry\x1a-\n\x0bPointsEntry\x12\x0b\n\x03key\x18\x01 \x01(\x05\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xe5\x02\n\x0cSearchResult\x12\x0e\n\x06target\x18\x01 \x01(\t\x12\x1e\n\x07matches\x18\x02 \x03(\x0b\x32\r.das.v1.Match\x12\x13\n\x0bjudge_calls\x18\x03 \x01(\x05\x12\x14\n\x0c\x63\x61\x63hed_calls\x18\x04 \x01(\x05\x12\x14\n\x0c\x66\x61iled_calls\x18\x05 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x06 \x01(\x03\x12\x15\n\routput_tokens\x18\x07 \x01(\x03\x12\x11\n\ttexts_cut\x18\x08 \x01(\x05\x12\r\n\x05judge\x18\t \x01(\t\x12\x13\n\x0bjudge_model\x18\n \x01(\t\x12\x10\n\x08warnings\x18\x0b \x03(\t\x12\x0c\n\x04pool\x18\x0c \x03(\t\x12\x1d\n\x06rounds\x18\r \x03(\x0b\x32\r.das.v1.Round\x12\x12\n\ngeneration\x18\x0e \x01(\t\x12\x11\n\x04\x63ost\x18\x0f \x01(\x01H\x00\x88\x01\x01\x12\x11\n\tpool_size\x18\x10 \x01(\x05\x42\x07\n\x05_cost\"g\n\x0eSearchResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12&\n\x06result\x18\x02 \x01(\x0b\x32\x14.das.v1.SearchResultH\x00\x42\x07\n\x05\x65vent\"8\n\x0f\x45stimateRequest\x12%\n\x06search\x18\x01 \x01(\x0b\x32\x15.das.v1.SearchRequest\"\x83\x01\n\x10\x45stimateResponse\x12\x13\n\x0bjudge_calls\x18\x01 \x01(\x03\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x03\x12\x15\n\routput_tokens\x18\x03 \x01(\x03\x12\x11\n\x04\x63ost\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\tpool_size\x18\x05 \x01(\x05\x42\x07\n\x05_cost\"\x14\n\x12ListCorporaRequest\"6\n\x13ListCorporaResponse\x12\x1f\n\x07\x63orpora\x18\x01 \x03(\x0b\x32\x0e.das.v1.Corpus\"\"\n\x10GetCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"3\n\x11GetCorpusResponse\x12\x1e\n\x06\x63orpus\x18\x01 \x01(\x0b\x32\x0e.das.v1.Corpus\"%\n\x13\x44\x65leteCorpusRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\"\x16\n\x14\x44\x65leteCorpusResponse\"\xb2\x01\n\x14ListDocumentsRequest\x12\x0e\n\x06\x63orpus\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12<\n\x08metadata\x18\x03 \x03(\x0b\x32*.das.v1.ListDocumentsRequest.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"<\n\x15ListDocumentsResponse\x12#\n\tdocuments\x18\x01 \x03(\x0b\x32\x10.das.v1.Document*\x91\x01\n\nTournament\x12\x1a\n\x16TOURNAMENT_UNSPECIFIED\x10\x00\x12\x17\n\x13TOURNAMENT_ADAPTIVE\x10\x01\x12\x14\n\x10TOURNAMENT_PAPER\x10\x02\x12\x1d\n\x19TOURNAMENT_NO_ELIMINATION\x10\x03\x12\x19\n\x15TOURNAMENT_ONE_PROMPT\x10\x04\x32\xb2\x04\n\x0cOrchestrator\x12I\n\x04Info\x12\x1f.das.v1.OrchestratorInfoRequest\x1a .das.v1.OrchestratorInfoResponse\x12\x38\n\x05Index\x12\x14.das.v1.IndexRequest\x1a\x15.das.v1.IndexResponse(\x01\x30\x01\x12\x39\n\x06Search\x12\x15.das.v1.SearchRequest\x1a\x16.das.v1.SearchResponse0\x01\x12=\n\x08\x45stimate\x12\x17.das.v1.EstimateRequest\x1a\x18.das.v1.EstimateResponse\x12\x46\n\x0bListCorpora\x12\x1a.das.v1.ListCorporaRequest\x1a\x1b.das.v1.ListCorporaResponse\x12@\n\tGetCorpus\x12\x18.das.v1.GetCorpusRequest\x1a\x19.das.v1.GetCorpusResponse\x12I\n\x0c\x44\x65leteCorpus\x12\x1b.das.v1.DeleteCorpusRequest\x1a\x1c.das.v1.DeleteCorpusResponse\x12N\n\rListDocuments\x12\x1c.das.v1.ListDocumentsRequest\x1a\x1d.das.v1.ListDocumentsResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,8 +40,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ROUND_POINTSENTRY']._serialized_options = b'8\001'
   _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._loaded_options = None
   _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._serialized_options = b'8\001'
-  _globals['_TOURNAMENT']._serialized_start=2965
-  _globals['_TOURNAMENT']._serialized_end=3110
+  _globals['_TOURNAMENT']._serialized_start=3042
+  _globals['_TOURNAMENT']._serialized_end=3187
   _globals['_ORCHESTRATORINFOREQUEST']._serialized_start=58
   _globals['_ORCHESTRATORINFOREQUEST']._serialized_end=83
   _globals['_ORCHESTRATORINFORESPONSE']._serialized_start=86
@@ -61,41 +61,41 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TARGET_EXCLUDEMETADATAENTRY']._serialized_start=915
   _globals['_TARGET_EXCLUDEMETADATAENTRY']._serialized_end=969
   _globals['_SEARCHOPTIONS']._serialized_start=981
-  _globals['_SEARCHOPTIONS']._serialized_end=1365
-  _globals['_SEARCHREQUEST']._serialized_start=1368
-  _globals['_SEARCHREQUEST']._serialized_end=1516
-  _globals['_MATCH']._serialized_start=1519
-  _globals['_MATCH']._serialized_end=1740
-  _globals['_ROUND']._serialized_start=1743
-  _globals['_ROUND']._serialized_end=1871
-  _globals['_ROUND_POINTSENTRY']._serialized_start=1826
-  _globals['_ROUND_POINTSENTRY']._serialized_end=1871
-  _globals['_SEARCHRESULT']._serialized_start=1874
-  _globals['_SEARCHRESULT']._serialized_end=2212
-  _globals['_SEARCHRESPONSE']._serialized_start=2214
-  _globals['_SEARCHRESPONSE']._serialized_end=2317
-  _globals['_ESTIMATEREQUEST']._serialized_start=2319
-  _globals['_ESTIMATEREQUEST']._serialized_end=2375
-  _globals['_ESTIMATERESPONSE']._serialized_start=2377
-  _globals['_ESTIMATERESPONSE']._serialized_end=2489
-  _globals['_LISTCORPORAREQUEST']._serialized_start=2491
-  _globals['_LISTCORPORAREQUEST']._serialized_end=2511
-  _globals['_LISTCORPORARESPONSE']._serialized_start=2513
-  _globals['_LISTCORPORARESPONSE']._serialized_end=2567
-  _globals['_GETCORPUSREQUEST']._serialized_start=2569
-  _globals['_GETCORPUSREQUEST']._serialized_end=2603
-  _globals['_GETCORPUSRESPONSE']._serialized_start=2605
-  _globals['_GETCORPUSRESPONSE']._serialized_end=2656
-  _globals['_DELETECORPUSREQUEST']._serialized_start=2658
-  _globals['_DELETECORPUSREQUEST']._serialized_end=2695
-  _globals['_DELETECORPUSRESPONSE']._serialized_start=2697
-  _globals['_DELETECORPUSRESPONSE']._serialized_end=2719
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=2722
-  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=2900
-  _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._serialized_start=2853
-  _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._serialized_end=2900
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=2902
-  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=2962
-  _globals['_ORCHESTRATOR']._serialized_start=3113
-  _globals['_ORCHESTRATOR']._serialized_end=3675
+  _globals['_SEARCHOPTIONS']._serialized_end=1403
+  _globals['_SEARCHREQUEST']._serialized_start=1406
+  _globals['_SEARCHREQUEST']._serialized_end=1554
+  _globals['_MATCH']._serialized_start=1557
+  _globals['_MATCH']._serialized_end=1778
+  _globals['_ROUND']._serialized_start=1781
+  _globals['_ROUND']._serialized_end=1909
+  _globals['_ROUND_POINTSENTRY']._serialized_start=1864
+  _globals['_ROUND_POINTSENTRY']._serialized_end=1909
+  _globals['_SEARCHRESULT']._serialized_start=1912
+  _globals['_SEARCHRESULT']._serialized_end=2269
+  _globals['_SEARCHRESPONSE']._serialized_start=2271
+  _globals['_SEARCHRESPONSE']._serialized_end=2374
+  _globals['_ESTIMATEREQUEST']._serialized_start=2376
+  _globals['_ESTIMATEREQUEST']._serialized_end=2432
+  _globals['_ESTIMATERESPONSE']._serialized_start=2435
+  _globals['_ESTIMATERESPONSE']._serialized_end=2566
+  _globals['_LISTCORPORAREQUEST']._serialized_start=2568
+  _globals['_LISTCORPORAREQUEST']._serialized_end=2588
+  _globals['_LISTCORPORARESPONSE']._serialized_start=2590
+  _globals['_LISTCORPORARESPONSE']._serialized_end=2644
+  _globals['_GETCORPUSREQUEST']._serialized_start=2646
+  _globals['_GETCORPUSREQUEST']._serialized_end=2680
+  _globals['_GETCORPUSRESPONSE']._serialized_start=2682
+  _globals['_GETCORPUSRESPONSE']._serialized_end=2733
+  _globals['_DELETECORPUSREQUEST']._serialized_start=2735
+  _globals['_DELETECORPUSREQUEST']._serialized_end=2772
+  _globals['_DELETECORPUSRESPONSE']._serialized_start=2774
+  _globals['_DELETECORPUSRESPONSE']._serialized_end=2796
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_start=2799
+  _globals['_LISTDOCUMENTSREQUEST']._serialized_end=2977
+  _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._serialized_start=2930
+  _globals['_LISTDOCUMENTSREQUEST_METADATAENTRY']._serialized_end=2977
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_start=2979
+  _globals['_LISTDOCUMENTSRESPONSE']._serialized_end=3039
+  _globals['_ORCHESTRATOR']._serialized_start=3190
+  _globals['_ORCHESTRATOR']._serialized_end=3752
 # @@protoc_insertion_point(module_scope)

@@ -371,6 +371,7 @@ class SearchOptions(_message.Message):
     NO_CACHE_FIELD_NUMBER: _builtins.int
     TRACE_FIELD_NUMBER: _builtins.int
     MAX_CALLS_FIELD_NUMBER: _builtins.int
+    MIN_SCORE_FIELD_NUMBER: _builtins.int
     top_k: _builtins.int
     """How many matches to return: the paper's k. The default is 20."""
     judge: _builtins.str
@@ -403,6 +404,10 @@ class SearchOptions(_message.Message):
     """The most judge calls to pay for, over all targets. At the limit the call ends with
     RESOURCE_EXHAUSTED, and repeating it goes on from the cached verdicts.
     """
+    min_score: _builtins.float
+    """Candidates with a lower retrieval score are neither judged nor returned. A threshold holds
+    only for the corpus whose audit gave it.
+    """
     def __init__(
         self,
         *,
@@ -420,15 +425,18 @@ class SearchOptions(_message.Message):
         no_cache: _builtins.bool = ...,
         trace: _builtins.bool = ...,
         max_calls: _builtins.int | None = ...,
+        min_score: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "group_size", b"group_size", "max_calls", b"max_calls", "pool", b"pool", "top_k", b"top_k", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_min_score", b"_min_score", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "group_size", b"group_size", "max_calls", b"max_calls", "min_score", b"min_score", "pool", b"pool", "top_k", b"top_k", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "max_calls", b"max_calls", "no_cache", b"no_cache", "pool", b"pool", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_min_score", b"_min_score", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "max_calls", b"max_calls", "min_score", b"min_score", "no_cache", b"no_cache", "pool", b"pool", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__group_size: _TypeAlias = _typing.Literal["group_size"]  # noqa: Y015
     _WhichOneofArgType__group_size: _TypeAlias = _typing.Literal["_group_size", b"_group_size"]  # noqa: Y015
     _WhichOneofReturnType__max_calls: _TypeAlias = _typing.Literal["max_calls"]  # noqa: Y015
     _WhichOneofArgType__max_calls: _TypeAlias = _typing.Literal["_max_calls", b"_max_calls"]  # noqa: Y015
+    _WhichOneofReturnType__min_score: _TypeAlias = _typing.Literal["min_score"]  # noqa: Y015
+    _WhichOneofArgType__min_score: _TypeAlias = _typing.Literal["_min_score", b"_min_score"]  # noqa: Y015
     _WhichOneofReturnType__pool: _TypeAlias = _typing.Literal["pool"]  # noqa: Y015
     _WhichOneofArgType__pool: _TypeAlias = _typing.Literal["_pool", b"_pool"]  # noqa: Y015
     _WhichOneofReturnType__top_k: _TypeAlias = _typing.Literal["top_k"]  # noqa: Y015
@@ -439,6 +447,8 @@ class SearchOptions(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__group_size) -> _WhichOneofReturnType__group_size | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_calls) -> _WhichOneofReturnType__max_calls | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_score) -> _WhichOneofReturnType__min_score | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__pool) -> _WhichOneofReturnType__pool | None: ...
     @_typing.overload
@@ -625,6 +635,7 @@ class SearchResult(_message.Message):
     ROUNDS_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
     COST_FIELD_NUMBER: _builtins.int
+    POOL_SIZE_FIELD_NUMBER: _builtins.int
     target: _builtins.str
     """The target's id or name."""
     judge_calls: _builtins.int
@@ -647,6 +658,8 @@ class SearchResult(_message.Message):
     """The generation that was searched."""
     cost: _builtins.float
     """What the tokens cost, where the operator has set prices."""
+    pool_size: _builtins.int
+    """How many candidates were in the pool."""
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
         """The matches, likeliest first."""
@@ -681,10 +694,11 @@ class SearchResult(_message.Message):
         rounds: _abc.Iterable[Global___Round] | None = ...,
         generation: _builtins.str = ...,
         cost: _builtins.float | None = ...,
+        pool_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cached_calls", b"cached_calls", "cost", b"cost", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cached_calls", b"cached_calls", "cost", b"cost", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "pool_size", b"pool_size", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
     _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
@@ -758,6 +772,7 @@ class EstimateResponse(_message.Message):
     INPUT_TOKENS_FIELD_NUMBER: _builtins.int
     OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
     COST_FIELD_NUMBER: _builtins.int
+    POOL_SIZE_FIELD_NUMBER: _builtins.int
     judge_calls: _builtins.int
     """Groups to rank or pairs to score."""
     input_tokens: _builtins.int
@@ -766,6 +781,8 @@ class EstimateResponse(_message.Message):
     """About how many tokens the judge would write."""
     cost: _builtins.float
     """About how much that would cost, where the operator has set prices."""
+    pool_size: _builtins.int
+    """How many candidates would be in the largest pool."""
     def __init__(
         self,
         *,
@@ -773,10 +790,11 @@ class EstimateResponse(_message.Message):
         input_tokens: _builtins.int = ...,
         output_tokens: _builtins.int = ...,
         cost: _builtins.float | None = ...,
+        pool_size: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost", "input_tokens", b"input_tokens", "judge_calls", b"judge_calls", "output_tokens", b"output_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost", "input_tokens", b"input_tokens", "judge_calls", b"judge_calls", "output_tokens", b"output_tokens", "pool_size", b"pool_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
     _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015

@@ -59,9 +59,4 @@ class Bench:
         """Waits for the calls under way: they are paid for, and must reach the cache."""
         if self._paying:
             await asyncio.wait(self._paying)
-        kept = (
-            "Nothing was cached."
-            if self.options.no_cache
-            else "Their answers are cached: run it again to go on."
-        )
-        return CallLimitReached(f"Stopped at the limit of {self._spent:,} judge calls. {kept}")
+        return CallLimitReached.after(self._spent, cached=not self.options.no_cache)

@@ -1,5 +1,6 @@
 """Turns a search's options into a checked plan, with every default filled in."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -90,6 +91,10 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     check_range("The pool", pool, 1, MAX_POOL)
     if plays and rules.format == Tournament.ONE_PROMPT:
         check_range("The pool of one prompt", pool, 1, MAX_GROUP_SIZE)
+    if options.min_score is not None and (
+        retrieval == Retrieval.NONE or math.isnan(options.min_score)
+    ):
+        raise InvalidInput("A minimum score is a number, and needs retrieval.")
     check_range("The limit on calls", options.max_calls or 0, 0, 10**9)
     if judge and judge.domains and options.domain not in ("", *judge.domains):
         raise InvalidInput(

@@ -78,7 +78,9 @@ class Finder:
                 if self._plan.retrieval == Retrieval.NONE:
                     # Ties go by this order, so it must owe nothing to the input's.
                     random.Random(f"{self._plan.options.seed}/{digest(target.text)}").shuffle(hits)
-                yield Retrieved(target.id, target.text, entry.embedding, hits)
+                lowest = self._plan.options.min_score
+                kept = hits if lowest is None else [hit for hit in hits if hit.score >= lowest]
+                yield Retrieved(target.id, target.text, entry.embedding, kept)
 
     async def read(self, ids: Sequence[str], keep: Callable[[str], T]) -> list[T]:
         """What `keep` makes of each candidate's text. A pool's whole texts might not fit in memory."""

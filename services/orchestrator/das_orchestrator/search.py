@@ -66,7 +66,10 @@ class Searcher:
             ]
         if plan.judge is None:
             return Estimate()
-        return total([estimate_pool(plan.judge, plan.rules, *pool) for pool in pools], plan.judge)
+        estimate = total(
+            [estimate_pool(plan.judge, plan.rules, *pool) for pool in pools], plan.judge
+        )
+        return replace(estimate, pool_size=max(len(sizes) for _, sizes in pools))
 
     @asynccontextmanager
     async def _prepared(self, request: SearchRequest) -> AsyncIterator[tuple[Corpus, Plan, Finder]]:
@@ -129,6 +132,7 @@ def _result(target: Retrieved, judged: Judged, plan: Plan, corpus: Corpus) -> Se
         pool=[hit.id for hit in hits] if plan.options.trace else (),
         rounds=judged.rounds if plan.options.trace else (),
         generation=corpus.generation,
+        pool_size=min(plan.pool, len(hits)),
         cost=price(plan.judge, judged.tally.input_tokens, judged.tally.output_tokens),
         **asdict(judged.tally),
     )

@@ -18,6 +18,7 @@ from das_retriever.builder import Builder
 from das_retriever.layout import FORMAT_VERSION
 from das_retriever.retriever import Retriever
 from das_retriever.stores.base import Store
+from das_retriever.stores.memory import MemoryStore
 from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
@@ -49,7 +50,9 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
             folder = stack.enter_context(claimed(settings.home, "retriever"))
             store = EdgeStore(folder)
         stack.callback(store.close)
-        servicer = _Servicer(Retriever(store, folder))
+        servicer = _Servicer(
+            Retriever(store, folder, None if settings.qdrant_url else MemoryStore())
+        )
         yield Service("das.v1.Retriever", servicer, rpc.add_RetrieverServicer_to_server)
 
 
@@ -71,7 +74,7 @@ class _Servicer(rpc.RetrieverServicer):
             builder = None
             async for request in request_iterator:
                 batch = decode(request, BuildBatch)
-                builder = builder or Builder(batch.recipe, spool)
+                builder = builder or Builder(batch.recipe, spool, temporary=batch.temporary)
                 await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
                 if batch.last:
                     break

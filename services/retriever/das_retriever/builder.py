@@ -29,13 +29,18 @@ _SAMPLE_BYTES = 256 << 20
 class Builder:
     """Works through texts in the order of their digests, so that row order changes nothing."""
 
-    def __init__(self, recipe: Recipe, spool: Spool) -> None:
+    def __init__(self, recipe: Recipe, spool: Spool, *, temporary: bool) -> None:
+        self.temporary = temporary
         self._recipe = recipe
         self._spool = spool
         self._copies: dict[str, list[Place]] = defaultdict(list)
         self._metadata_fields: set[str] = set()
         self._short = 0
         self.dense_size = 0
+
+    @property
+    def size_bytes(self) -> int:
+        return sum(place.size for places in self._copies.values() for place in places)
 
     def add(self, recipe: Recipe, entries: Sequence[Entry]) -> None:
         if recipe != self._recipe:

@@ -14,12 +14,16 @@ from das_retriever.stores.base import Store
 
 # Each open generation keeps about 50 MB of statistics in memory.
 _OPEN_GENERATIONS = 8
+# Of texts and features: some 30,000 blog posts. Building takes about five times that in memory.
+_SCRATCH_BYTES = 400 << 20
 _NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Retriever:
-    def __init__(self, store: Store, spool_folder: Path | None) -> None:
+    def __init__(self, store: Store, spool_folder: Path | None, scratch: Store | None) -> None:
+        """`scratch` is for temporary generations. It must be None where replicas share `store`."""
         self.store = store
+        self._scratch = scratch
         self._spool_folder = spool_folder
         self._open: OrderedDict[str, Generation] = OrderedDict()
         self._lock = threading.Lock()
@@ -28,29 +32,35 @@ class Retriever:
         return Spool(self._spool_folder)
 
     def build(self, name: str, builder: Builder, report: Report) -> GenerationInfo:
-        collection = self.store.create(_checked(name), builder.dense_size)
+        small = builder.temporary and builder.size_bytes <= _SCRATCH_BYTES
+        store = self._scratch if self._scratch and small else self.store
+        collection = store.create(_checked(name), builder.dense_size)
         try:
             return builder.build(collection, report)
         except BaseException:
-            self.store.drop(name)
+            store.drop(name)
             raise
 
     def generation(self, name: str) -> Generation:
         with self._lock:
             if name not in self._open:
-                self._open[name] = Generation(self.store.open(_checked(name)))
+                self._open[name] = Generation(self._holder(name).open(_checked(name)))
                 if len(self._open) > _OPEN_GENERATIONS:
                     self._open.popitem(last=False)
             self._open.move_to_end(name)
             return self._open[name]
 
     def names(self) -> list[str]:
-        return sorted(filter(_NAME.fullmatch, self.store.names()))
+        names = self.store.names() + (self._scratch.names() if self._scratch else [])
+        return sorted(filter(_NAME.fullmatch, names))
 
     def drop(self, name: str) -> None:
         with self._lock:
             self._open.pop(name, None)
-        self.store.drop(_checked(name))
+        self._holder(name).drop(_checked(name))
+
+    def _holder(self, name: str) -> Store:
+        return self._scratch if self._scratch and name in self._scratch.names() else self.store
 
 
 def _checked(name: str) -> str:

@@ -10,6 +10,8 @@ from das_retriever.scoring import Floats, Vector
 SPARSE, DENSE, TAGS = "sparse", "dense", "tags"
 # Small, since a document may have 4 MiB.
 PAGE = 64
+# Up to 5,000 candidates, Qdrant would compare one by one, which is ten times slower than its index.
+FULL_SCAN_POINTS = 200
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from das.errors import SetupError
 from das_retriever.scoring import Vector
 from das_retriever.stores.base import (
     DENSE,
+    FULL_SCAN_POINTS,
     PAGE,
     SPARSE,
     TAGS,
@@ -37,7 +38,11 @@ class EdgeStore:
             vectors={DENSE: edge.EdgeVectorParams(dense_size, edge.Distance.Dot)}
             if dense_size
             else None,
-            sparse_vectors={SPARSE: edge.EdgeSparseVectorParams(on_disk=True)},
+            sparse_vectors={
+                SPARSE: edge.EdgeSparseVectorParams(
+                    full_scan_threshold=FULL_SCAN_POINTS, on_disk=True
+                )
+            },
             # Searches are exact, and building a graph would hold the GIL for minutes.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10_000),
             # An unfinished generation is thrown away, never recovered.

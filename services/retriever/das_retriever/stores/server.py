@@ -11,6 +11,7 @@ from das.errors import SetupError, Unavailable
 from das_retriever.scoring import Vector
 from das_retriever.stores.base import (
     DENSE,
+    FULL_SCAN_POINTS,
     PAGE,
     SPARSE,
     TAGS,
@@ -45,7 +46,11 @@ class ServerStore:
             self._client.create_collection(
                 _PREFIX + name,
                 vectors_config={DENSE: dense} if dense_size else {},
-                sparse_vectors_config={SPARSE: models.SparseVectorParams()},
+                sparse_vectors_config={
+                    SPARSE: models.SparseVectorParams(
+                        index=models.SparseIndexParams(full_scan_threshold=FULL_SCAN_POINTS)
+                    )
+                },
                 # Searches are exact, so no graph is built.
                 hnsw_config=models.HnswConfigDiff(m=0),
             )

@@ -1,0 +1,46 @@
+"""Checks that a corpus's labels can mean what an audit takes them for."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from das._readers.corpus import Dataset
+from das.errors import InvalidInput
+
+_PLACEHOLDER = re.compile(r"anon(ymous)?|unknown|n/?a|none|null|nan|guest|\[?deleted\]?|[-?]+")
+_SEAT = re.compile(r"(r|(anon)?reviewer|referee)[\s#_]*\d")
+_MANY_PLACEHOLDERS, _MANY_SEATS, _MANY_TEXTS = 3, 20, 1000
+
+
+def check_labels(dataset: Dataset) -> list[str]:
+    """Returns warnings. They quote no label, since a report holds none."""
+    if not dataset.authors:
+        raise InvalidInput(
+            "No document has an author label. Name the column with --author-field, "
+            "or label text files by their folder with --author-from-folder."
+        )
+    counts = Counter(label for labels in dataset.authors.values() for label in labels)
+    warnings = []
+    if doubtful := [count for label, count in counts.items() if _is_implausible(label, count)]:
+        warnings.append(
+            f"Labels that may not stand for one person each: {len(doubtful):,}, the largest on "
+            f"{max(doubtful):,} documents. A reviewer's number or a placeholder is no author, and "
+            "distorts every figure."
+        )
+    spellings = {unicodedata.normalize("NFKC", label).casefold().strip(". ") for label in counts}
+    if twins := len(counts) - len(spellings):
+        warnings.append(
+            f"Labels that differ from another only in case or form: {twins:,}. "
+            "They count as different authors."
+        )
+    if unlabelled := sum(not dataset.authors.get(document.id) for document in dataset):
+        warnings.append(
+            f"Documents without a label: {unlabelled:,}. They count as strangers to every target."
+        )
+    return warnings
+
+
+def _is_implausible(label: str, documents: int) -> bool:
+    if _PLACEHOLDER.fullmatch(label.casefold()):
+        return documents >= _MANY_PLACEHOLDERS
+    return documents >= (_MANY_SEATS if _SEAT.fullmatch(label.casefold()) else _MANY_TEXTS)

@@ -1,0 +1,76 @@
+"""Finds texts that are largely pasted from one another.
+
+Case, spacing and punctuation aside, two texts are near-duplicates when they are equal, or when at
+least half of the shorter one's stretches of 24 bytes are in the other.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from string import punctuation, whitespace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from das._batching import batched
+
+_STRETCH = 24
+# One stretch in eight is compared, chosen by its content so that both texts choose alike.
+_SAMPLED_BELOW = np.uint64(1 << 61)
+_MIN_SHARED = 4
+# A stretch in more texts than this is the platform's form, and no author's boilerplate.
+_MAX_TEXTS, _MAX_SHARE, _ALWAYS_TEXTS = 100, 0.2, 10
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_IGNORED = (punctuation + whitespace).encode()
+
+
+def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
+    """For each text that has any, by position: itself and its near-duplicates."""
+    copies: dict[bytes, list[int]] = defaultdict(list)
+    for position, text in enumerate(texts):
+        copies[text.lower().encode().translate(None, _IGNORED) or text.encode()].append(position)
+    groups = list(copies.values())
+    similar = _similar(list(copies))
+    found = {}
+    for index, group in enumerate(groups):
+        if len(group) > 1 or index in similar:
+            members = frozenset(group).union(*(groups[other] for other in similar.get(index, ())))
+            found.update(dict.fromkeys(group, members))
+    return found
+
+
+def _similar(texts: list[bytes]) -> dict[int, list[int]]:
+    parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]
+    counts = np.concatenate([part[1] for part in parts])
+    distinct, columns = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
+    bounds = np.r_[0, counts.cumsum()]
+    matrix = csr_array(
+        (np.ones(len(columns), np.int32), columns, bounds), (len(texts), len(distinct))
+    )
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    sizes, spread = np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=len(distinct))
+    most = min(_MAX_TEXTS, max(_ALWAYS_TEXTS, _MAX_SHARE * len(texts)))
+    matrix = matrix[:, (spread > 1) & (spread <= most)]
+    shared = (matrix @ matrix.T).tocoo()
+    needed = np.maximum(np.minimum(sizes[shared.row], sizes[shared.col]) / 2, _MIN_SHARED)
+    close = (shared.data >= needed) & (shared.row != shared.col)
+    similar = defaultdict(list)
+    for one, other in zip(shared.row[close].tolist(), shared.col[close].tolist(), strict=True):
+        similar[one].append(other)
+    return similar
+
+
+def _stretches(texts: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    """The hashes of the sampled stretches, text after text, and how many each text has."""
+    ends = np.cumsum([len(text) for text in texts])
+    data = b"".join(texts) + bytes(_STRETCH)
+    hashes = np.zeros(ends[-1], np.uint64)
+    for offset in range(0, _STRETCH, 8):
+        hashes ^= hashes >> np.uint64(29)
+        hashes += np.ndarray(hashes.shape, "<u8", data, offset, (1,))
+        hashes *= _ODD
+    starts = np.flatnonzero(hashes < _SAMPLED_BELOW)
+    owners = np.searchsorted(ends, starts, side="right")
+    inside = starts + _STRETCH <= ends[owners]
+    return hashes[starts[inside]], np.bincount(owners[inside], minlength=len(texts))

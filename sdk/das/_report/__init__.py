@@ -1,0 +1,1 @@
+"""Puts an audit into words, tables and a page."""

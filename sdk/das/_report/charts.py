@@ -1,0 +1,82 @@
+"""Charts as inline SVG."""
+
+import io
+from collections.abc import Mapping, Sequence
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+_MARKERS = "osD^vP"
+
+Spans = Sequence[tuple[float, float]]
+
+
+def rank_curves(
+    curves: Mapping[str, Mapping[int, float]],
+    chance: Mapping[int, float],
+    spans: Mapping[str, Spans] | None = None,
+) -> str:
+    axes = _axes("Candidates read (k)", "Texts linked")
+    for (name, curve), colour, marker in zip(
+        curves.items(), _COLOURS * 2, _MARKERS * 2, strict=False
+    ):
+        axes.plot(
+            list(curve),
+            list(curve.values()),
+            color=colour,
+            marker=marker,
+            markersize=4,
+            label=name,
+            clip_on=False,
+        )
+        if spans and name in spans:
+            low, high = zip(*spans[name], strict=True)
+            axes.fill_between(list(curve), low, high, color=colour, alpha=0.15, linewidth=0)
+    axes.plot(
+        list(chance), list(chance.values()), "--", color="#555555", label="Chance", clip_on=False
+    )
+    axes.set_xticks(list(chance))
+    axes.legend(frameon=False)
+    return _svg(axes, shares=True)
+
+
+def bars(label: str, values: Mapping[str, float], spans: Spans) -> str:
+    axes = _axes(label, "Texts linked")
+    names = [name.replace(" ", "\n", 1) for name in values]
+    axes.bar(names, list(values.values()), color=_COLOURS[0], width=0.6)
+    axes.vlines(names, *zip(*spans, strict=True), color="#222222")
+    return _svg(axes, shares=True)
+
+
+def mean_ranks(curves: Mapping[str, Sequence[float]]) -> str:
+    axes = _axes("Rounds or trials played", "Mean rank")
+    for (name, curve), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):
+        axes.plot(curve, color=colour, marker=marker, markersize=4, label=name)
+    axes.set_xticks(range(max(map(len, curves.values()))))
+    axes.legend(frameon=False)
+    return _svg(axes, shares=False)
+
+
+def _axes(across: str, up: str) -> Axes:
+    axes = Figure(figsize=(4.6, 3.1), layout="constrained").subplots()
+    axes.set(xlabel=across, ylabel=up, axisbelow=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", color="#e5e5e5")
+    return axes
+
+
+def _svg(axes: Axes, *, shares: bool) -> str:
+    axes.set_ylim(0, 1 if shares else None)
+    if shares:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    figure, out = axes.get_figure(root=True), io.StringIO()
+    assert figure
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "das"}):
+        figure.savefig(
+            out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        )
+    return out.getvalue()[out.getvalue().index("<svg") :]
