@@ -14,6 +14,7 @@ from das.errors import InvalidInput
 from das_cli.terminal import note
 
 if TYPE_CHECKING:
+    from das_embedder.embedder import EmbedderSettings
     from das_local import JudgeSpec
 
 
@@ -106,6 +107,12 @@ class Embedding:
             "Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"
         ),
     ] = ""
+
+    def settings(self) -> "EmbedderSettings":
+        from das_embedder.embedder import EmbedderSettings
+        from das_serving.models import model_name
+
+        return EmbedderSettings(model_name(self.encoder))
 
     def with_preset(self, preset: Preset | None) -> "Embedding":
         return replace(self, encoder=self.encoder or _PAPER_ENCODER) if preset else self
@@ -214,13 +221,36 @@ class Ranking:
 
 
 @dataclass(frozen=True)
+class Certificates:
+    tls_ca: Annotated[
+        str,
+        twinned(
+            "Services", "tls_ca", "The authority that signs the other side's certificate.", "FILE"
+        ),
+    ] = ""
+    tls_cert: Annotated[
+        str, twinned("Services", "tls_cert", "This side's certificate.", "FILE")
+    ] = ""
+    tls_key: Annotated[str, twinned("Services", "tls_key", "This side's key.", "FILE")] = ""
+
+    @property
+    def tls(self) -> das.Tls | None:
+        return (
+            das.Tls(ca=self.tls_ca, cert=self.tls_cert, key=self.tls_key)
+            if any(vars(self).values())
+            else None
+        )
+
+
+@dataclass(frozen=True)
 class Services:
     context: typer.Context
+    certificates: Certificates
     server: Annotated[
         str,
         option(
             "Services",
-            "Use this orchestrator, and start no services here.",
+            "Use this orchestrator, and start no services here. Token: DAS_TOKEN.",
             "HOST:PORT",
             env="DAS_SERVER",
         ),
@@ -237,7 +267,7 @@ class Services:
     ) -> Iterator["das.Client"]:
         if self.server:
             self._refuse_embedded_options()
-            with das.Client(self.server) as client:
+            with das.Client(self.server, tls=self.certificates.tls) as client:
                 yield client
             return
         import das_local

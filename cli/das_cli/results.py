@@ -1,17 +1,39 @@
 """Prints search results."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
 from urllib.parse import quote
 
+import typer
+
 from das import Estimate, Habit, Match, SearchResult
-from das_cli.terminal import console, count, print_json, printable
+from das_cli.terminal import console, count, note, print_json, printable
 
 CAUTION = (
     "A ranking is a lead, not proof: someone always comes first, even if no text shares the author."
 )
 
 _HABITS_SHOWN = 8
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    TREC = "trec"
+
+
+FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the results.")]
+
+
+def show_all(found: Iterable[SearchResult], output: Format) -> None:
+    for result in found:
+        {Format.TABLE: show_table, Format.JSON: show_json, Format.TREC: show_trec}[output](result)
+        for warning in result.warnings:
+            note(f"Warning for {result.target}: {warning}")
+    (print if output == Format.TABLE else note)(CAUTION)
 
 
 def show_json(result: SearchResult) -> None:

@@ -6,11 +6,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from das import Client
+from das_embedder.embedder import EmbedderSettings
 from das_judge.spec import JudgeSpec
 from das_local._judges import choose_judges
 from das_local._loop import entered
-from das_local._stack import all_services, model_name
+from das_local._stack import all_services
+from das_orchestrator.app import OrchestratorSettings
+from das_retriever.app import RetrieverSettings
 from das_serving.folders import default_home
+from das_serving.models import model_name
 
 __all__ = ["JudgeSpec", "start"]
 
@@ -34,6 +38,11 @@ def start(
     """
     folder = Path(home).expanduser() if home else default_home()
     specs = choose_judges(judge, judges, model=judge_model, url=judge_url)
-    services = all_services(folder, model_name(encoder), specs)
-    with entered(services) as address, Client(address) as client:
+    services = all_services(
+        EmbedderSettings(model_name(encoder), any_encoder=True),
+        RetrieverSettings(folder),
+        specs,
+        OrchestratorSettings(home=folder),
+    )
+    with entered(services) as address, Client(address, token="") as client:
         yield client

@@ -8,8 +8,8 @@ from typing import Any
 from das._types import NO_JUDGE
 from das.errors import InvalidInput
 from das_judge.spec import JudgeSpec
-from das_local._stack import model_name
 from das_serving.extras import has_extra
+from das_serving.models import model_name
 from das_serving.settings_files import read_named_tables
 
 

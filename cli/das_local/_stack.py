@@ -3,7 +3,8 @@
 import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
 
 from das_embedder.app import embedder_service
 from das_embedder.embedder import EmbedderSettings
@@ -11,33 +12,41 @@ from das_judge.app import JudgeSettings, judge_service
 from das_judge.spec import JudgeSpec
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
+from das_serving.listening import Listening
 from das_serving.server import serving
+from das_serving.service import Service
 
 
 @asynccontextmanager
 async def all_services(
-    home: Path, encoder: str, judges: Sequence[JudgeSpec], listen: str = ""
+    embedder: EmbedderSettings,
+    retriever: RetrieverSettings,
+    judges: Sequence[JudgeSpec],
+    orchestrator: OrchestratorSettings,
+    listening: Listening | None = None,
 ) -> AsyncIterator[str]:
-    """Yield the orchestrator's address: `listen`, or a private socket like that of the others."""
+    """Yield the orchestrator's address: that of `listening`, or a private socket like the others'."""
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
         # Only its owner can enter this folder.
         sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="das-"))
-        inner = [
-            await enter(retriever_service(RetrieverSettings(home))),
-            await enter(embedder_service(EmbedderSettings(encoder, any_encoder=not listen))),
-            await enter(judge_service(JudgeSettings(judges))),
+        inner = [await enter(retriever_service(retriever)), await enter(embedder_service(embedder))]
+        judge = await enter(judge_service(JudgeSettings(judges)))
+        # Servers of their own, which stop last: a cancelled call still needs them to clean up.
+        address, judge_address = [
+            await enter(
+                serving(services, Listening(f"unix:{sockets}/{name}", monitored=bool(listening)))
+            )
+            for name, services in (("inner", inner), ("judge", [judge]))
         ]
-        # A server of their own, which stops last: a cancelled call still needs them to clean up.
-        address = await enter(serving(inner, f"unix:{sockets}/inner"))
-        settings = OrchestratorSettings(
-            home=home, embedder=address, retriever=address, judge=address
-        )
-        orchestrator = await enter(orchestrator_service(settings))
-        yield await enter(serving([orchestrator], listen or f"unix:{sockets}/orchestrator"))
+        joined = replace(orchestrator, embedder=address, retriever=address, judge=judge_address)
+        front = await enter(orchestrator_service(joined))
+        if listening:
+            front = replace(front, measure=partial(_measure_all, [front, judge]))
+        yield await enter(serving([front], listening or Listening(f"unix:{sockets}/orchestrator")))
 
 
-def model_name(name_or_folder: str) -> str:
-    """A folder is recorded by its full path, so that it means the same from anywhere."""
-    folder = Path(name_or_folder).expanduser()
-    return str(folder.resolve()) if name_or_folder and folder.is_dir() else name_or_folder
+async def _measure_all(services: Sequence[Service]) -> dict[str, float]:
+    return {
+        name: value for service in services for name, value in (await service.measure()).items()
+    }

@@ -1,23 +1,24 @@
 """The client of an orchestrator."""
 
 import os
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
-from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self
-
-import grpc
-from google.protobuf.message import Message
 
 from das import limits
 from das._batching import batched, document_size
-from das._rpc import CHANNEL_OPTIONS, DEFAULT_ADDRESS, REQUEST_ID_KEY, to_das_error
+from das._connection import Connection
+from das._rpc import DEFAULT_ADDRESS, named_error
+from das._tls import Tls
 from das._types import (
     Corpus,
     Document,
     Estimate,
+    Finding,
     IndexSummary,
+    Job,
     Progress,
+    Purged,
     SearchOptions,
     SearchRequest,
     SearchResult,
@@ -25,12 +26,10 @@ from das._types import (
     Target,
 )
 from das._wire import decode, encode
+from das.errors import Unavailable
 from das.v1 import orchestrator_pb2 as pb
-from das.v1.orchestrator_pb2_grpc import OrchestratorStub
 
 OnProgress = Callable[[Progress], None]
-
-_QUICK_CALL_SECONDS = 120.0
 
 
 class Client:
@@ -38,14 +37,28 @@ class Client:
 
     `address` defaults to `DAS_SERVER`, and then to where `das serve` listens by default.
     `timeout` bounds each call, in seconds. Without it, indexing and searching may take any time.
+    `token` defaults to `DAS_TOKEN`, and `tls` to `DAS_TLS_CA`, `DAS_TLS_CERT` and `DAS_TLS_KEY`.
     Every failure is a `das.errors.DasError`.
     """
 
-    def __init__(self, address: str | None = None, *, timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        address: str | None = None,
+        *,
+        timeout: float | None = None,
+        token: str | None = None,
+        tls: Tls | None = None,
+    ) -> None:
         self.address = address or os.environ.get("DAS_SERVER") or DEFAULT_ADDRESS
-        self._timeout = timeout
-        self._channel = grpc.insecure_channel(self.address, CHANNEL_OPTIONS)
-        self._stub = OrchestratorStub(self._channel)
+        if not self.address.startswith("unix:"):
+            tls = tls or Tls.from_environment()
+        token = os.environ.get("DAS_TOKEN", "") if token is None else token
+        self._connection = Connection(self.address, timeout, token, tls)
+        self._stub, self._call, self._stream = (
+            self._connection.stub,
+            self._connection.call,
+            self._connection.stream,
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +67,7 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        self._channel.close()
+        self._connection.channel.close()
 
     def info(self) -> ServerInfo:
         return decode(self._call(self._stub.Info, pb.OrchestratorInfoRequest()), ServerInfo)
@@ -124,10 +137,23 @@ class Client:
         extra_candidates: Sequence[Document] = (),
         on_progress: OnProgress | None = None,
     ) -> Iterator[SearchResult]:
-        """Yield a result for each target, in order, as soon as it is ready."""
-        search = _search(corpus, targets, options, extra_candidates)
-        for response in self._stream(self._stub.Search, encode(search, pb.SearchRequest)):
+        """Yield a result for each target, in order, as soon as it is ready.
+
+        If the orchestrator dies meanwhile, the search goes on from its cached verdicts.
+        """
+        search, received = _search(corpus, targets, options, extra_candidates), 0
+
+        def rest() -> Iterator[Any]:
+            if received and received == len(search.targets):
+                return iter(())
+            request = replace(search, targets=search.targets[received:])
+            return self._stream(self._stub.Search, encode(request, pb.SearchRequest))
+
+        # Starting again would pay twice without the cache, or overrun a limit on calls.
+        once = search.options.no_cache or search.options.max_calls is not None
+        for response in rest() if once else self._connection.resuming(rest):
             if response.HasField("result"):
+                received += 1
                 yield decode(response.result, SearchResult)
             elif on_progress:
                 on_progress(decode(response.progress, Progress))
@@ -169,28 +195,78 @@ class Client:
         for response in self._stream(self._stub.ListDocuments, request):
             yield from (decode(document, Document) for document in response.documents)
 
-    def _call(self, method: Any, request: Message, *, quick: bool = True) -> Any:
-        timeout = self._timeout or (_QUICK_CALL_SECONDS if quick else None)
-        with self._translating():
-            return method(request, timeout=timeout, metadata=self._metadata())
+    def submit(
+        self,
+        corpus: str,
+        targets: Iterable[str | Target],
+        options: SearchOptions | None = None,
+        *,
+        extra_candidates: Sequence[Document] = (),
+        idempotency_key: str = "",
+        keep_seconds: float | None = None,
+    ) -> Job:
+        """Start a search as a job. Repeating the call with its key returns the same job."""
+        search = _search(corpus, targets, options, extra_candidates)
+        fields = {
+            "search": search,
+            "idempotency_key": idempotency_key,
+            "keep_seconds": keep_seconds,
+        }
+        return decode(
+            self._call(self._stub.SubmitJob, encode(fields, pb.SubmitJobRequest)).job, Job
+        )
 
-    def _stream(self, method: Any, request: Message | Iterator[Message]) -> Iterator[Any]:
-        call = method(request, timeout=self._timeout, metadata=self._metadata())
-        try:
-            with self._translating():
-                yield from call
-        finally:
-            call.cancel()
+    def job(self, job: str) -> Job:
+        return decode(
+            self._call(self._stub.GetJob, encode({"job": job}, pb.GetJobRequest)).job, Job
+        )
 
-    def _metadata(self) -> list[tuple[str, str]]:
-        return [(REQUEST_ID_KEY, uuid.uuid4().hex)]
+    def jobs(self) -> list[Job]:
+        return [
+            decode(job, Job) for job in self._call(self._stub.ListJobs, pb.ListJobsRequest()).jobs
+        ]
 
-    @contextmanager
-    def _translating(self) -> Iterator[None]:
-        try:
-            yield
-        except grpc.RpcError as error:
-            raise to_das_error(error, f"the orchestrator at {self.address}") from None
+    def watch(
+        self, job: str, *, wait: bool = True, on_progress: OnProgress | None = None
+    ) -> Iterator[SearchResult]:
+        """Yield a job's results to its end, then raise what it failed with, if it did.
+
+        Without `wait`, yield just those that it has now.
+        """
+        received = 0
+
+        def rest() -> Iterator[Any]:
+            fields = {"job": job, "skip_results": received, "no_wait": not wait}
+            return self._stream(self._stub.WatchJob, encode(fields, pb.WatchJobRequest))
+
+        for response in self._connection.resuming(rest, on=Unavailable):
+            if response.HasField("result"):
+                received += 1
+                yield decode(response.result, SearchResult)
+            elif on_progress:
+                on_progress(decode(response.job.progress, Progress))
+        if wait and response.job.error:
+            raise named_error(response.job.error_kind, response.job.error)
+
+    def cancel_job(self, job: str) -> Job:
+        return decode(
+            self._call(self._stub.CancelJob, encode({"job": job}, pb.CancelJobRequest)).job, Job
+        )
+
+    def delete_job(self, job: str) -> None:
+        self._call(self._stub.DeleteJob, encode({"job": job}, pb.DeleteJobRequest))
+
+    def purge(self, *, expired_only: bool = False) -> Purged:
+        """Delete everyone's ended jobs, and the cached verdicts."""
+        return decode(
+            self._call(self._stub.Purge, pb.PurgeRequest(expired_only=expired_only), quick=False),
+            Purged,
+        )
+
+    def diagnose(self) -> list[Finding]:
+        """Try every part of the deployment. It makes one very small call to each judge."""
+        response = self._call(self._stub.Diagnose, pb.DiagnoseRequest(), quick=False)
+        return [decode(finding, Finding) for finding in response.findings]
 
 
 def _search(

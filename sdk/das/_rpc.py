@@ -10,6 +10,7 @@ from das.limits import MAX_MESSAGE_BYTES
 
 DEFAULT_ADDRESS = "127.0.0.1:7700"
 
+TOKEN_KEY = "authorization"
 REQUEST_ID_KEY = "x-request-id"
 # Names the DasError class. Its presence also tells a service's message from gRPC's own.
 ERROR_KEY = "das-error"
@@ -24,9 +25,31 @@ CHANNEL_OPTIONS = (
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 2000),
+    # A machine that vanishes closes no connection.
+    ("grpc.keepalive_time_ms", 60_000),
+    ("grpc.keepalive_timeout_ms", 60_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.dns_min_time_between_resolutions_ms", 2000),
     # Texts go to the address that was named, not to a proxy that the environment happens to set.
     ("grpc.enable_http_proxy", 0),
 )
+
+
+def target(address: str) -> str:
+    """gRPC's name for an address. Several `IP:PORT`, parted by commas, are replicas."""
+    return f"ipv4:{address}" if "," in address and address[0].isdigit() else address
+
+
+def bearer(token: str) -> list[tuple[str, str]]:
+    token = token.strip()
+    if not (token.isascii() and token.isprintable()):
+        raise errors.SetupError("The token holds a character that no token has.")
+    return [(TOKEN_KEY, f"Bearer {token}")] if token else []
+
+
+def named_error(kind: str, message: str | None) -> errors.DasError:
+    by_name = {known.__name__: known for known in errors.DasError.__subclasses__()}
+    return by_name.get(kind, errors.DasError)(message)
 
 
 def as_dict(metadata: Any) -> dict[str, str]:
@@ -37,11 +60,12 @@ def to_das_error(error: grpc.RpcError, peer: str) -> errors.DasError:
     """Turn a failed call into the error that the service raised. `peer` names the service."""
     trailers = as_dict(error.trailing_metadata())
     if ERROR_KEY in trailers:
-        by_name = {kind.__name__: kind for kind in errors.DasError.__subclasses__()}
-        return by_name.get(trailers[ERROR_KEY], errors.DasError)(error.details())
+        return named_error(trailers[ERROR_KEY], error.details())
     match error.code():
         case grpc.StatusCode.UNAVAILABLE:
-            return Unreachable(f"Cannot reach {peer}. Is it running, and is the address right?")
+            return Unreachable(
+                f"Cannot reach {peer}. Is it running, and are the address and the TLS settings right?"
+            )
         case grpc.StatusCode.DEADLINE_EXCEEDED:
             return errors.DeadlineExceeded(f"No answer in time from {peer}.")
         case grpc.StatusCode.CANCELLED:

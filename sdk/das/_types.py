@@ -235,3 +235,47 @@ class ServerInfo:
     encoder: str
     judges: Sequence[JudgeInfo]
     limits: Mapping[str, int]
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (JobState.QUEUED, JobState.RUNNING)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """A search that outlives its caller. `results` of its `targets` are done."""
+
+    id: str
+    state: JobState
+    corpus: str
+    targets: int
+    results: int
+    progress: Progress
+    error: str
+    #: The name of a class in `das.errors`.
+    error_kind: str
+    created_unix_seconds: float
+    expires_unix_seconds: float
+
+
+@dataclass(frozen=True)
+class Purged:
+    jobs: int
+    verdicts: int
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One part of a deployment, tried. Where it fails, `detail` says how to mend it."""
+
+    part: str
+    ok: bool
+    detail: str

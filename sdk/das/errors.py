@@ -61,6 +61,27 @@ class SetupError(DasError):
     exit_code = 5
 
 
+class Unauthenticated(DasError):
+    """The call has no token, or one that the server does not know."""
+
+    status = "UNAUTHENTICATED"
+    exit_code = 7
+
+
+class PermissionDenied(DasError):
+    """The token does not allow this action on this corpus."""
+
+    status = "PERMISSION_DENIED"
+    exit_code = 7
+
+
+class AlreadyExists(DasError):
+    """An idempotency key was used for another request."""
+
+    status = "ALREADY_EXISTS"
+    exit_code = 2
+
+
 class JudgeFailed(DasError):
     """Too many groups got no verdict. The verdicts that were given are cached."""
 

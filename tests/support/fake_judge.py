@@ -11,7 +11,9 @@ from das_embedder.embedder import EmbedderSettings
 from das_local._loop import entered
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
-from das_serving.server import Service, serving
+from das_serving.listening import Listening
+from das_serving.server import serving
+from das_serving.service import Service
 
 
 class FakeJudge(judge_pb2_grpc.JudgeServicer):
@@ -42,9 +44,9 @@ def services_with(judge, home):
         async with (
             embedder_service(EmbedderSettings()) as embedder,
             retriever_service(RetrieverSettings(home)) as retriever,
-            serving([embedder, retriever, fake], inner),
+            serving([embedder, retriever, fake], Listening(inner)),
             orchestrator_service(settings) as orchestrator,
-            serving([orchestrator], f"unix:{sockets}/outer") as address,
+            serving([orchestrator], Listening(f"unix:{sockets}/outer")) as address,
         ):
             yield address
 

@@ -1,82 +1,94 @@
-from dataclasses import replace
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import das
-from das.errors import InvalidInput
+from das.errors import InvalidInput, PermissionDenied
 from das_cli import flags, results
 from das_cli.terminal import note, progress_display
 
 _EXCERPT_CHARACTERS = 200
 
 
-class SearchFormat(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    TREC = "trec"
+@dataclass(frozen=True)
+class Wanted:
+    """What to search for, and how."""
 
-
-def search(
-    corpus: flags.CorpusName,
-    ranking: flags.Ranking,
-    judge: flags.Judge,
-    services: flags.Services,
+    corpus: flags.CorpusName
+    ranking: flags.Ranking
+    judge: flags.Judge
     ids: Annotated[
         list[str] | None, typer.Option("--id", metavar="ID", help="A stored target. It may repeat.")
-    ] = None,
+    ] = None
     files: Annotated[
         list[Path] | None,
         typer.Option("--file", metavar="PATH", help="A text file as target. It may repeat."),
-    ] = None,
-    top_k: Annotated[int, typer.Option(metavar="K", help="How many matches to show.")] = 20,
+    ] = None
+    top_k: Annotated[int, typer.Option(metavar="K", help="How many matches to show.")] = 20
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the habits that each match shares.")
-    ] = False,
+    ] = False
     min_score: Annotated[
         float | None,
         typer.Option(metavar="SCORE", help="The least retrieval score, from this corpus's audit."),
-    ] = None,
+    ] = None
+    encoding: flags.Encoding = "utf-8"
+
+    def targets(self) -> list[das.Target]:
+        targets = [das.Target(id=name) for name in self.ids or ()]
+        targets += [
+            das.Target(id=str(file), text=das.read_text(file, self.encoding).rstrip())
+            for file in self.files or ()
+        ]
+        if not targets:
+            raise InvalidInput("Name a target with --id or --file.")
+        return targets
+
+    def options(self) -> das.SearchOptions:
+        return replace(
+            self.ranking.options(self.judge),
+            top_k=self.top_k,
+            explain=self.explain,
+            min_score=self.min_score,
+        )
+
+
+def search(
+    wanted: Wanted,
+    services: flags.Services,
     dry_run: flags.DryRun = False,
-    encoding: flags.Encoding = "utf-8",
-    output: Annotated[
-        SearchFormat, typer.Option("--format", help="How to print the results.")
-    ] = SearchFormat.TABLE,
+    output: results.FormatFlag = results.Format.TABLE,
 ) -> None:
     """Rank a corpus by how likely each document is to share a target's author."""
-    targets = [das.Target(id=name) for name in ids or ()]
-    targets += [
-        das.Target(id=str(file), text=das.read_text(file, encoding).rstrip())
-        for file in files or ()
-    ]
-    if not targets:
-        raise InvalidInput("Name a target with --id or --file.")
-    excerpt = _EXCERPT_CHARACTERS if output == SearchFormat.TABLE else 0
-    options = replace(
-        ranking.options(judge),
-        top_k=top_k,
-        explain=explain,
-        min_score=min_score,
-        excerpt_characters=excerpt,
-    )
-    show = {"table": results.show_table, "json": results.show_json, "trec": results.show_trec}[
-        output
-    ]
-    with services.connect(None, judge, ranking.preset) as client, progress_display() as on_progress:
+    targets, options = wanted.targets(), wanted.options()
+    with (
+        services.connect(None, wanted.judge, wanted.ranking.preset) as client,
+        progress_display() as on_progress,
+    ):
         if dry_run:
             results.show_estimate(
-                client.estimate(corpus, targets, options), as_json=output == SearchFormat.JSON
+                client.estimate(wanted.corpus, targets, options),
+                as_json=output == results.Format.JSON,
             )
             return
-        for result in client.search_many(corpus, targets, options, on_progress=on_progress):
-            show(result)
-            for warning in result.warnings:
-                note(f"Warning for {result.target}: {warning}")
-    if min_score is not None:
+        if output == results.Format.TABLE and _may_read(client, wanted.corpus):
+            options = replace(options, excerpt_characters=_EXCERPT_CHARACTERS)
+        results.show_all(
+            client.search_many(wanted.corpus, targets, options, on_progress=on_progress), output
+        )
+    if wanted.min_score is not None:
         note(
             "A threshold holds only for the corpus whose audit gave it: scores grow with a corpus."
         )
-    services.note_missing_models(judge)
-    (print if output == SearchFormat.TABLE else note)(results.CAUTION)
+    services.note_missing_models(wanted.judge)
+
+
+def _may_read(client: "das.Client", corpus: str) -> bool:
+    """A token that may search and not read still gets its table, without excerpts."""
+    try:
+        list(client.documents(corpus, ids=[]))
+    except PermissionDenied:
+        return False
+    return True

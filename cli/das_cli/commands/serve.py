@@ -1,105 +1,65 @@
+import os
 import signal
-from contextlib import AbstractAsyncContextManager
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import TYPE_CHECKING
 
 import typer
 
 from das_cli import flags
 from das_cli.groups import grouped
+from das_cli.server_flags import Listen, Orchestration, Peers, Store
 
 if TYPE_CHECKING:
-    from das_serving.server import Service
+    from das_serving.listening import Listening
+    from das_serving.service import Service
 
 app = typer.Typer(help="Run a service, or all four.", no_args_is_help=True)
 
-Listen = Annotated[
-    str, typer.Option(metavar="HOST:PORT", envvar="DAS_LISTEN", help="Where to listen.")
-]
-
 
 @app.command()
 @grouped
-def embedder(
-    embedding: flags.Embedding,
-    listen: Listen = "127.0.0.1:7701",
-    log_level: flags.Logging = flags.LogLevel.INFO,
-) -> None:
+def embedder(embedding: flags.Embedding, listen: Listen) -> None:
     """Turn texts into features."""
     from das_embedder.app import embedder_service
-    from das_embedder.embedder import EmbedderSettings
-    from das_local._stack import model_name
 
-    _serve(embedder_service(EmbedderSettings(model_name(embedding.encoder))), listen, log_level)
+    _serve(embedder_service(embedding.settings()), listen.inner(7701))
 
 
 @app.command()
 @grouped
-def retriever(
-    home: flags.Home = None,
-    qdrant_url: Annotated[
-        str, typer.Option(envvar="DAS_QDRANT_URL", help="A Qdrant server, in place of Edge.")
-    ] = "",
-    listen: Listen = "127.0.0.1:7702",
-    log_level: flags.Logging = flags.LogLevel.INFO,
-) -> None:
+def retriever(store: Store, listen: Listen) -> None:
     """Keep documents in Qdrant, and find the nearest."""
-    import os
+    from das_retriever.app import retriever_service
 
-    from das_retriever.app import RetrieverSettings, retriever_service
-    from das_serving.folders import default_home
-
-    settings = RetrieverSettings(
-        home or default_home(), qdrant_url, os.environ.get("DAS_QDRANT_API_KEY", "")
-    )
-    _serve(retriever_service(settings), listen, log_level)
+    _serve(retriever_service(store.settings()), listen.inner(7702))
 
 
 @app.command()
 @grouped
-def judge(
-    judge: flags.Judge,
-    listen: Listen = "127.0.0.1:7703",
-    log_level: flags.Logging = flags.LogLevel.INFO,
-) -> None:
+def judge(judge: flags.Judge, listen: Listen) -> None:
     """Compare texts with a language model."""
     from das_judge.app import JudgeSettings, judge_service
 
-    _serve(
-        judge_service(JudgeSettings(judge.specs(default="likelihood"))),
-        listen,
-        log_level,
-    )
+    _serve(judge_service(JudgeSettings(judge.specs(default="likelihood"))), listen.inner(7703))
 
 
 @app.command()
 @grouped
-def orchestrator(
-    home: flags.Home = None,
-    embedder_address: Annotated[
-        str, typer.Option(envvar="DAS_EMBEDDER_ADDRESS")
-    ] = "127.0.0.1:7701",
-    retriever_address: Annotated[
-        str, typer.Option(envvar="DAS_RETRIEVER_ADDRESS")
-    ] = "127.0.0.1:7702",
-    judge_address: Annotated[
-        str, typer.Option(envvar="DAS_JUDGE_ADDRESS", help="Or none.")
-    ] = "127.0.0.1:7703",
-    patience_seconds: Annotated[float, typer.Option(envvar="DAS_PATIENCE_SECONDS")] = 20.0,
-    listen: Listen = "127.0.0.1:7700",
-    log_level: flags.Logging = flags.LogLevel.INFO,
-) -> None:
+def orchestrator(orchestration: Orchestration, peers: Peers, listen: Listen) -> None:
     """Take clients' calls, and call the other three."""
-    from das_orchestrator.app import OrchestratorSettings, orchestrator_service
-    from das_serving.folders import default_home
+    from das_orchestrator.app import orchestrator_service
 
-    settings = OrchestratorSettings(
-        home=home or default_home(),
-        embedder=embedder_address,
-        retriever=retriever_address,
-        judge="" if judge_address == "none" else judge_address,
-        patience_seconds=patience_seconds,
+    settings = orchestration.settings(
+        embedder=peers.embedder_address,
+        retriever=peers.retriever_address,
+        judge="" if peers.judge_address == "none" else peers.judge_address,
+        patience_seconds=peers.patience_seconds,
+        # A certificate alone is for its own clients. An authority says that the others use TLS.
+        tls=listen.certificates.tls if listen.certificates.tls_ca else None,
+        service_token=os.environ.get("DAS_SERVICE_TOKEN", ""),
     )
-    _serve(orchestrator_service(settings), listen, log_level)
+    _serve(orchestrator_service(settings), listen.front(orchestration.tokens))
 
 
 @app.command("all")
@@ -107,47 +67,47 @@ def orchestrator(
 def everything(
     embedding: flags.Embedding,
     judge: flags.Judge,
-    home: flags.Home = None,
-    listen: Listen = "127.0.0.1:7700",
-    log_level: flags.Logging = flags.LogLevel.INFO,
+    store: Store,
+    orchestration: Orchestration,
+    listen: Listen,
 ) -> None:
     """Run all four in one process. Only the orchestrator listens on the address."""
-    from das_local._stack import all_services, model_name
-    from das_serving.folders import default_home
+    from das_local._stack import all_services
 
-    judges = judge.specs()
+    listening = listen.front(orchestration.tokens)
     _until_stopped(
-        all_services(home or default_home(), model_name(embedding.encoder), judges, listen),
-        log_level,
+        all_services(
+            embedding.settings(),
+            store.settings(),
+            judge.specs(),
+            orchestration.settings(),
+            listening,
+        )
     )
 
 
-def _serve(service: "AbstractAsyncContextManager[Service]", listen: str, log_level: str) -> None:
-    from collections.abc import AsyncIterator
-    from contextlib import asynccontextmanager
-
+def _serve(service: "AbstractAsyncContextManager[Service]", listening: "Listening") -> None:
     from das_serving.server import serving
 
     @asynccontextmanager
     async def running() -> AsyncIterator[str]:
-        async with service as built, serving([built], listen) as address:
+        async with service as built, serving([built], listening) as address:
             yield address
 
-    _until_stopped(running(), log_level)
+    _until_stopped(running())
 
 
-def _until_stopped(running: AbstractAsyncContextManager[str], log_level: str) -> None:
+def _until_stopped(running: AbstractAsyncContextManager[str]) -> None:
     import asyncio
 
-    from das_serving.logs import log_to_stderr
-
     async def main() -> None:
-        stop = asyncio.Event()
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+            loop.add_signal_handler(number, stop.set)
         async with running as address:
             print(f"Listening on {address}", flush=True)
             await stop.wait()
+            # A second Ctrl-C does not wait for the drain.
+            loop.add_signal_handler(signal.SIGINT, os._exit, 130)
 
-    log_to_stderr(log_level)
     asyncio.run(main())

@@ -75,6 +75,46 @@ class OrchestratorStub:
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.FromString,
                 _registered_method=True)
+        self.SubmitJob = channel.unary_unary(
+                '/das.v1.Orchestrator/SubmitJob',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.SubmitJobRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.SubmitJobResponse.FromString,
+                _registered_method=True)
+        self.GetJob = channel.unary_unary(
+                '/das.v1.Orchestrator/GetJob',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.GetJobRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.GetJobResponse.FromString,
+                _registered_method=True)
+        self.WatchJob = channel.unary_stream(
+                '/das.v1.Orchestrator/WatchJob',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.WatchJobRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.WatchJobResponse.FromString,
+                _registered_method=True)
+        self.ListJobs = channel.unary_unary(
+                '/das.v1.Orchestrator/ListJobs',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.ListJobsRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.ListJobsResponse.FromString,
+                _registered_method=True)
+        self.CancelJob = channel.unary_unary(
+                '/das.v1.Orchestrator/CancelJob',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.CancelJobRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.CancelJobResponse.FromString,
+                _registered_method=True)
+        self.DeleteJob = channel.unary_unary(
+                '/das.v1.Orchestrator/DeleteJob',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.DeleteJobRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.DeleteJobResponse.FromString,
+                _registered_method=True)
+        self.Purge = channel.unary_unary(
+                '/das.v1.Orchestrator/Purge',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.PurgeRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.PurgeResponse.FromString,
+                _registered_method=True)
+        self.Diagnose = channel.unary_unary(
+                '/das.v1.Orchestrator/Diagnose',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServicer:
@@ -137,6 +177,62 @@ class OrchestratorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SubmitJob(self, request, context):
+        """Starts a search that outlives its caller and the replica that runs it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetJob(self, request, context):
+        """Describes a job. To anyone but its owner, a job does not exist.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WatchJob(self, request, context):
+        """Streams a job's results and changes. The last response describes the job.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListJobs(self, request, context):
+        """Lists the caller's jobs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CancelJob(self, request, context):
+        """Stops a job, and keeps the results that it has. A job that has ended stays as it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteJob(self, request, context):
+        """Stops a job, and deletes it with its input and results.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Purge(self, request, context):
+        """Deletes everyone's ended jobs, and the cached verdicts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Diagnose(self, request, context):
+        """Tries the database and every service. It makes one very small call to each judge.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OrchestratorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -179,6 +275,46 @@ def add_OrchestratorServicer_to_server(servicer, server):
                     servicer.ListDocuments,
                     request_deserializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.FromString,
                     response_serializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'SubmitJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.SubmitJob,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.SubmitJobRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.SubmitJobResponse.SerializeToString,
+            ),
+            'GetJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetJob,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.GetJobRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.GetJobResponse.SerializeToString,
+            ),
+            'WatchJob': grpc.unary_stream_rpc_method_handler(
+                    servicer.WatchJob,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.WatchJobRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.WatchJobResponse.SerializeToString,
+            ),
+            'ListJobs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListJobs,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.ListJobsRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.ListJobsResponse.SerializeToString,
+            ),
+            'CancelJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.CancelJob,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.CancelJobRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.CancelJobResponse.SerializeToString,
+            ),
+            'DeleteJob': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteJob,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.DeleteJobRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.DeleteJobResponse.SerializeToString,
+            ),
+            'Purge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Purge,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.PurgeRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.PurgeResponse.SerializeToString,
+            ),
+            'Diagnose': grpc.unary_unary_rpc_method_handler(
+                    servicer.Diagnose,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -398,6 +534,222 @@ class Orchestrator:
             '/das.v1.Orchestrator/ListDocuments',
             das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.SerializeToString,
             das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SubmitJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/SubmitJob',
+            das_dot_v1_dot_orchestrator__pb2.SubmitJobRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.SubmitJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/GetJob',
+            das_dot_v1_dot_orchestrator__pb2.GetJobRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.GetJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WatchJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/das.v1.Orchestrator/WatchJob',
+            das_dot_v1_dot_orchestrator__pb2.WatchJobRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.WatchJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListJobs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/ListJobs',
+            das_dot_v1_dot_orchestrator__pb2.ListJobsRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.ListJobsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CancelJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/CancelJob',
+            das_dot_v1_dot_orchestrator__pb2.CancelJobRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.CancelJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteJob(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/DeleteJob',
+            das_dot_v1_dot_orchestrator__pb2.DeleteJobRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.DeleteJobResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Purge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/Purge',
+            das_dot_v1_dot_orchestrator__pb2.PurgeRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.PurgeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Diagnose(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/Diagnose',
+            das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,22 @@ class OrchestratorStub:
     """Deletes a corpus with all of its text."""
     ListDocuments: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ListDocumentsRequest, _orchestrator_pb2.ListDocumentsResponse]
     """Streams a corpus's documents."""
+    SubmitJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]
+    """Starts a search that outlives its caller and the replica that runs it."""
+    GetJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]
+    """Describes a job. To anyone but its owner, a job does not exist."""
+    WatchJob: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.WatchJobRequest, _orchestrator_pb2.WatchJobResponse]
+    """Streams a job's results and changes. The last response describes the job."""
+    ListJobs: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListJobsRequest, _orchestrator_pb2.ListJobsResponse]
+    """Lists the caller's jobs."""
+    CancelJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelJobRequest, _orchestrator_pb2.CancelJobResponse]
+    """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+    DeleteJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]
+    """Stops a job, and deletes it with its input and results."""
+    Purge: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]
+    """Deletes everyone's ended jobs, and the cached verdicts."""
+    Diagnose: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]
+    """Tries the database and every service. It makes one very small call to each judge."""
 
 @_typing.type_check_only
 class OrchestratorAsyncStub(OrchestratorStub):
@@ -71,6 +87,22 @@ class OrchestratorAsyncStub(OrchestratorStub):
     """Deletes a corpus with all of its text."""
     ListDocuments: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ListDocumentsRequest, _orchestrator_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """Streams a corpus's documents."""
+    SubmitJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]  # type: ignore[assignment]
+    """Starts a search that outlives its caller and the replica that runs it."""
+    GetJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]  # type: ignore[assignment]
+    """Describes a job. To anyone but its owner, a job does not exist."""
+    WatchJob: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.WatchJobRequest, _orchestrator_pb2.WatchJobResponse]  # type: ignore[assignment]
+    """Streams a job's results and changes. The last response describes the job."""
+    ListJobs: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListJobsRequest, _orchestrator_pb2.ListJobsResponse]  # type: ignore[assignment]
+    """Lists the caller's jobs."""
+    CancelJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelJobRequest, _orchestrator_pb2.CancelJobResponse]  # type: ignore[assignment]
+    """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+    DeleteJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]  # type: ignore[assignment]
+    """Stops a job, and deletes it with its input and results."""
+    Purge: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]  # type: ignore[assignment]
+    """Deletes everyone's ended jobs, and the cached verdicts."""
+    Diagnose: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]  # type: ignore[assignment]
+    """Tries the database and every service. It makes one very small call to each judge."""
 
 class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
     """The service that clients call."""
@@ -138,5 +170,69 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.ListDocumentsResponse], _abc.AsyncIterator[_orchestrator_pb2.ListDocumentsResponse]]:
         """Streams a corpus's documents."""
+
+    @_abc_1.abstractmethod
+    def SubmitJob(
+        self,
+        request: _orchestrator_pb2.SubmitJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.SubmitJobResponse, _abc.Awaitable[_orchestrator_pb2.SubmitJobResponse]]:
+        """Starts a search that outlives its caller and the replica that runs it."""
+
+    @_abc_1.abstractmethod
+    def GetJob(
+        self,
+        request: _orchestrator_pb2.GetJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.GetJobResponse, _abc.Awaitable[_orchestrator_pb2.GetJobResponse]]:
+        """Describes a job. To anyone but its owner, a job does not exist."""
+
+    @_abc_1.abstractmethod
+    def WatchJob(
+        self,
+        request: _orchestrator_pb2.WatchJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.WatchJobResponse], _abc.AsyncIterator[_orchestrator_pb2.WatchJobResponse]]:
+        """Streams a job's results and changes. The last response describes the job."""
+
+    @_abc_1.abstractmethod
+    def ListJobs(
+        self,
+        request: _orchestrator_pb2.ListJobsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.ListJobsResponse, _abc.Awaitable[_orchestrator_pb2.ListJobsResponse]]:
+        """Lists the caller's jobs."""
+
+    @_abc_1.abstractmethod
+    def CancelJob(
+        self,
+        request: _orchestrator_pb2.CancelJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.CancelJobResponse, _abc.Awaitable[_orchestrator_pb2.CancelJobResponse]]:
+        """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+
+    @_abc_1.abstractmethod
+    def DeleteJob(
+        self,
+        request: _orchestrator_pb2.DeleteJobRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.DeleteJobResponse, _abc.Awaitable[_orchestrator_pb2.DeleteJobResponse]]:
+        """Stops a job, and deletes it with its input and results."""
+
+    @_abc_1.abstractmethod
+    def Purge(
+        self,
+        request: _orchestrator_pb2.PurgeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.PurgeResponse, _abc.Awaitable[_orchestrator_pb2.PurgeResponse]]:
+        """Deletes everyone's ended jobs, and the cached verdicts."""
+
+    @_abc_1.abstractmethod
+    def Diagnose(
+        self,
+        request: _orchestrator_pb2.DiagnoseRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.DiagnoseResponse, _abc.Awaitable[_orchestrator_pb2.DiagnoseResponse]]:
+        """Tries the database and every service. It makes one very small call to each judge."""
 
 def add_OrchestratorServicer_to_server(servicer: OrchestratorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

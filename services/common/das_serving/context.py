@@ -3,12 +3,15 @@
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from das_serving.access import Caller
+
 
 @dataclass(frozen=True)
 class Call:
     request_id: str = ""
     #: By `time.monotonic`, or None where the caller set no deadline.
     deadline: float | None = None
+    caller: Caller = Caller(name="", corpora=(), actions=())  # noqa: RUF009 (it is frozen)
 
 
 current_call = ContextVar("current_call", default=Call())  # noqa: B039 (it is frozen)

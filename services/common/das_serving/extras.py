@@ -6,7 +6,8 @@ from das.errors import SetupError
 
 _MODULES = {
     "models": ("torch", "transformers", "sentence_transformers"),
-    "cluster": ("qdrant_client",),
+    "cluster": ("qdrant_client", "psycopg"),
+    "study": ("fastapi", "uvicorn"),
 }
 
 

@@ -1,30 +1,40 @@
-"""What happens around every call: a request id, a log line, and errors as status codes."""
+"""What happens around every call: credentials, a queue, a log line, and errors as status codes."""
 
 import asyncio
 import re
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 import grpc
 import structlog
 
-from das._rpc import ERROR_KEY, REQUEST_ID_KEY, Unreachable, as_dict
+from das._rpc import ERROR_KEY, REQUEST_ID_KEY, TOKEN_KEY, Unreachable, as_dict
 from das.errors import DasError, Unavailable
+from das_serving.access import Caller, Gate
 from das_serving.context import Call, current_call
 from das_serving.logs import log, log_fault
+from das_serving.service import Lane, Service
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
 _REQUEST_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 # gRPC drops the whole status when its metadata passes 8 KiB, and escaping can triple a message.
 _MAX_MESSAGE_BYTES = 2000
+_LIGHT_CALLS = 1000
 
 
 class CallInterceptor(grpc.aio.ServerInterceptor):
-    def __init__(self) -> None:
+    def __init__(self, services: Sequence[Service], gate: Gate) -> None:
+        self._gate = gate
+        self.lanes = {s.name: Lane(s.max_active, s.max_queued) for s in services}
+        light = Lane(_LIGHT_CALLS, 0)
+        self._light = {f"/{s.name}/{method}": light for s in services for method in s.light}
+        #: Told of each finished call: its method, status and seconds.
+        self.observe: Callable[[str, str, float], None] = lambda *_: None
         #: The calls being served. A cancelled one stays here until it has cleaned up.
         self.active: set[asyncio.Task[Any]] = set()
 
@@ -68,7 +78,9 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         self.active.add(task)
         status = "OK"
         try:
-            yield
+            current_call.set(replace(call, caller=self._admit(context)))
+            async with (self._light.get(method) or self.lanes[method.split("/")[1]]).entered():
+                yield
         except asyncio.CancelledError:
             status = "CANCELLED"
             raise
@@ -83,6 +95,12 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
             self.active.discard(task)
             seconds = round(time.monotonic() - started, 4)
             log.info("call", method=method, status=status, seconds=seconds)
+            self.observe(method, status, seconds)
+
+    def _admit(self, context: Context) -> Caller:
+        names = context.auth_context().get("x509_common_name") or context.peer_identities() or [b""]
+        authorization = as_dict(context.invocation_metadata()).get(TOKEN_KEY, "")
+        return self._gate.admit(authorization, next(iter(names)).decode(errors="replace")[:100])
 
 
 def to_safe_error(error: BaseException) -> DasError:

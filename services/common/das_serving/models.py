@@ -5,6 +5,7 @@ import contextvars
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from das.errors import SetupError
@@ -34,3 +35,9 @@ def loading(model: str) -> Iterator[None]:
             f"Cannot load the model {model}: {cause} "
             "(Give a Hugging Face name or a folder; a first use needs the network.)"
         ) from error
+
+
+def model_name(name_or_folder: str) -> str:
+    """A folder is recorded by its full path, so that it means the same from anywhere."""
+    folder = Path(name_or_folder).expanduser()
+    return str(folder.resolve()) if name_or_folder and folder.is_dir() else name_or_folder

@@ -8,32 +8,53 @@ from typing import Any, TypeVar
 
 import grpc
 import tenacity
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, Unreachable, to_das_error
-from das.errors import Overloaded
+from das._credentials import channel_credentials
+from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, Unreachable, bearer, target, to_das_error
+from das._tls import Tls
+from das.errors import Overloaded, SetupError
 from das_serving.context import current_call
 
 T = TypeVar("T")
 
 # No call is without a deadline. This one allows for a first download of a model.
 _CALL_SECONDS = 3600.0
+_HEALTH_SECONDS = 10.0
 
 
 class Peer:
     """A connection to the replicas of one service. Calls carry the request id and the deadline."""
 
-    def __init__(self, service: str, address: str, patience_seconds: float) -> None:
-        self.channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+    def __init__(
+        self, service: str, address: str, patience_seconds: float, tls: Tls | None, token: str
+    ) -> None:
+        if tls:
+            self.channel = grpc.aio.secure_channel(
+                target(address), channel_credentials(tls), CHANNEL_OPTIONS
+            )
+        else:
+            self.channel = grpc.aio.insecure_channel(target(address), CHANNEL_OPTIONS)
+        self._token = bearer(token)
         self._name = f"the {service} at {address}"
         self._patience_seconds = patience_seconds
 
     async def close(self) -> None:
         await self.channel.close()
 
+    async def is_ready(self) -> bool:
+        """What one replica says of its health. It is asked once, without patience."""
+        with self._translating():
+            answer = await HealthStub(self.channel).Check(
+                HealthCheckRequest(), timeout=_HEALTH_SECONDS
+            )
+        return bool(answer.status == answer.SERVING)
+
     async def call(self, method: Any, request: Any) -> Any:
         async def attempt() -> Any:
             with self._translating():
-                return await method(request, **_call_options(_CALL_SECONDS))
+                return await method(request, **self._options(_CALL_SECONDS))
 
         return await self.retrying(attempt)
 
@@ -47,7 +68,7 @@ class Peer:
         return await self.retrying(attempt)
 
     async def stream(self, method: Any, request: Any) -> AsyncGenerator[Any, None]:
-        call = method(request, **_call_options(_CALL_SECONDS))
+        call = method(request, **self._options(_CALL_SECONDS))
         try:
             with self._translating():
                 async for response in call:
@@ -60,7 +81,7 @@ class Peer:
     ) -> AsyncGenerator[Any, None]:
         """Send all of `requests`, then yield the responses."""
         # Written by hand, since gRPC would log what an iterator raises, text and all, and hide it.
-        call = method(**_call_options(seconds))
+        call = method(**self._options(seconds))
         try:
             with self._translating():
                 async for request in requests:
@@ -83,11 +104,22 @@ class Peer:
         )
         return await retrying(attempt)
 
+    def _options(self, seconds: float) -> dict[str, Any]:
+        call = current_call.get()
+        if call.deadline is not None:
+            seconds = min(seconds, call.deadline - time.monotonic())
+        return {"timeout": seconds, "metadata": ((REQUEST_ID_KEY, call.request_id), *self._token)}
+
     @contextmanager
     def _translating(self) -> Iterator[None]:
         try:
             yield
         except grpc.RpcError as error:
+            if error.code() == grpc.StatusCode.UNAUTHENTICATED:
+                # The client's own token is not at fault.
+                raise SetupError(
+                    f"The orchestrator was refused by {self._name}. Give both the same DAS_SERVICE_TOKEN."
+                ) from None
             raise to_das_error(error, self._name) from None
 
 
@@ -98,10 +130,3 @@ async def _sent(write: Awaitable[None]) -> bool:
     except (asyncio.InvalidStateError, grpc.RpcError):
         return False
     return True
-
-
-def _call_options(seconds: float) -> dict[str, Any]:
-    call = current_call.get()
-    if call.deadline is not None:
-        seconds = min(seconds, call.deadline - time.monotonic())
-    return {"timeout": seconds, "metadata": ((REQUEST_ID_KEY, call.request_id),)}

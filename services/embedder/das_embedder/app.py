@@ -13,13 +13,19 @@ from das_embedder.habits import find_habits
 from das_serving.features import FEATURE_VERSION
 from das_serving.interceptor import Context
 from das_serving.messages import LocateRequest
-from das_serving.server import Service
+from das_serving.service import Service
 
 
 @asynccontextmanager
 async def embedder_service(settings: EmbedderSettings) -> AsyncIterator[Service]:
-    servicer = _Servicer(Embedder(settings))
-    yield Service("das.v1.Embedder", servicer, rpc.add_EmbedderServicer_to_server)
+    embedder = Embedder(settings)
+    yield Service(
+        "das.v1.Embedder",
+        _Servicer(embedder),
+        rpc.add_EmbedderServicer_to_server,
+        max_active=8,
+        check=embedder.prepare,
+    )
 
 
 class _Servicer(rpc.EmbedderServicer):

@@ -34,6 +34,10 @@ class Embedder:
         self._encoders: dict[str, Encoder] = {}
         self._thread = ModelThread()
 
+    async def prepare(self) -> None:
+        if (name := self.settings.encoder) and name not in self._encoders:
+            await self._thread.run(lambda: self._encoder(name))
+
     async def embed(self, texts: Sequence[str], encoder: str) -> Embedded:
         if encoder:
             return await self._thread.run(lambda: self._embed_densely(texts, encoder))

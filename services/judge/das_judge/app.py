@@ -12,7 +12,7 @@ from das_judge.panel import Panel
 from das_judge.spec import JudgeSpec
 from das_serving.interceptor import Context
 from das_serving.messages import RankRequest, ScoreRequest
-from das_serving.server import Service
+from das_serving.service import Service
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,16 @@ class JudgeSettings:
 async def judge_service(settings: JudgeSettings) -> AsyncIterator[Service]:
     panel = Panel(settings.judges)
     try:
-        yield Service("das.v1.Judge", _Servicer(panel), rpc.add_JudgeServicer_to_server)
+        yield Service(
+            "das.v1.Judge",
+            _Servicer(panel),
+            rpc.add_JudgeServicer_to_server,
+            # Each judge has a cap of its own. This only keeps one from crowding out the others.
+            max_active=max(256, 4 * sum(judge.info.concurrency for judge in panel.judges.values())),
+            max_queued=2048,
+            check=panel.check,
+            measure=panel.usage,
+        )
     finally:
         for judge in panel.judges.values():
             await judge.close()

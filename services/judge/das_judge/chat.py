@@ -41,7 +41,8 @@ class ChatJudge:
         )
 
     async def prepare(self) -> None:
-        await self._thread.run(lambda: self._model)
+        if "_model" not in vars(self):
+            await self._thread.run(lambda: self._model)
 
     async def close(self) -> None:
         """The model goes with the process."""

@@ -1,10 +1,11 @@
 """The judges that an operator has configured. A request can only pick among them by name."""
 
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from typing import Protocol
 
 from das import JudgeInfo
-from das.errors import InvalidInput, NotFound
+from das.errors import DasError, InvalidInput, NotFound
 from das.limits import MAX_GROUP_SIZE, check_range
 from das_judge.chat import ChatJudge, ChatModel
 from das_judge.likelihood import LanguageModel, LikelihoodJudge
@@ -18,7 +19,7 @@ class Judge(Protocol):
     info: JudgeInfo
 
     async def prepare(self) -> None:
-        """Load now what the first call would have to."""
+        """Load now what the first call would have to, and raise if that call could not work."""
 
     async def close(self) -> None: ...
 
@@ -28,19 +29,45 @@ class Judge(Protocol):
 class Panel:
     def __init__(self, specs: Sequence[JudgeSpec]) -> None:
         self.judges = {spec.name: _build(spec) for spec in specs}
+        self._usage = Counter(
+            dict.fromkeys(("answers", "failures", "input_tokens", "output_tokens"), 0)
+        )
+
+    async def check(self) -> None:
+        """Passes while any judge can serve: one provider's outage must not take the others down."""
+        errors = []
+        for judge in self.judges.values():
+            try:
+                await judge.prepare()
+            except DasError as error:
+                errors.append(error)
+        if errors and len(errors) == len(self.judges):
+            raise errors[0]
+
+    async def usage(self) -> dict[str, float]:
+        return {f"judge_{name}_total": count for name, count in self._usage.items()}
 
     async def rank(self, request: RankRequest) -> Verdict:
         check_range("The number of candidates", len(request.candidates), 2, MAX_GROUP_SIZE)
         check_range("The number of places", request.places, 0, MAX_GROUP_SIZE)
         _check_texts(request.target, *request.candidates)
-        return await self._pick(request.judge).rank(request)
+        verdict = await self._pick(request.judge).rank(request)
+        self._usage.update(
+            answers=1,
+            failures=int(not verdict.order),
+            input_tokens=verdict.input_tokens,
+            output_tokens=verdict.output_tokens,
+        )
+        return verdict
 
-    def score(self, request: ScoreRequest) -> AsyncIterator[PairScore]:
+    async def score(self, request: ScoreRequest) -> AsyncIterator[PairScore]:
         judge = self._pick(request.judge)
         if not isinstance(judge, LikelihoodJudge):
             raise InvalidInput(f"The judge {request.judge} ranks groups, and scores no pairs.")
         _check_texts(request.target, *(candidate.text for candidate in request.candidates))
-        return judge.score(request.target, request.candidates)
+        async for score in judge.score(request.target, request.candidates):
+            self._usage.update(answers=1, input_tokens=score.input_tokens)
+            yield score
 
     def _pick(self, name: str) -> Judge:
         if name not in self.judges:

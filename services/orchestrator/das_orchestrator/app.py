@@ -6,20 +6,25 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from das import Tls
 from das.v1 import orchestrator_pb2_grpc as rpc
 from das_orchestrator.corpora import Corpora
+from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
 from das_orchestrator.indexing import Indexer
+from das_orchestrator.jobs import Jobs
 from das_orchestrator.search import Searcher
 from das_orchestrator.servicer import Servicer
 from das_orchestrator.sql.cache import SqlCache
 from das_orchestrator.sql.catalog import PIN_SECONDS, Catalog
 from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.job_table import JobTable
+from das_orchestrator.workers import Workers
 from das_serving.folders import claimed
 from das_serving.interceptor import to_safe_error
 from das_serving.logs import log
 from das_serving.peer import Peer
-from das_serving.server import Service
+from das_serving.service import Service
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,18 +38,34 @@ class OrchestratorSettings:
     database_url: str = field(default="", repr=False)
     #: How long to keep trying a service that is away.
     patience_seconds: float = 20.0
-    retention_days: float = 30.0
+    #: How it calls the other services.
+    tls: Tls | None = None
+    service_token: str = field(default="", repr=False)
+    verdict_days: float = 30.0
+    job_days: float = 7.0
+    job_workers: int = 4
+    #: How long a dead replica's job waits for another.
+    lease_seconds: float = 30.0
+    #: Whether it takes up waiting jobs by itself, and not only once a job is submitted or watched.
+    standing: bool = False
+
+
+_DAY = 86_400
+_LIGHT = (
+    "Info",
+    "ListCorpora",
+    "GetCorpus",
+    "GetJob",
+    "WatchJob",
+    "ListJobs",
+    "CancelJob",
+    "DeleteJob",
+)
 
 
 @asynccontextmanager
 async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[Service]:
     async with AsyncExitStack() as stack:
-
-        def connect(service: str, address: str) -> Peer:
-            peer = Peer(service, address, settings.patience_seconds)
-            stack.push_async_callback(peer.close)
-            return peer
-
         if settings.database_url:
             database = Database.at_url(settings.database_url)
         else:
@@ -53,23 +74,54 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
             )
         stack.callback(database.close)
         await database.upgrade()
-        catalog = Catalog(database)
 
-        embedder = EmbedderGateway(connect("embedder", settings.embedder))
-        retriever = RetrieverGateway(connect("retriever", settings.retriever))
-        judge = JudgeGateway(connect("judge", settings.judge)) if settings.judge else None
-        corpora = Corpora(catalog, retriever)
-        if not settings.database_url and await catalog.forget_work_in_progress():
-            await _attempt(corpora.sweep)
-        cache = SqlCache(database, settings.retention_days * 86400)
-        servicer = Servicer(
-            Indexer(corpora, embedder, retriever),
-            Searcher(corpora, embedder, retriever, judge, cache),
+        addresses = {
+            "embedder": settings.embedder,
+            "retriever": settings.retriever,
+            "judge": settings.judge,
+        }
+        peers = {}
+        for name, address in addresses.items():
+            if address:
+                peers[name] = Peer(
+                    name, address, settings.patience_seconds, settings.tls, settings.service_token
+                )
+                stack.push_async_callback(peers[name].close)
+        embedder, retriever = (
+            EmbedderGateway(peers["embedder"]),
+            RetrieverGateway(peers["retriever"]),
         )
+        judge = JudgeGateway(peers["judge"]) if settings.judge else None
 
-        for chore in (corpora.renew_pins, corpora.sweep, cache.expire):
+        table, cache = JobTable(database), SqlCache(database, settings.verdict_days * _DAY)
+        corpora = Corpora(Catalog(database), table, retriever)
+        searcher = Searcher(corpora, embedder, retriever, judge, cache)
+        workers = Workers(table, searcher, settings.job_workers, settings.lease_seconds)
+        stack.push_async_callback(workers.stop)
+        jobs = Jobs(table, searcher, workers, settings.job_days * _DAY)
+        diagnosis = Diagnosis(database, peers, searcher)
+
+        if database.is_sqlite:
+            await table.forget_leases()
+            await table.purge()
+            await cache.purge()
+            if await corpora.catalog.forget_work_in_progress():
+                await _attempt(corpora.sweep)
+        for chore in (corpora.renew_pins, corpora.sweep, cache.purge, table.purge):
             stack.callback(asyncio.create_task(_repeat(chore, PIN_SECONDS / 10)).cancel)
-        yield Service("das.v1.Orchestrator", servicer, rpc.add_OrchestratorServicer_to_server)
+        if settings.standing:
+            workers.wake()
+        yield Service(
+            "das.v1.Orchestrator",
+            Servicer(Indexer(corpora, embedder, retriever), searcher, jobs, cache, diagnosis),
+            rpc.add_OrchestratorServicer_to_server,
+            max_active=16,
+            max_queued=64,
+            light=_LIGHT,
+            check=diagnosis.check_ready,
+            measure=table.counts,
+            drain=workers.stop,
+        )
 
 
 async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:

@@ -10,11 +10,13 @@ from das.errors import DasError, NotFound
 from das.limits import check_corpus_name
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.sql.catalog import Catalog
+from das_orchestrator.sql.job_table import JobTable
 from das_serving.logs import log
 
 
 class Corpora:
-    def __init__(self, catalog: Catalog, retriever: RetrieverGateway) -> None:
+    def __init__(self, catalog: Catalog, jobs: JobTable, retriever: RetrieverGateway) -> None:
+        self.jobs = jobs
         self.catalog = catalog
         self._retriever = retriever
         self._pins: set[str] = set()
@@ -54,6 +56,7 @@ class Corpora:
     async def delete(self, name: str) -> None:
         await self.get(name)
         await self.catalog.delete(name)
+        await self.jobs.delete_of_corpus(name, quoting_only=False)
         await self.sweep()
 
     async def renew_pins(self) -> None:

@@ -49,6 +49,9 @@ class Indexer:
             contents = await self.retriever.build(upload.batches(generation, first, rest), emit)
             corpus = Corpus(first.corpus, generation, contents, time.time())
             await self.corpora.catalog.switch(before, corpus, temporary=first.temporary)
+        if first.replace or upload.replaced or upload.removed:
+            # Their excerpts could hold the text that has just been taken out.
+            await self.corpora.jobs.delete_of_corpus(first.corpus, quoting_only=True)
         await self.corpora.sweep()
         return IndexSummary(
             corpus=corpus,

@@ -59,7 +59,7 @@ class Finder:
         self._plan = plan
 
     async def retrieve(self) -> AsyncIterator[Retrieved]:
-        sizes = await self._check_ids()
+        sizes = await self.check_ids()
         extras = await self._embed([Entry(extra, Embedding()) for extra in self._extras.values()])
         count = max(1, min(_BATCH_TARGETS, _BATCH_HITS // self._plan.depth))
         for targets in batched(
@@ -103,7 +103,7 @@ class Finder:
             LocateRequest(target.text, text, explanation.contributions, _HABITS)
         )
 
-    async def _check_ids(self) -> dict[str, int]:
+    async def check_ids(self) -> dict[str, int]:
         """Refuse a wrong id before any call is paid for. Returns the stored targets' lengths."""
         wanted = [target.id for target in self._targets if target.text is None]
         sizes: dict[str, int] = {}

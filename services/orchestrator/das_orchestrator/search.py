@@ -1,7 +1,7 @@
 """A search from end to end: retrieve, judge, and dress the matches."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -36,8 +36,14 @@ class Searcher:
     async def judges(self) -> list[JudgeInfo]:
         return await self.judge.judges() if self.judge else []
 
-    async def search(self, request: SearchRequest, emit: Emit[Progress | SearchResult]) -> None:
-        async with self._prepared(request) as (corpus, plan, finder):
+    async def search(
+        self,
+        request: SearchRequest,
+        emit: Emit[Progress | SearchResult],
+        held: Corpus | None = None,
+    ) -> None:
+        """`held` is a state of the corpus that the caller keeps from deletion, to search instead."""
+        async with self.prepared(request, held) as (corpus, plan, finder):
             bench = None
             if self.judge and plan.judge:
                 cache = NoCache() if plan.options.no_cache else self.cache
@@ -59,7 +65,7 @@ class Searcher:
                 await emit(await _dressed(result, target, finder, plan))
 
     async def estimate(self, request: SearchRequest) -> Estimate:
-        async with self._prepared(request) as (_, plan, finder):
+        async with self.prepared(request) as (_, plan, finder):
             pools = [
                 (len(target.text.encode()), [hit.size_bytes for hit in target.hits[: plan.pool]])
                 async for target in finder.retrieve()
@@ -72,9 +78,11 @@ class Searcher:
         return replace(estimate, pool_size=max(len(sizes) for _, sizes in pools))
 
     @asynccontextmanager
-    async def _prepared(self, request: SearchRequest) -> AsyncIterator[tuple[Corpus, Plan, Finder]]:
+    async def prepared(
+        self, request: SearchRequest, held: Corpus | None = None
+    ) -> AsyncIterator[tuple[Corpus, Plan, Finder]]:
         check_request(request)
-        async with self.corpora.pinned(request.corpus) as corpus:
+        async with nullcontext(held) if held else self.corpora.pinned(request.corpus) as corpus:
             judges = [] if request.options.judge == NO_JUDGE else await self.judges()
             plan = make_plan(request, corpus, judges)
             yield corpus, plan, Finder(self.embedder, self.retriever, corpus, request, plan)

@@ -10,15 +10,30 @@ from das._wire import decode, encode
 from das.errors import InvalidInput
 from das.v1 import orchestrator_pb2 as pb
 from das.v1 import orchestrator_pb2_grpc as rpc
+from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.indexing import Changes, Indexer
+from das_orchestrator.jobs import Jobs
+from das_orchestrator.permissions import caller, require, require_search
 from das_orchestrator.search import Searcher
+from das_orchestrator.sql.cache import SqlCache
+from das_serving.access import Action
 from das_serving.events import Emit, stream_of
 from das_serving.interceptor import Context
 from das_serving.messages import FetchRequest
 
 
 class Servicer(rpc.OrchestratorServicer):
-    def __init__(self, indexer: Indexer, searcher: Searcher) -> None:
+    def __init__(
+        self,
+        indexer: Indexer,
+        searcher: Searcher,
+        jobs: Jobs,
+        cache: SqlCache,
+        diagnosis: Diagnosis,
+    ) -> None:
+        self._jobs = jobs
+        self._cache = cache
+        self._diagnosis = diagnosis
         self._indexer = indexer
         self._searcher = searcher
         self._corpora = searcher.corpora
@@ -37,7 +52,7 @@ class Servicer(rpc.OrchestratorServicer):
     async def Index(
         self, request_iterator: AsyncIterator[pb.IndexRequest], context: Context
     ) -> AsyncIterator[pb.IndexResponse]:
-        changes = (decode(request, Changes) async for request in request_iterator)
+        changes = _permitted(request_iterator)
         first = await anext(changes, None)
         if first is None:
             raise InvalidInput("The stream is empty. Its first message names the corpus.")
@@ -53,35 +68,41 @@ class Servicer(rpc.OrchestratorServicer):
     async def Search(
         self, request: pb.SearchRequest, context: Context
     ) -> AsyncIterator[pb.SearchResponse]:
-        work = partial(self._searcher.search, decode(request, SearchRequest))
+        work = partial(self._searcher.search, _search(request))
         async with aclosing(stream_of(work)) as events:
             async for event in events:
                 kind = "result" if isinstance(event, SearchResult) else "progress"
                 yield encode({kind: event}, pb.SearchResponse)
 
     async def Estimate(self, request: pb.EstimateRequest, context: Context) -> pb.EstimateResponse:
-        estimate = await self._searcher.estimate(decode(request.search, SearchRequest))
+        estimate = await self._searcher.estimate(_search(request.search))
         return encode(estimate, pb.EstimateResponse)
 
     async def ListCorpora(
         self, request: pb.ListCorporaRequest, context: Context
     ) -> pb.ListCorporaResponse:
-        return encode({"corpora": await self._corpora.catalog.lasting()}, pb.ListCorporaResponse)
+        corpora = [
+            corpus for corpus in await self._corpora.catalog.lasting() if caller().sees(corpus.name)
+        ]
+        return encode({"corpora": corpora}, pb.ListCorporaResponse)
 
     async def GetCorpus(
         self, request: pb.GetCorpusRequest, context: Context
     ) -> pb.GetCorpusResponse:
+        require(request.corpus)
         return encode({"corpus": await self._corpora.get(request.corpus)}, pb.GetCorpusResponse)
 
     async def DeleteCorpus(
         self, request: pb.DeleteCorpusRequest, context: Context
     ) -> pb.DeleteCorpusResponse:
+        require(request.corpus, Action.DELETE)
         await self._corpora.delete(request.corpus)
         return pb.DeleteCorpusResponse()
 
     async def ListDocuments(
         self, request: pb.ListDocumentsRequest, context: Context
     ) -> AsyncIterator[pb.ListDocumentsResponse]:
+        require(request.corpus, Action.READ)
         only = list(request.only.ids) if request.HasField("only") else None
         async with self._corpora.pinned(request.corpus) as corpus:
             wanted = FetchRequest(corpus.generation, only, dict(request.metadata))
@@ -89,3 +110,70 @@ class Servicer(rpc.OrchestratorServicer):
                 async for batch in batches:
                     documents = [entry.document for entry in batch]
                     yield encode({"documents": documents}, pb.ListDocumentsResponse)
+
+    async def SubmitJob(
+        self, request: pb.SubmitJobRequest, context: Context
+    ) -> pb.SubmitJobResponse:
+        keep = request.keep_seconds if request.HasField("keep_seconds") else None
+        job = await self._jobs.submit(
+            caller().name, _search(request.search), request.idempotency_key, keep
+        )
+        return encode({"job": job}, pb.SubmitJobResponse)
+
+    async def GetJob(self, request: pb.GetJobRequest, context: Context) -> pb.GetJobResponse:
+        return encode({"job": await self._jobs.get(caller().name, request.job)}, pb.GetJobResponse)
+
+    async def WatchJob(
+        self, request: pb.WatchJobRequest, context: Context
+    ) -> AsyncIterator[pb.WatchJobResponse]:
+        # The token may have been narrowed since the job was submitted.
+        require((await self._jobs.get(caller().name, request.job)).corpus, Action.SEARCH)
+        skip = max(request.skip_results, 0)
+        async for event in self._jobs.watch(
+            caller().name, request.job, skip, wait=not request.no_wait
+        ):
+            kind = "result" if isinstance(event, SearchResult) else "job"
+            yield encode({kind: event}, pb.WatchJobResponse)
+
+    async def ListJobs(self, request: pb.ListJobsRequest, context: Context) -> pb.ListJobsResponse:
+        return encode({"jobs": await self._jobs.table.of_owner(caller().name)}, pb.ListJobsResponse)
+
+    async def CancelJob(
+        self, request: pb.CancelJobRequest, context: Context
+    ) -> pb.CancelJobResponse:
+        return encode(
+            {"job": await self._jobs.cancel(caller().name, request.job)}, pb.CancelJobResponse
+        )
+
+    async def DeleteJob(
+        self, request: pb.DeleteJobRequest, context: Context
+    ) -> pb.DeleteJobResponse:
+        await self._jobs.delete(caller().name, request.job)
+        return pb.DeleteJobResponse()
+
+    async def Purge(self, request: pb.PurgeRequest, context: Context) -> pb.PurgeResponse:
+        require(None, Action.ADMIN)
+        return pb.PurgeResponse(
+            jobs=await self._jobs.table.purge(expired_only=request.expired_only),
+            verdicts=await self._cache.purge(expired_only=request.expired_only),
+        )
+
+    async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
+        require(None, Action.ADMIN)
+        return encode({"findings": await self._diagnosis.findings()}, pb.DiagnoseResponse)
+
+
+def _search(message: pb.SearchRequest) -> SearchRequest:
+    request = decode(message, SearchRequest)
+    require_search(request.corpus, request.options)
+    return request
+
+
+async def _permitted(requests: AsyncIterator[pb.IndexRequest]) -> AsyncIterator[Changes]:
+    corpus = None
+    async for request in requests:
+        if corpus is None:
+            require(corpus := request.corpus, Action.INDEX)
+        if request.replace or request.temporary or request.remove:
+            require(corpus, Action.DELETE)
+        yield decode(request, Changes)

@@ -23,7 +23,7 @@ from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
 from das_serving.messages import BuildBatch, ExplainRequest, FetchRequest, QueryRequest
-from das_serving.server import Service
+from das_serving.service import Service
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,13 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
         servicer = _Servicer(
             Retriever(store, folder, None if settings.qdrant_url else MemoryStore())
         )
-        yield Service("das.v1.Retriever", servicer, rpc.add_RetrieverServicer_to_server)
+        yield Service(
+            "das.v1.Retriever",
+            servicer,
+            rpc.add_RetrieverServicer_to_server,
+            light=("Info", "ListGenerations", "Drop"),
+            check=lambda: asyncio.to_thread(store.names),
+        )
 
 
 class _Servicer(rpc.RetrieverServicer):

@@ -16,6 +16,7 @@ from das_judge.replies import NoVerdict
 from das_judge.spec import JudgeSpec
 
 _ATTEMPTS = 6
+_PROBE_SECONDS = 30.0
 _CONNECTION_ATTEMPTS = 3
 # A request works without these. `store` is not among them: it keeps texts out of OpenAI's logs.
 _OPTIONAL = (
@@ -77,10 +78,31 @@ class Endpoint:
             http_client=openai.DefaultAioHttpClient(follow_redirects=False),
         )
         self._refused: set[str] = set()
-        self._paused_until = 0.0
+        self._paused_until = self._trusted_until = 0.0
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def probe(self) -> None:
+        """Ask for the list of models, which is free. An endpoint without one still counts as up."""
+        if time.monotonic() < self._trusted_until:
+            return
+        try:
+            await self._client.get("/models", cast_to=bytes, options={"timeout": 10})
+        except openai.APIConnectionError:
+            raise self._unreachable() from None
+        except openai.APIStatusError as error:
+            # A key that is limited to completions gets 403 here.
+            if error.status_code == 401:
+                raise interpret(401, {}, "", [], self._spec.api_key_env) from None
+            if error.status_code > 501:
+                raise self._unreachable() from None
+        self._trusted_until = time.monotonic() + _PROBE_SECONDS
+
+    def _unreachable(self) -> Unavailable:
+        return Unavailable(
+            f"Cannot reach the judge's endpoint at {self._spec.base_url}. Is it running?"
+        )
 
     async def complete(self, body: dict[str, Any]) -> Reply:
         retrying = tenacity.AsyncRetrying(
@@ -92,9 +114,7 @@ class Endpoint:
         try:
             reply: Reply = await retrying(self._attempt, body)
         except Disconnected:
-            raise Unavailable(
-                f"Cannot reach the judge's endpoint at {self._spec.base_url}. Is it running?"
-            ) from None
+            raise self._unreachable() from None
         except (Transient, Unsupported) as error:
             raise NoVerdict(str(error)) from None
         return reply

@@ -37,7 +37,7 @@ class RemoteJudge:
         self._slots = asyncio.Semaphore(self.info.concurrency)
 
     async def prepare(self) -> None:
-        self._endpoint  # noqa: B018 (it checks the key)
+        await self._endpoint.probe()
 
     async def close(self) -> None:
         if "_endpoint" in vars(self):

@@ -1,9 +1,9 @@
 """The judges' answers, by a hash of everything that they depend on."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from importlib import import_module
 from typing import Any, Generic, Protocol, TypeVar
 
 from das_orchestrator.sql.database import Database
@@ -76,8 +76,7 @@ class SqlCache:
 
     async def _write(self, items: list[tuple[str, Value]]) -> None:
         values, expires = dict(items), time.time() + self._lifetime_seconds
-        dialect = "sqlite" if self._database.is_sqlite else "postgresql"
-        insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(verdicts)
+        insert = self._database.insert(verdicts)
         upsert = insert.on_conflict_do_update(
             index_elements=["key"],
             set_={"value": insert.excluded.value, "expires": insert.excluded.expires},
@@ -85,7 +84,9 @@ class SqlCache:
         rows = [{"key": key, "value": values[key], "expires": expires} for key in sorted(values)]
         await self._database.run(lambda connection: connection.execute(upsert, rows))
 
-    async def expire(self) -> int:
+    async def purge(self, *, expired_only: bool = True) -> int:
         return await self._database.execute(
-            verdicts.delete().where(verdicts.c.expires <= time.time())
+            verdicts.delete().where(
+                verdicts.c.expires <= (time.time() if expired_only else math.inf)
+            )
         )

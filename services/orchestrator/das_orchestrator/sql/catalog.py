@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from das import Corpus, GenerationInfo, Recipe
 from das.errors import Conflict
 from das_orchestrator.sql.database import Database
-from das_orchestrator.sql.tables import corpora, pins
+from das_orchestrator.sql.tables import UNENDED, corpora, jobs, pins
 
 PIN_SECONDS = 300.0
 # How long a temporary corpus outlives its last use, should its client die before deleting it.
@@ -75,7 +75,11 @@ class Catalog:
             # One statement, so that a generation that moves from a pin to a name is seen in one.
             return set(
                 connection.scalars(
-                    sa.union(sa.select(pins.c.generation), sa.select(corpora.c.generation))
+                    sa.union(
+                        sa.select(pins.c.generation),
+                        sa.select(corpora.c.generation),
+                        sa.select(jobs.c.generation).where(UNENDED),
+                    )
                 )
             )
 
@@ -96,9 +100,12 @@ def _renew(connection: sa.Connection, held: Sequence[str]) -> None:
 
 
 def _corpus(row: sa.Row[Any]) -> Corpus:
-    stored = row.contents
-    contents = stored | {
+    return Corpus(row.name, row.generation, read_contents(row.contents), row.updated)
+
+
+def read_contents(stored: dict[str, Any]) -> GenerationInfo:
+    nested: dict[str, Any] = {
         "recipe": Recipe(**stored["recipe"]),
         "metadata_fields": tuple(stored["metadata_fields"]),
     }
-    return Corpus(row.name, row.generation, GenerationInfo(**contents), row.updated)
+    return GenerationInfo(**stored | nested)

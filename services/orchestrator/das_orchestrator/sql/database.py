@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -10,6 +12,7 @@ import sqlalchemy as sa
 
 from das.errors import SetupError, Unavailable
 from das_orchestrator.sql.tables import REVISION
+from das_serving.extras import require_extra
 
 T = TypeVar("T")
 
@@ -34,12 +37,23 @@ class Database:
 
     @classmethod
     def at_url(cls, url: str) -> Self:
+        require_extra("cluster", "PostgreSQL")
         try:
-            return cls(sa.create_engine(url, hide_parameters=True, pool_pre_ping=True))
+            parsed = sa.make_url(url)
         except (sa.exc.ArgumentError, ValueError):
+            parsed = None
+        if parsed is None or parsed.get_backend_name() not in ("postgresql", "postgres"):
             raise SetupError(
                 "The database URL must look like postgresql://user:password@host/name."
-            ) from None
+            )
+        return cls(
+            sa.create_engine(
+                parsed.set(drivername="postgresql+psycopg"),
+                hide_parameters=True,
+                pool_pre_ping=True,
+                connect_args={"connect_timeout": 10},
+            )
+        )
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -64,6 +78,23 @@ class Database:
 
     async def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
         return await self.run(lambda connection: list(connection.execute(query)))
+
+    def insert(self, table: sa.Table) -> Any:
+        """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return import_module(f"sqlalchemy.dialects.{self._engine.dialect.name}").insert(table)
+
+    async def ping(self) -> None:
+        await self.rows(sa.select(1))
+
+    async def scrub(self) -> None:
+        """After deleting text: SQLite's log holds the earlier pages until it is emptied."""
+
+        def work() -> None:
+            with closing(self._engine.raw_connection()) as connection:
+                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+        if self.is_sqlite:
+            await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     async def upgrade(self) -> None:
         await self.run(self._upgrade)
@@ -93,5 +124,6 @@ def _configure_sqlite(connection: Any, _: object) -> None:
     connection.isolation_level = None
     # A commit for each verdict must not wait for the disk. Deleted rows are overwritten.
     connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; "
+        "PRAGMA foreign_keys = ON"
     )

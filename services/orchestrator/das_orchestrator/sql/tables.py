@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = sa.MetaData()
 
@@ -35,3 +35,43 @@ verdicts = sa.Table(
     sa.Column("value", sa.JSON, nullable=False),
     sa.Column("expires", sa.Double, nullable=False, index=True),
 )
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("owner", sa.String(128), nullable=False),
+    sa.Column("key", sa.String(128), nullable=False),
+    sa.Column("request_hash", sa.String(64), nullable=False),
+    # A das.v1.SearchRequest, emptied when the job ends.
+    sa.Column("request", sa.LargeBinary, nullable=False),
+    sa.Column("corpus", sa.String(64), nullable=False, index=True),
+    sa.Column("generation", sa.String(32), nullable=False),
+    sa.Column("contents", sa.JSON, nullable=False),
+    # Whether its results hold stored text.
+    sa.Column("quotes", sa.Boolean, nullable=False),
+    sa.Column("state", sa.String(16), nullable=False, index=True),
+    sa.Column("targets", sa.Integer, nullable=False),
+    sa.Column("results", sa.Integer, nullable=False, default=0),
+    sa.Column("progress", sa.JSON, nullable=False),
+    sa.Column("error", sa.Text, nullable=False, default=""),
+    sa.Column("error_kind", sa.String(32), nullable=False, default=""),
+    # Only the holder of the lease may write. Once it runs out, anyone may take it.
+    sa.Column("lease", sa.String(32), nullable=False, default=""),
+    sa.Column("leased_until", sa.Double, nullable=False, default=0),
+    sa.Column("attempts", sa.Integer, nullable=False, default=0),
+    sa.Column("created", sa.Double, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+    sa.UniqueConstraint("owner", "key"),
+)
+
+job_results = sa.Table(
+    "job_results",
+    metadata,
+    sa.Column("job", sa.String(32), sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    # A das.v1.SearchResult.
+    sa.Column("result", sa.LargeBinary, nullable=False),
+)
+
+UNENDED = jobs.c.state.in_(("queued", "running"))

@@ -1,0 +1,156 @@
+"""Options of `das serve`. Each has a twin in the environment."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from das_cli.flags import Certificates, Home, Logging, LogLevel, twinned
+
+if TYPE_CHECKING:
+    from das_orchestrator.app import OrchestratorSettings
+    from das_retriever.app import RetrieverSettings
+    from das_serving.listening import Listening
+
+
+def switch(name: str, description: str) -> Any:
+    return typer.Option(
+        f"--{name.replace('_', '-')}", envvar=f"DAS_{name.upper()}", help=description
+    )
+
+
+def number(name: str, description: str, lowest: float) -> Any:
+    return typer.Option(envvar=f"DAS_{name.upper()}", help=description, min=lowest, metavar="N")
+
+
+@dataclass(frozen=True)
+class Listen:
+    certificates: Certificates
+    listen: Annotated[
+        str, twinned("Services", "listen", "Where to listen. By default, on loopback.", "HOST:PORT")
+    ] = ""
+    status_listen: Annotated[
+        str,
+        twinned(
+            "Services", "status_listen", "Serve /live, /ready and /metrics over HTTP.", "HOST:PORT"
+        ),
+    ] = ""
+    mutual_tls: Annotated[
+        bool, switch("mutual_tls", "Admit only certificates that --tls-ca signed.")
+    ] = False
+    insecure: Annotated[bool, switch("insecure", "Listen beyond loopback without credentials.")] = (
+        False
+    )
+    max_active: Annotated[
+        int | None, number("max_active", "The most calls to work on at once.", 1)
+    ] = None
+    max_queued: Annotated[int | None, number("max_queued", "The most calls that may wait.", 0)] = (
+        None
+    )
+    drain_seconds: Annotated[
+        float, number("drain_seconds", "How long calls may go on after SIGTERM.", 0)
+    ] = 25.0
+    log_level: Logging = LogLevel.INFO
+
+    def inner(self, port: int) -> "Listening":
+        return self._listening(port, service_token=os.environ.get("DAS_SERVICE_TOKEN", ""))
+
+    def front(self, tokens: Path | None) -> "Listening":
+        return self._listening(7700, tokens=tokens)
+
+    def _listening(self, port: int, **credentials: Any) -> "Listening":
+        from das_serving.listening import Listening
+        from das_serving.logs import log_to_stderr
+
+        log_to_stderr(self.log_level)
+        return Listening(
+            self.listen or f"127.0.0.1:{port}",
+            tls=self.certificates.tls,
+            mutual_tls=self.mutual_tls,
+            insecure=self.insecure,
+            status_address=self.status_listen,
+            max_active=self.max_active,
+            max_queued=self.max_queued,
+            drain_seconds=self.drain_seconds,
+            monitored=True,
+            **credentials,
+        )
+
+
+@dataclass(frozen=True)
+class Store:
+    home: Home = None
+    qdrant_url: Annotated[
+        str,
+        twinned(
+            "State",
+            "qdrant_url",
+            "A Qdrant server, in place of Edge. Key: DAS_QDRANT_API_KEY.",
+            "URL",
+        ),
+    ] = ""
+
+    def settings(self) -> "RetrieverSettings":
+        from das_retriever.app import RetrieverSettings
+
+        return RetrieverSettings(
+            data_folder(self.home),
+            self.qdrant_url,
+            os.environ.get("DAS_QDRANT_API_KEY", "").strip(),
+        )
+
+
+@dataclass(frozen=True)
+class Orchestration:
+    home: Home = None
+    tokens: Annotated[
+        Path | None, twinned("Services", "tokens", "The clients' tokens, from `das token`.", "FILE")
+    ] = None
+    database_url: Annotated[
+        str, twinned("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
+    ] = ""
+    verdict_days: Annotated[float, number("verdict_days", "How long verdicts are cached.", 0)] = (
+        30.0
+    )
+    job_days: Annotated[
+        float, number("job_days", "How long a job is kept, from its submission.", 0.001)
+    ] = 7.0
+    job_workers: Annotated[
+        int, number("job_workers", "How many jobs this replica runs at once.", 0)
+    ] = 4
+    lease_seconds: Annotated[
+        float, number("lease_seconds", "How long a dead replica's job waits.", 1)
+    ] = 30.0
+
+    def settings(self, **more: Any) -> "OrchestratorSettings":
+        from das_orchestrator.app import OrchestratorSettings
+
+        own = {name: value for name, value in vars(self).items() if name not in ("home", "tokens")}
+        return OrchestratorSettings(home=data_folder(self.home), standing=True, **own, **more)
+
+
+def _peer(service: str, more: str = "") -> Any:
+    return twinned(
+        "Peers",
+        f"{service}_address",
+        f"The {service}'s replicas: a name, or IP:PORT,IP:PORT.{more}",
+        "HOST:PORT",
+    )
+
+
+@dataclass(frozen=True)
+class Peers:
+    embedder_address: Annotated[str, _peer("embedder")] = "127.0.0.1:7701"
+    retriever_address: Annotated[str, _peer("retriever")] = "127.0.0.1:7702"
+    judge_address: Annotated[str, _peer("judge", " Or none.")] = "127.0.0.1:7703"
+    patience_seconds: Annotated[
+        float, number("patience_seconds", "How long to keep trying one that is away.", 0)
+    ] = 20.0
+
+
+def data_folder(given: Path | None) -> Path:
+    from das_serving.folders import default_home
+
+    return given.expanduser() if given else default_home()

@@ -1,0 +1,98 @@
+"""Tries each part of a deployment with a real call."""
+
+import asyncio
+from collections.abc import Awaitable, Mapping
+from dataclasses import dataclass
+
+from das import Finding, JudgeInfo
+from das.errors import JudgeFailed, SetupError, Unavailable
+from das_orchestrator.gateways import JudgeGateway
+from das_orchestrator.recipes import check_recipe
+from das_orchestrator.search import Searcher
+from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.tables import REVISION
+from das_serving.interceptor import to_safe_error
+from das_serving.messages import RankRequest
+from das_serving.peer import Peer
+
+_TEXTS = ("Well, I reckon it'll rain.", "Precipitation is expected.", "Well, I reckon it won't.")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    database: Database
+    peers: Mapping[str, Peer]
+    searcher: Searcher
+
+    async def check_ready(self) -> None:
+        """The judge is left out: without it, indexing and retrieval still work."""
+        await self.database.ping()
+        for name in ("embedder", "retriever"):
+            if not await self.peers[name].is_ready():
+                raise Unavailable(f"The {name} is not ready. Its log says why.")
+
+    async def findings(self) -> list[Finding]:
+        parts = {
+            "database": self._database(),
+            "embedder": self._embedder(),
+            "retriever": self._retriever(),
+        }
+        found = list(await asyncio.gather(*map(_tried, parts, parts.values())))
+        if all(finding.ok for finding in found):
+            found.append(await _tried("corpora", self._corpora()))
+        if gateway := self.searcher.judge:
+            found.append(await _tried("judge", self._judges()))
+            for judge in await gateway.judges() if found[-1].ok else []:
+                found.append(await _tried(f"judge {judge.name}", _rank(gateway, judge)))
+        return found
+
+    async def _database(self) -> str:
+        await self.database.ping()
+        return f"{'SQLite' if self.database.is_sqlite else 'PostgreSQL'}, schema {REVISION}"
+
+    async def _embedder(self) -> str:
+        await self.peers["embedder"].is_ready()
+        embedder = self.searcher.embedder
+        recipe = (await embedder.embed(_TEXTS, await embedder.encoder())).recipe
+        return f"features of version {recipe.feature_version}, encoder: {recipe.encoder or 'none'}"
+
+    async def _retriever(self) -> str:
+        await self.peers["retriever"].is_ready()
+        return f"its store answers, with {len(await self.searcher.retriever.generations())} generations"
+
+    async def _corpora(self) -> str:
+        corpora = await self.searcher.corpora.catalog.lasting()
+        stored, recipe = (
+            await self.searcher.retriever.generations(),
+            (await self.searcher.embedder.embed(_TEXTS)).recipe,
+        )
+        for corpus in corpora:
+            if corpus.generation not in stored:
+                raise SetupError(
+                    f"The retriever has lost the corpus {corpus.name}. "
+                    "Restore its storage, or index it again with --replace."
+                )
+            check_recipe(corpus, recipe)
+        return f"{len(corpora)}, all stored and current"
+
+    async def _judges(self) -> str:
+        await self.peers["judge"].is_ready()
+        return "offers " + (
+            ", ".join(judge.name for judge in await self.searcher.judges()) or "no judge"
+        )
+
+
+async def _rank(gateway: JudgeGateway, judge: JudgeInfo) -> str:
+    verdict = await gateway.rank(RankRequest(judge.name, _TEXTS[0], _TEXTS[1:], no_cache=True))
+    if not verdict.order:
+        raise JudgeFailed(
+            f"No verdict, because {verdict.failure}. Try another model, or its --judge-profile."
+        )
+    return f"{verdict.model or judge.kind} gave a verdict"
+
+
+async def _tried(part: str, attempt: Awaitable[str]) -> Finding:
+    try:
+        return Finding(part, True, await attempt)
+    except Exception as error:
+        return Finding(part, False, str(to_safe_error(error)))

@@ -1,0 +1,76 @@
+"""Jobs as their owners see them."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+from das import Job, SearchResult
+from das._types import SearchRequest
+from das.errors import Cancelled, InvalidInput, NotFound, Unavailable
+from das_orchestrator.search import Searcher
+from das_orchestrator.sql.job_table import JobTable
+from das_orchestrator.workers import Workers
+
+_WATCH_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Jobs:
+    table: JobTable
+    searcher: Searcher
+    workers: Workers
+    lifetime_seconds: float
+
+    async def submit(
+        self, owner: str, request: SearchRequest, key: str, keep_seconds: float | None
+    ) -> Job:
+        if len(key) > 128 or not key.isprintable():
+            raise InvalidInput("An idempotency key is up to 128 printable characters.")
+        if keep_seconds is not None and not keep_seconds > 0:
+            raise InvalidInput("The time to keep a job must be above zero.")
+        seconds = min(keep_seconds or self.lifetime_seconds, self.lifetime_seconds)
+        # What is wrong with a search is refused now, and not hours later.
+        async with self.searcher.prepared(request) as (corpus, _, finder):
+            await finder.check_ids()
+            job = await self.table.add(owner, key, request, corpus, seconds)
+        self.workers.wake()
+        return job
+
+    async def get(self, owner: str, job: str) -> Job:
+        found = await self.table.of_owner(owner, job) if re.fullmatch("[0-9a-f]{32}", job) else []
+        if not found:
+            raise NotFound(
+                "You have no job with that id. It may have expired. See `das jobs list`."
+            )
+        return found[0]
+
+    async def watch(
+        self, owner: str, name: str, skip: int, *, wait: bool
+    ) -> AsyncGenerator[Job | SearchResult, None]:
+        if wait:
+            self.workers.wake()
+        shown = None
+        while True:
+            job = await self.get(owner, name)
+            while skip < job.results and (results := await self.table.results(name, skip)):
+                skip += len(results)
+                for result in results:
+                    yield result
+                shown = None
+            if job != shown:
+                yield (shown := job)
+            if job.state.ended or not wait:
+                return
+            if self.workers.stopping:
+                raise Unavailable("This orchestrator is shutting down. Watch the job again.")
+            await asyncio.sleep(_WATCH_SECONDS)
+
+    async def cancel(self, owner: str, job: str) -> Job:
+        await self.get(owner, job)
+        await self.table.cancel(job, Cancelled("The job was cancelled."))
+        return await self.get(owner, job)
+
+    async def delete(self, owner: str, job: str) -> None:
+        await self.get(owner, job)
+        await self.table.delete(job)

@@ -1,0 +1,31 @@
+"""Holds each call to its caller's scope, and keeps the access log: who, what and which corpus."""
+
+from das import SearchOptions
+from das.errors import PermissionDenied
+from das.limits import check_corpus_name
+from das_serving.access import Action, Caller
+from das_serving.context import current_call
+from das_serving.logs import log
+
+
+def caller() -> Caller:
+    return current_call.get().caller
+
+
+def require(corpus: str | None, *actions: Action) -> None:
+    """It comes before any look-up, so that a refusal does not tell whether a corpus exists."""
+    who = caller()
+    if corpus is not None:
+        check_corpus_name(corpus)
+    allowed = set(actions) <= set(who.actions) and (corpus is None or who.sees(corpus))
+    log.info("access", caller=who.name, actions=actions, corpus=corpus, allowed=allowed)
+    if not allowed:
+        needs = [f"the action {action}" for action in actions] + [f"the corpus {corpus}"] * bool(
+            corpus
+        )
+        raise PermissionDenied(f"This needs a token with {' and '.join(needs)}. Ask the operator.")
+
+
+def require_search(corpus: str, options: SearchOptions) -> None:
+    quotes = options.explain or options.excerpt_characters
+    require(corpus, Action.SEARCH, *[Action.READ] * bool(quotes))

@@ -1,0 +1,217 @@
+"""Jobs as rows, and the leases by which replicas share them."""
+
+import hashlib
+import time
+import uuid
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from das import Corpus, Job, JobState, Progress, SearchResult
+from das._types import SearchRequest
+from das._wire import decode, encode
+from das.errors import AlreadyExists, DasError, Overloaded
+from das.v1 import orchestrator_pb2 as pb
+from das_orchestrator.sql.catalog import read_contents
+from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.tables import UNENDED, job_results, jobs
+
+MAX_UNENDED_JOBS = 200
+_RESULTS_PER_QUERY = 100
+_DESCRIPTION = [column for column in jobs.c if column.name not in ("request", "contents")]
+
+
+@dataclass(frozen=True)
+class Claim:
+    job: str
+    lease: str
+    request: SearchRequest
+    corpus: Corpus
+    results: int
+    #: How often the job was started without ending or being handed back, this time included.
+    attempts: int
+
+
+class JobTable:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def add(
+        self, owner: str, key: str, request: SearchRequest, corpus: Corpus, seconds: float
+    ) -> Job:
+        data = encode(request, pb.SearchRequest).SerializeToString(deterministic=True)
+        name, now, request_hash = uuid.uuid4().hex, time.time(), hashlib.sha256(data).hexdigest()
+        same_key = sa.and_(jobs.c.owner == owner, jobs.c.key == (key or name))
+        row = {
+            "id": name,
+            "owner": owner,
+            "key": key or name,
+            "request_hash": request_hash,
+            "request": data,
+            "corpus": corpus.name,
+            "generation": corpus.generation,
+            "contents": asdict(corpus.contents),
+            "quotes": request.options.explain or request.options.excerpt_characters > 0,
+            "state": JobState.QUEUED.value,
+            "targets": len(request.targets),
+            "progress": asdict(Progress("waiting", 0)),
+            "created": now,
+            "expires": now + seconds,
+        }
+
+        def transaction(connection: sa.Connection) -> sa.Row[Any]:
+            connection.execute(jobs.delete().where(same_key, jobs.c.expires <= now))
+            if not connection.scalar(sa.select(jobs.c.id).where(same_key)):
+                waiting = connection.scalar(
+                    sa.select(sa.func.count()).where(jobs.c.owner == owner, UNENDED)
+                )
+                if (waiting or 0) >= MAX_UNENDED_JOBS:
+                    raise Overloaded(
+                        f"You have {MAX_UNENDED_JOBS} jobs waiting. Submit more when some have ended."
+                    )
+                connection.execute(self._database.insert(jobs).values(row).on_conflict_do_nothing())
+            return connection.execute(sa.select(*_DESCRIPTION).where(same_key)).one()
+
+        stored = await self._database.run(transaction)
+        if stored.request_hash != request_hash:
+            raise AlreadyExists("That idempotency key belongs to another search. Choose a new one.")
+        return _job(stored)
+
+    async def of_owner(self, owner: str, job: str | None = None) -> list[Job]:
+        query = sa.select(*_DESCRIPTION).where(jobs.c.owner == owner, jobs.c.expires > time.time())
+        query = (
+            query.order_by(jobs.c.created.desc()) if job is None else query.where(jobs.c.id == job)
+        )
+        return [_job(row) for row in await self._database.rows(query)]
+
+    async def results(self, job: str, skip: int) -> list[SearchResult]:
+        """The next few."""
+        query = job_results.select().where(job_results.c.job == job, job_results.c.position >= skip)
+        rows = await self._database.rows(
+            query.order_by(job_results.c.position).limit(_RESULTS_PER_QUERY)
+        )
+        return [decode(pb.SearchResult.FromString(row.result), SearchResult) for row in rows]
+
+    async def counts(self) -> dict[str, float]:
+        rows = await self._database.rows(
+            sa.select(jobs.c.state, sa.func.count().label("jobs")).group_by(jobs.c.state)
+        )
+        return {
+            f"jobs_{state}": sum(row.jobs for row in rows if row.state == state)
+            for state in JobState
+        }
+
+    async def claim(self, seconds: float) -> Claim | None:
+        lease = uuid.uuid4().hex
+
+        def transaction(connection: sa.Connection) -> sa.Row[Any] | None:
+            now = time.time()
+            free = jobs.select().where(UNENDED, jobs.c.leased_until < now, jobs.c.expires > now)
+            row = connection.execute(
+                free.order_by(jobs.c.created).limit(1).with_for_update(skip_locked=True)
+            ).first()
+            if row:
+                taken = {
+                    "lease": lease,
+                    "leased_until": now + seconds,
+                    "attempts": row.attempts + 1,
+                }
+                connection.execute(
+                    jobs.update()
+                    .where(jobs.c.id == row.id)
+                    .values(state=JobState.RUNNING.value, **taken)
+                )
+            return row
+
+        if not (row := await self._database.run(transaction)):
+            return None
+        request = decode(pb.SearchRequest.FromString(row.request), SearchRequest)
+        corpus = Corpus(row.corpus, row.generation, read_contents(row.contents), row.created)
+        return Claim(row.id, lease, request, corpus, row.results, row.attempts + 1)
+
+    async def renew(self, claim: Claim, seconds: float, progress: Progress) -> bool:
+        """False once the job was cancelled, deleted or taken over."""
+        return bool(
+            await self._database.execute(
+                _held(claim).values(leased_until=time.time() + seconds, progress=asdict(progress))
+            )
+        )
+
+    async def record(self, claim: Claim, position: int, result: SearchResult) -> None:
+        data = encode(result, pb.SearchResult).SerializeToString()
+
+        def transaction(connection: sa.Connection) -> None:
+            if connection.execute(_held(claim).values(results=position + 1, attempts=1)).rowcount:
+                connection.execute(
+                    job_results.insert().values(job=claim.job, position=position, result=data)
+                )
+
+        await self._database.run(transaction)
+
+    async def hand_back(self, claim: Claim, *, failed_for_seconds: float = 0) -> None:
+        """A failed attempt counts, and the next one waits."""
+        values = {
+            "leased_until": time.time() + failed_for_seconds,
+            "attempts": jobs.c.attempts - int(not failed_for_seconds),
+        }
+        await self._database.execute(
+            _held(claim).values(state=JobState.QUEUED.value, lease="", **values)
+        )
+
+    async def end(self, claim: Claim, error: DasError | None) -> None:
+        await self._end(_held(claim), JobState.FAILED if error else JobState.SUCCEEDED, error)
+
+    async def cancel(self, job: str, error: DasError) -> None:
+        await self._end(jobs.update().where(jobs.c.id == job, UNENDED), JobState.CANCELLED, error)
+
+    async def forget_leases(self) -> None:
+        """For the only user of a database, at its start: whoever held them is dead."""
+        await self._database.execute(jobs.update().where(UNENDED).values(leased_until=0))
+
+    async def delete(self, job: str) -> None:
+        await self._delete(jobs.c.id == job)
+
+    async def delete_of_corpus(self, corpus: str, *, quoting_only: bool) -> None:
+        await self._delete(
+            sa.and_(jobs.c.corpus == corpus, jobs.c.quotes if quoting_only else sa.true())
+        )
+
+    async def purge(self, *, expired_only: bool = True) -> int:
+        expired = jobs.c.expires <= time.time()
+        return await self._delete(expired if expired_only else sa.or_(expired, ~UNENDED))
+
+    async def _end(self, update: sa.Update, state: JobState, error: DasError | None) -> None:
+        failure = (
+            {"error": str(error).replace("\0", ""), "error_kind": type(error).__name__}
+            if error
+            else {}
+        )
+        await self._database.execute(
+            update.values(state=state.value, request=b"", lease="", **failure)
+        )
+        await self._database.scrub()
+
+    async def _delete(self, condition: sa.ColumnElement[bool]) -> int:
+        if deleted := await self._database.execute(jobs.delete().where(condition)):
+            await self._database.scrub()
+        return deleted
+
+
+def _held(claim: Claim) -> sa.Update:
+    return jobs.update().where(jobs.c.id == claim.job, jobs.c.lease == claim.lease)
+
+
+def _job(row: sa.Row[Any]) -> Job:
+    return Job(
+        id=row.id,
+        state=JobState(row.state),
+        corpus=row.corpus,
+        targets=row.targets,
+        results=row.results,
+        progress=Progress(**row.progress),
+        error=row.error,
+        error_kind=row.error_kind,
+        created_unix_seconds=row.created,
+        expires_unix_seconds=row.expires,
+    )

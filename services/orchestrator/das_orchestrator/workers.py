@@ -1,0 +1,120 @@
+"""Runs jobs. Taking over a dead replica's job is just running it again: its verdicts are cached."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+import structlog
+
+from das import Progress, SearchResult
+from das.errors import DasError, DeadlineExceeded, Overloaded, Unavailable
+from das_orchestrator.search import Searcher
+from das_orchestrator.sql.job_table import Claim, JobTable
+from das_serving.context import Call, current_call
+from das_serving.interceptor import to_safe_error
+from das_serving.logs import log
+
+# A job that keeps killing its replica, or whose services stay away, must end.
+MAX_ATTEMPTS = 5
+_POLL_SECONDS = 1.0
+
+
+class Workers:
+    def __init__(
+        self, table: JobTable, searcher: Searcher, count: int, lease_seconds: float
+    ) -> None:
+        self._table = table
+        self._searcher = searcher
+        self._count = count
+        self._lease_seconds = lease_seconds
+        self._tasks: list[asyncio.Task[None]] = []
+        self._news = asyncio.Event()
+        self.stopping = False
+
+    def wake(self) -> None:
+        if not (self._tasks or self.stopping):
+            self._tasks = [asyncio.create_task(self._work()) for _ in range(self._count)]
+        self._news.set()
+
+    async def stop(self) -> None:
+        """Hand running jobs back, so that another replica need not wait for their leases."""
+        if not self.stopping:
+            self.stopping = True
+            for task in self._tasks:
+                task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _work(self) -> None:
+        while True:
+            self._news.clear()
+            try:
+                if claim := await self._table.claim(self._lease_seconds):
+                    await self._hold(claim)
+                    continue
+            except Exception as error:
+                log.warning("job worker paused", status=to_safe_error(error).status)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    await self._news.wait()
+
+    async def _hold(self, claim: Claim) -> None:
+        """Keep the lease for as long as the search runs, and stop the search if the lease is lost."""
+        current_call.set(Call(claim.job))
+        structlog.contextvars.bind_contextvars(request_id=claim.job)
+        if claim.attempts > MAX_ATTEMPTS:
+            await self._table.end(
+                claim, DasError(f"The job's replica died {MAX_ATTEMPTS} times in a row.")
+            )
+            return
+        attempt = _Attempt(self._table, claim)
+        search = asyncio.create_task(attempt.run(self._searcher))
+        try:
+            while not search.done():
+                await asyncio.wait([search], timeout=min(_POLL_SECONDS, self._lease_seconds / 3))
+                if not await self._table.renew(claim, self._lease_seconds, attempt.progress):
+                    return
+        except asyncio.CancelledError:
+            await self._table.hand_back(claim)
+            raise
+        finally:
+            search.cancel()
+            await asyncio.gather(search, return_exceptions=True)
+        failure = search.exception()
+        error = to_safe_error(failure) if failure else None
+        if (
+            isinstance(error, Unavailable | Overloaded | DeadlineExceeded)
+            and claim.attempts < MAX_ATTEMPTS
+        ):
+            await self._table.hand_back(claim, failed_for_seconds=self._lease_seconds)
+        else:
+            await self._table.end(claim, error)
+        log.info("job attempt", status=error.status if error else "OK")
+
+
+class _Attempt:
+    def __init__(self, table: JobTable, claim: Claim) -> None:
+        self._table = table
+        self._claim = claim
+        self._results = claim.results
+        self.progress = Progress("starting", 0)
+
+    async def run(self, searcher: Searcher) -> None:
+        request = self._claim.request
+        if request.options.max_calls is not None:
+            left = request.options.max_calls - await self._calls_made()
+            request = replace(request, options=replace(request.options, max_calls=left))
+        if rest := request.targets[self._results :]:
+            await searcher.search(replace(request, targets=rest), self._emit, self._claim.corpus)
+
+    async def _calls_made(self) -> int:
+        results: list[SearchResult] = []
+        while more := await self._table.results(self._claim.job, len(results)):
+            results += more
+        return sum(result.judge_calls for result in results)
+
+    async def _emit(self, event: Progress | SearchResult) -> None:
+        if isinstance(event, Progress):
+            self.progress = event
+        else:
+            await self._table.record(self._claim, self._results, event)
+            self._results += 1
