@@ -14,7 +14,6 @@ from das.errors import InvalidInput
 from das_cli.terminal import note
 
 if TYPE_CHECKING:
-    from das_embedder.embedder import EmbedderSettings
     from das_local import JudgeSpec
 
 
@@ -99,20 +98,19 @@ def twinned(panel: str, name: str, description: str, metavar: str) -> Any:
     return option(panel, description, metavar, env=f"DAS_{name.upper()}")
 
 
+StyleModel = Annotated[
+    Path | None, twinned("Models", "style_model", "Add a style model from `das fit`.", "DIR")
+]
+Encoder = Annotated[
+    str,
+    twinned("Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"),
+]
+
+
 @dataclass(frozen=True)
 class Embedding:
-    encoder: Annotated[
-        str,
-        twinned(
-            "Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"
-        ),
-    ] = ""
-
-    def settings(self) -> "EmbedderSettings":
-        from das_embedder.embedder import EmbedderSettings
-        from das_serving.models import model_name
-
-        return EmbedderSettings(model_name(self.encoder))
+    encoder: Encoder = ""
+    style_model: StyleModel = None
 
     def with_preset(self, preset: Preset | None) -> "Embedding":
         return replace(self, encoder=self.encoder or _PAPER_ENCODER) if preset else self

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from das_cli.flags import Certificates, Home, Logging, LogLevel, twinned
+from das_cli.flags import Certificates, Encoder, Home, Logging, LogLevel, StyleModel, twinned
 
 if TYPE_CHECKING:
+    from das_embedder.embedder import EmbedderSettings
     from das_orchestrator.app import OrchestratorSettings
     from das_retriever.app import RetrieverSettings
     from das_serving.listening import Listening
@@ -80,6 +81,17 @@ class Listen:
 
 
 @dataclass(frozen=True)
+class Encoders:
+    encoder: Encoder = ""
+
+    def settings(self) -> "EmbedderSettings":
+        from das_embedder.embedder import EmbedderSettings
+        from das_serving.models import model_name
+
+        return EmbedderSettings(model_name(self.encoder))
+
+
+@dataclass(frozen=True)
 class Store:
     home: Home = None
     qdrant_url: Annotated[
@@ -92,6 +104,8 @@ class Store:
         ),
     ] = ""
 
+    style_model: StyleModel = None
+
     def settings(self) -> "RetrieverSettings":
         from das_retriever.app import RetrieverSettings
 
@@ -99,6 +113,7 @@ class Store:
             data_folder(self.home),
             self.qdrant_url,
             os.environ.get("DAS_QDRANT_API_KEY", "").strip(),
+            self.style_model,
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from das import Client
 from das_embedder.embedder import EmbedderSettings
 from das_judge.spec import JudgeSpec
+from das_local._fitting import Fit, fit
 from das_local._judges import choose_judges
 from das_local._loop import entered
 from das_local._stack import all_services
@@ -16,7 +17,7 @@ from das_retriever.app import RetrieverSettings
 from das_serving.folders import default_home
 from das_serving.models import model_name
 
-__all__ = ["JudgeSpec", "start"]
+__all__ = ["Fit", "JudgeSpec", "fit", "start"]
 
 
 @contextmanager
@@ -24,6 +25,7 @@ def start(
     home: str | os.PathLike[str] | None = None,
     *,
     encoder: str = "",
+    style_model: str | os.PathLike[str] | None = None,
     judge: str = "",
     judge_model: str = "",
     judge_url: str = "",
@@ -31,16 +33,16 @@ def start(
 ) -> Iterator[Client]:
     """Start the services on a private socket, and yield a client of them.
 
-    `home` defaults to `DAS_HOME`, and serves one process at a time. `encoder` adds a
-    sentence-transformers model to new corpora. `judge` is a kind of judge, or "none"; the default is
-    "likelihood" where the `models` extra is installed. `judges` describes several, or one in
-    full. No model loads before it is needed.
+    `home` defaults to `DAS_HOME`, and serves one process at a time. New corpora get `encoder`, a
+    sentence-transformers model, and `style_model`, a folder from `fit`. `judge` is a kind of judge,
+    or "none"; the default is "likelihood" where the `models` extra is installed. `judges` describes
+    several, or one in full. No language model loads before it is needed.
     """
     folder = Path(home).expanduser() if home else default_home()
     specs = choose_judges(judge, judges, model=judge_model, url=judge_url)
     services = all_services(
         EmbedderSettings(model_name(encoder), any_encoder=True),
-        RetrieverSettings(folder),
+        RetrieverSettings(folder, style_model=Path(style_model) if style_model else None),
         specs,
         OrchestratorSettings(home=folder),
     )

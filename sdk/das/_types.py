@@ -185,6 +185,9 @@ class GenerationInfo:
     duplicates: int = 0
     short: int = 0
     metadata_fields: Sequence[str] = ()
+    #: A hash of its style model, and how many of its texts that model was fitted on.
+    style_model: str = ""
+    fitted: int = 0
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,7 @@ def _facts(corpus: das.Corpus) -> dict[str, str]:
         "Very short": f"{contents.short:,}",
         "Metadata": ", ".join(contents.metadata_fields) or "none",
         "Encoder": contents.recipe.encoder or "none",
+        "Style model": contents.style_model or "none",
         "Format version": str(contents.format_version),
         "Feature version": str(contents.recipe.feature_version),
         "Generation": corpus.generation,

@@ -8,7 +8,7 @@ import typer
 
 from das_cli import flags
 from das_cli.groups import grouped
-from das_cli.server_flags import Listen, Orchestration, Peers, Store
+from das_cli.server_flags import Encoders, Listen, Orchestration, Peers, Store
 
 if TYPE_CHECKING:
     from das_serving.listening import Listening
@@ -19,7 +19,7 @@ app = typer.Typer(help="Run a service, or all four.", no_args_is_help=True)
 
 @app.command()
 @grouped
-def embedder(embedding: flags.Embedding, listen: Listen) -> None:
+def embedder(embedding: Encoders, listen: Listen) -> None:
     """Turn texts into features."""
     from das_embedder.app import embedder_service
 
@@ -65,7 +65,7 @@ def orchestrator(orchestration: Orchestration, peers: Peers, listen: Listen) -> 
 @app.command("all")
 @grouped
 def everything(
-    embedding: flags.Embedding,
+    embedding: Encoders,
     judge: flags.Judge,
     store: Store,
     orchestration: Orchestration,

@@ -3,16 +3,19 @@
 import re
 import unicodedata
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from das._readers.corpus import Dataset
 from das.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from das._readers.corpus import Dataset
 
 _PLACEHOLDER = re.compile(r"anon(ymous)?|unknown|n/?a|none|null|nan|guest|\[?deleted\]?|[-?]+")
 _SEAT = re.compile(r"(r|(anon)?reviewer|referee)[\s#_]*\d")
 _MANY_PLACEHOLDERS, _MANY_SEATS, _MANY_TEXTS = 3, 20, 1000
 
 
-def check_labels(dataset: Dataset) -> list[str]:
+def check_labels(dataset: "Dataset") -> list[str]:
     """Returns warnings. They quote no label, since a report holds none."""
     if not dataset.authors:
         raise InvalidInput(
@@ -35,7 +38,7 @@ def check_labels(dataset: Dataset) -> list[str]:
         )
     if unlabelled := sum(not dataset.authors.get(document.id) for document in dataset):
         warnings.append(
-            f"Documents without a label: {unlabelled:,}. They count as strangers to every target."
+            f"Documents without a label: {unlabelled:,}. They count as no known author's."
         )
     return warnings
 

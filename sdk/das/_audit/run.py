@@ -53,7 +53,12 @@ def audit(
         with_near_duplicates = _with_near_duplicates(searches, corpus, truth, main, options)
         pool = _pool(searches, corpus, main, options)
         defence = measure_defence(searches, corpus, truth, texts, options) if texts else None
-        recipe = client.corpus(corpus).contents.recipe
+        contents = client.corpus(corpus).contents
+    if contents.fitted:
+        warnings.append(
+            f"The style model was fitted on {contents.fitted:,} of these texts, so the figures "
+            "are too high. Audit other authors."
+        )
     if trec is not None:
         write_trec(Path(trec), main.cases, main.results)
 
@@ -89,7 +94,9 @@ def audit(
             size: run.scenario for size, run in zip(options.one_to_many, runs, strict=False)
         },
         warnings=warnings + _judge_warnings(searches.judged_results),
-        settings=_settings(truth, options) | asdict(recipe),
+        settings=_settings(truth, options)
+        | asdict(contents.recipe)
+        | {"style_model": contents.style_model},
         **_usage(searches.judged_results),
     )
 

@@ -334,7 +334,7 @@ class Habit(_message.Message):
     WEIGHT_FIELD_NUMBER: _builtins.int
     SPANS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
-    """"word", "phrase", "punctuation", "spacing", "letters" or "pattern"."""
+    """"word", "phrase", "punctuation", "spacing", "letters", "pattern", "opening" or "ending"."""
     in_target: _builtins.str
     """How it appears in the target."""
     in_candidate: _builtins.str
@@ -374,6 +374,8 @@ class GenerationInfo(_message.Message):
     DUPLICATES_FIELD_NUMBER: _builtins.int
     SHORT_FIELD_NUMBER: _builtins.int
     METADATA_FIELDS_FIELD_NUMBER: _builtins.int
+    STYLE_MODEL_FIELD_NUMBER: _builtins.int
+    FITTED_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Version of the stored format."""
     documents: _builtins.int
@@ -382,6 +384,10 @@ class GenerationInfo(_message.Message):
     """How many of them repeat the text of another."""
     short: _builtins.int
     """How many of them are too short to link with any confidence."""
+    style_model: _builtins.str
+    """A hash of its style model. Empty without one."""
+    fitted: _builtins.int
+    """How many of its distinct texts that model was fitted on."""
     @_builtins.property
     def recipe(self) -> Global___Recipe:
         """What made its embeddings."""
@@ -399,10 +405,12 @@ class GenerationInfo(_message.Message):
         duplicates: _builtins.int = ...,
         short: _builtins.int = ...,
         metadata_fields: _abc.Iterable[_builtins.str] | None = ...,
+        style_model: _builtins.str = ...,
+        fitted: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "duplicates", b"duplicates", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "duplicates", b"duplicates", "fitted", b"fitted", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short", "style_model", b"style_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -26,7 +26,7 @@ from das.v1 import common_pb2 as das_dot_v1_dot_common__pb2
 from das.v1 import embedder_pb2 as das_dot_v1_dot_embedder__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61s/v1/retriever.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\x1a\x15\x64\x61s/v1/embedder.proto\"\x16\n\x14RetrieverInfoRequest\"O\n\x15RetrieverInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05store\x18\x02 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x03 \x01(\x05\"Q\n\x05\x45ntry\x12\"\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x10.das.v1.Document\x12$\n\tembedding\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\"\x83\x01\n\x0c\x42uildRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\x12\x1e\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\x0c\n\x04last\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\"g\n\rBuildResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x05\x62uilt\x18\x02 \x01(\x0b\x32\x16.das.v1.GenerationInfoH\x00\x42\x07\n\x05\x65vent\"\xd1\x01\n\x05Query\x12$\n\tembedding\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x03 \x03(\t\x12<\n\x10\x65xclude_metadata\x18\x04 \x03(\x0b\x32\".das.v1.Query.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x96\x01\n\x0cQueryRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x07queries\x18\x02 \x03(\x0b\x32\r.das.v1.Query\x12\r\n\x05limit\x18\x03 \x01(\x05\x12$\n\tretrieval\x18\x04 \x01(\x0e\x32\x11.das.v1.Retrieval\x12\x1d\n\x06\x65xtras\x18\x05 \x03(\x0b\x32\r.das.v1.Entry\"c\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x05\x12\r\n\x05short\x18\x05 \x01(\x08\x12\x12\n\nsize_bytes\x18\x06 \x01(\x03\"*\n\rQueryResponse\x12\x19\n\x04hits\x18\x01 \x03(\x0b\x32\x0b.das.v1.Hit\"y\n\x0e\x45xplainRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12!\n\x06target\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\x12!\n\ncandidates\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\r\n\x05limit\x18\x04 \x01(\x05\":\n\x0b\x45xplanation\x12+\n\rcontributions\x18\x01 \x03(\x0b\x32\x14.das.v1.Contribution\"<\n\x0f\x45xplainResponse\x12)\n\x0c\x65xplanations\x18\x01 \x03(\x0b\x32\x13.das.v1.Explanation\"\xa6\x01\n\x0c\x46\x65tchRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x34\n\x08metadata\x18\x03 \x03(\x0b\x32\".das.v1.FetchRequest.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\rFetchResponse\x12\x1e\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\r.das.v1.Entry\"\x18\n\x16ListGenerationsRequest\".\n\x17ListGenerationsResponse\x12\x13\n\x0bgenerations\x18\x01 \x03(\t\"!\n\x0b\x44ropRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\"\x0e\n\x0c\x44ropResponse2\xbd\x03\n\tRetriever\x12\x43\n\x04Info\x12\x1c.das.v1.RetrieverInfoRequest\x1a\x1d.das.v1.RetrieverInfoResponse\x12\x38\n\x05\x42uild\x12\x14.das.v1.BuildRequest\x1a\x15.das.v1.BuildResponse(\x01\x30\x01\x12\x36\n\x05Query\x12\x14.das.v1.QueryRequest\x1a\x15.das.v1.QueryResponse0\x01\x12:\n\x07\x45xplain\x12\x16.das.v1.ExplainRequest\x1a\x17.das.v1.ExplainResponse\x12\x36\n\x05\x46\x65tch\x12\x14.das.v1.FetchRequest\x1a\x15.das.v1.FetchResponse0\x01\x12R\n\x0fListGenerations\x12\x1e.das.v1.ListGenerationsRequest\x1a\x1f.das.v1.ListGenerationsResponse\x12\x31\n\x04\x44rop\x12\x13.das.v1.DropRequest\x1a\x14.das.v1.DropResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61s/v1/retriever.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\x1a\x15\x64\x61s/v1/embedder.proto\"\x16\n\x14RetrieverInfoRequest\"O\n\x15RetrieverInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05store\x18\x02 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x03 \x01(\x05\"Q\n\x05\x45ntry\x12\"\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x10.das.v1.Document\x12$\n\tembedding\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\"\x94\x01\n\x0c\x42uildRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\x12\x1e\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\x0c\n\x04last\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07\x66ollows\x18\x06 \x01(\t\"g\n\rBuildResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x05\x62uilt\x18\x02 \x01(\x0b\x32\x16.das.v1.GenerationInfoH\x00\x42\x07\n\x05\x65vent\"\xd1\x01\n\x05Query\x12$\n\tembedding\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x03 \x03(\t\x12<\n\x10\x65xclude_metadata\x18\x04 \x03(\x0b\x32\".das.v1.Query.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x96\x01\n\x0cQueryRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x07queries\x18\x02 \x03(\x0b\x32\r.das.v1.Query\x12\r\n\x05limit\x18\x03 \x01(\x05\x12$\n\tretrieval\x18\x04 \x01(\x0e\x32\x11.das.v1.Retrieval\x12\x1d\n\x06\x65xtras\x18\x05 \x03(\x0b\x32\r.das.v1.Entry\"c\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x05\x12\r\n\x05short\x18\x05 \x01(\x08\x12\x12\n\nsize_bytes\x18\x06 \x01(\x03\"*\n\rQueryResponse\x12\x19\n\x04hits\x18\x01 \x03(\x0b\x32\x0b.das.v1.Hit\"y\n\x0e\x45xplainRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12!\n\x06target\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\x12!\n\ncandidates\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\r\n\x05limit\x18\x04 \x01(\x05\":\n\x0b\x45xplanation\x12+\n\rcontributions\x18\x01 \x03(\x0b\x32\x14.das.v1.Contribution\"<\n\x0f\x45xplainResponse\x12)\n\x0c\x65xplanations\x18\x01 \x03(\x0b\x32\x13.das.v1.Explanation\"\xa6\x01\n\x0c\x46\x65tchRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x34\n\x08metadata\x18\x03 \x03(\x0b\x32\".das.v1.FetchRequest.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\rFetchResponse\x12\x1e\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\r.das.v1.Entry\"\x18\n\x16ListGenerationsRequest\".\n\x17ListGenerationsResponse\x12\x13\n\x0bgenerations\x18\x01 \x03(\t\"!\n\x0b\x44ropRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\"\x0e\n\x0c\x44ropResponse2\xbd\x03\n\tRetriever\x12\x43\n\x04Info\x12\x1c.das.v1.RetrieverInfoRequest\x1a\x1d.das.v1.RetrieverInfoResponse\x12\x38\n\x05\x42uild\x12\x14.das.v1.BuildRequest\x1a\x15.das.v1.BuildResponse(\x01\x30\x01\x12\x36\n\x05Query\x12\x14.das.v1.QueryRequest\x1a\x15.das.v1.QueryResponse0\x01\x12:\n\x07\x45xplain\x12\x16.das.v1.ExplainRequest\x1a\x17.das.v1.ExplainResponse\x12\x36\n\x05\x46\x65tch\x12\x14.das.v1.FetchRequest\x1a\x15.das.v1.FetchResponse0\x01\x12R\n\x0fListGenerations\x12\x1e.das.v1.ListGenerationsRequest\x1a\x1f.das.v1.ListGenerationsResponse\x12\x31\n\x04\x44rop\x12\x13.das.v1.DropRequest\x1a\x14.das.v1.DropResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -44,39 +44,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENTRY']._serialized_start=183
   _globals['_ENTRY']._serialized_end=264
   _globals['_BUILDREQUEST']._serialized_start=267
-  _globals['_BUILDREQUEST']._serialized_end=398
-  _globals['_BUILDRESPONSE']._serialized_start=400
-  _globals['_BUILDRESPONSE']._serialized_end=503
-  _globals['_QUERY']._serialized_start=506
-  _globals['_QUERY']._serialized_end=715
-  _globals['_QUERY_EXCLUDEMETADATAENTRY']._serialized_start=661
-  _globals['_QUERY_EXCLUDEMETADATAENTRY']._serialized_end=715
-  _globals['_QUERYREQUEST']._serialized_start=718
-  _globals['_QUERYREQUEST']._serialized_end=868
-  _globals['_HIT']._serialized_start=870
-  _globals['_HIT']._serialized_end=969
-  _globals['_QUERYRESPONSE']._serialized_start=971
-  _globals['_QUERYRESPONSE']._serialized_end=1013
-  _globals['_EXPLAINREQUEST']._serialized_start=1015
-  _globals['_EXPLAINREQUEST']._serialized_end=1136
-  _globals['_EXPLANATION']._serialized_start=1138
-  _globals['_EXPLANATION']._serialized_end=1196
-  _globals['_EXPLAINRESPONSE']._serialized_start=1198
-  _globals['_EXPLAINRESPONSE']._serialized_end=1258
-  _globals['_FETCHREQUEST']._serialized_start=1261
-  _globals['_FETCHREQUEST']._serialized_end=1427
-  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_start=1380
-  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_end=1427
-  _globals['_FETCHRESPONSE']._serialized_start=1429
-  _globals['_FETCHRESPONSE']._serialized_end=1476
-  _globals['_LISTGENERATIONSREQUEST']._serialized_start=1478
-  _globals['_LISTGENERATIONSREQUEST']._serialized_end=1502
-  _globals['_LISTGENERATIONSRESPONSE']._serialized_start=1504
-  _globals['_LISTGENERATIONSRESPONSE']._serialized_end=1550
-  _globals['_DROPREQUEST']._serialized_start=1552
-  _globals['_DROPREQUEST']._serialized_end=1585
-  _globals['_DROPRESPONSE']._serialized_start=1587
-  _globals['_DROPRESPONSE']._serialized_end=1601
-  _globals['_RETRIEVER']._serialized_start=1604
-  _globals['_RETRIEVER']._serialized_end=2049
+  _globals['_BUILDREQUEST']._serialized_end=415
+  _globals['_BUILDRESPONSE']._serialized_start=417
+  _globals['_BUILDRESPONSE']._serialized_end=520
+  _globals['_QUERY']._serialized_start=523
+  _globals['_QUERY']._serialized_end=732
+  _globals['_QUERY_EXCLUDEMETADATAENTRY']._serialized_start=678
+  _globals['_QUERY_EXCLUDEMETADATAENTRY']._serialized_end=732
+  _globals['_QUERYREQUEST']._serialized_start=735
+  _globals['_QUERYREQUEST']._serialized_end=885
+  _globals['_HIT']._serialized_start=887
+  _globals['_HIT']._serialized_end=986
+  _globals['_QUERYRESPONSE']._serialized_start=988
+  _globals['_QUERYRESPONSE']._serialized_end=1030
+  _globals['_EXPLAINREQUEST']._serialized_start=1032
+  _globals['_EXPLAINREQUEST']._serialized_end=1153
+  _globals['_EXPLANATION']._serialized_start=1155
+  _globals['_EXPLANATION']._serialized_end=1213
+  _globals['_EXPLAINRESPONSE']._serialized_start=1215
+  _globals['_EXPLAINRESPONSE']._serialized_end=1275
+  _globals['_FETCHREQUEST']._serialized_start=1278
+  _globals['_FETCHREQUEST']._serialized_end=1444
+  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_start=1397
+  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_end=1444
+  _globals['_FETCHRESPONSE']._serialized_start=1446
+  _globals['_FETCHRESPONSE']._serialized_end=1493
+  _globals['_LISTGENERATIONSREQUEST']._serialized_start=1495
+  _globals['_LISTGENERATIONSREQUEST']._serialized_end=1519
+  _globals['_LISTGENERATIONSRESPONSE']._serialized_start=1521
+  _globals['_LISTGENERATIONSRESPONSE']._serialized_end=1567
+  _globals['_DROPREQUEST']._serialized_start=1569
+  _globals['_DROPREQUEST']._serialized_end=1602
+  _globals['_DROPRESPONSE']._serialized_start=1604
+  _globals['_DROPRESPONSE']._serialized_end=1618
+  _globals['_RETRIEVER']._serialized_start=1621
+  _globals['_RETRIEVER']._serialized_end=2066
 # @@protoc_insertion_point(module_scope)

@@ -108,12 +108,15 @@ class BuildRequest(_message.Message):
     ENTRIES_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
     TEMPORARY_FIELD_NUMBER: _builtins.int
+    FOLLOWS_FIELD_NUMBER: _builtins.int
     generation: _builtins.str
     """The generation's name: 32 hexadecimal digits, the same in every batch."""
     last: _builtins.bool
     """Set on the last batch. A stream that ends without it builds nothing."""
     temporary: _builtins.bool
     """Whether the generation is for one run, so that it need not outlive the retriever."""
+    follows: _builtins.str
+    """The generation that this one follows. Its style model carries over, unless the retriever has one."""
     @_builtins.property
     def recipe(self) -> _common_pb2.Recipe:
         """What made this batch's embeddings. It must be the same in every batch."""
@@ -130,10 +133,11 @@ class BuildRequest(_message.Message):
         entries: _abc.Iterable[Global___Entry] | None = ...,
         last: _builtins.bool = ...,
         temporary: _builtins.bool = ...,
+        follows: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "generation", b"generation", "last", b"last", "recipe", b"recipe", "temporary", b"temporary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "follows", b"follows", "generation", b"generation", "last", b"last", "recipe", b"recipe", "temporary", b"temporary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -11,10 +11,14 @@ SLOT_BITS = 20
 class View(IntEnum):
     """One way to read a text. Feature `f` belongs to view `f >> SLOT_BITS`."""
 
-    TOKENS = 0
-    TOKEN_PAIRS = 1
-    CHARACTERS = 2
-    SHAPE = 3
+    # The same tokens twice: once weighed for the rare ones, and once for how often each is used.
+    RARE_TOKENS = 0
+    COMMON_TOKENS = 1
+    TOKEN_PAIRS = 2
+    CHARACTERS = 3
+    SHORT_SHAPES = 4
+    LONG_SHAPES = 5
+    EDGES = 6
 
 
 STYLE_FEATURES = len(View) << SLOT_BITS

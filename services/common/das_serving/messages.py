@@ -53,6 +53,7 @@ class BuildBatch:
     entries: Sequence[Entry] = ()
     last: bool = False
     temporary: bool = False
+    follows: str = ""
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ class Embedder:
     async def embed(self, texts: Sequence[str], encoder: str) -> Embedded:
         if encoder:
             return await self._thread.run(lambda: self._embed_densely(texts, encoder))
-        embeddings = await asyncio.to_thread(_embeddings, texts, [b""] * len(texts))
+        embeddings = await asyncio.to_thread(style_embeddings, texts)
         return Embedded(embeddings, Recipe(FEATURE_VERSION))
 
     def _embed_densely(self, texts: Sequence[str], name: str) -> Embedded:
@@ -62,6 +62,10 @@ class Embedder:
 
             self._encoders[name] = Encoder(name)
         return self._encoders[name]
+
+
+def style_embeddings(texts: Sequence[str]) -> list[Embedding]:
+    return _embeddings(texts, [b""] * len(texts))
 
 
 def _embeddings(texts: Sequence[str], vectors: Sequence[bytes]) -> list[Embedding]:

@@ -13,6 +13,7 @@ from das_serving.features import SLOT_BITS, View
 from das_serving.messages import Contribution
 
 _PLAIN_WORDS = re.compile(r" ?[^\W\d_]+( [^\W\d_]+)* ?")
+_SHAPES = (View.SHORT_SHAPES, View.LONG_SHAPES)
 _MAX_SPANS = 200
 _MAX_EXAMPLE_CHARACTERS = 60
 
@@ -32,11 +33,11 @@ def find_habits(
         if not spans or not in_candidate[part.feature]:
             continue
         here, there = _example(target, spans[0]), _example(candidate, in_candidate[part.feature][0])
-        if view != View.SHAPE and here.split() != there.split():
+        if view not in _SHAPES and here.split() != there.split():
             continue  # Two different features that share a hash slot.
-        if view == View.SHAPE and _PLAIN_WORDS.fullmatch(here) and here == here.lower():
-            continue  # Three words in a row are nothing that a reader would call a habit.
-        kind = _kind(view, here)
+        if view in _SHAPES and _PLAIN_WORDS.fullmatch(here) and here == here.lower():
+            continue  # Plain words in a row are nothing that a reader would call a habit.
+        kind = _kind(view, here, spans[0])
         owner = next((i for i, habit in enumerate(habits) if _covers(habit, kind, spans)), None)
         if owner is None:
             habits.append(Habit(kind, here, there, part.weight, spans))
@@ -71,14 +72,16 @@ def _covers(habit: Habit, kind: str, spans: Sequence[Span]) -> bool:
     return 2 * overlapping > len(spans)
 
 
-def _kind(view: View, example: str) -> str:
+def _kind(view: View, example: str, span: Span) -> str:
+    if view == View.EDGES:
+        return "ending" if span.start else "opening"
     if example.isspace():
         return "spacing"
     if not any(character.isalnum() for character in example):
         return "punctuation"
     return {
-        View.TOKENS: "word",
+        View.RARE_TOKENS: "word",
+        View.COMMON_TOKENS: "word",
         View.TOKEN_PAIRS: "phrase",
         View.CHARACTERS: "letters",
-        View.SHAPE: "pattern",
-    }[view]
+    }.get(view, "pattern")

@@ -1,4 +1,4 @@
-"""The four style views of a text, as hashed features. Case and spacing are kept."""
+"""The style views of a text, as hashed features. Case and spacing are kept."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from das_serving.features import SLOT_BITS, STYLE_FEATURES, View
 
 Counts = tuple[NDArray[np.uint32], NDArray[np.uint32]]
 
-_GRAM_SIZES = {View.TOKENS: 1, View.TOKEN_PAIRS: 2, View.CHARACTERS: 4, View.SHAPE: 5}
+_EDGE_SIZES = np.array([1, 2, 3, 4, 6, 8])
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 # Texts are read many at a time, as one string: enough to repay NumPy's overhead, and few enough
 # to stay in the processor's cache and to share 32 bits with a feature.
@@ -72,11 +72,15 @@ def _find(text: str, parts: NDArray[np.uint32]) -> list[Occurrences]:
     positions = np.arange(len(text))
     characters = _Units(code_points.astype(np.uint64), positions, positions + 1)
     tokens = _tokens(characters.values, kinds, opens_part)
+    shape = _shape(characters.values, kinds, opens_part)
     return [
-        _grams(View.TOKENS, tokens),
-        _grams(View.TOKEN_PAIRS, tokens),
-        _grams(View.CHARACTERS, characters),
-        _grams(View.SHAPE, _shape(characters.values, kinds, opens_part)),
+        _grams(View.RARE_TOKENS, tokens, 1),
+        _grams(View.COMMON_TOKENS, tokens, 1),
+        _grams(View.TOKEN_PAIRS, tokens, 2),
+        _grams(View.CHARACTERS, characters, 4),
+        _grams(View.SHORT_SHAPES, shape, 3),
+        _grams(View.LONG_SHAPES, shape, 7),
+        _edges(characters.values, opens_part),
     ]
 
 
@@ -119,17 +123,31 @@ def _runs(
     return bounds[:-1], bounds[1:]
 
 
-def _grams(view: View, units: _Units) -> Occurrences:
-    size = _GRAM_SIZES[view]
+def _edges(code_points: NDArray[np.uint64], opens_part: NDArray[np.bool_]) -> Occurrences:
+    """How a text opens and closes: its first few characters, and its last."""
+    bounds = np.r_[0, np.flatnonzero(opens_part), len(code_points)]
+    parts, sizes = np.nonzero(np.diff(bounds)[:, None] >= _EDGE_SIZES)
+    sizes = np.tile(_EDGE_SIZES[sizes], 2)
+    closing = np.arange(len(sizes)) >= len(parts)
+    starts = np.r_[bounds[parts], bounds[parts + 1]] - sizes * closing
+    hashes = closing + np.uint64(1)
+    for offset in range(_EDGE_SIZES[-1]):
+        inside = offset < sizes
+        hashes[inside] = hashes[inside] * _ODD + code_points[starts[inside] + offset]
+    return Occurrences(_features(View.EDGES, hashes), starts, starts + sizes)
+
+
+def _grams(view: View, units: _Units, size: int) -> Occurrences:
     count = max(len(units.values) - size + 1, 0)
     hashes = units.values[:count].copy()
     for offset in range(1, size):
         hashes *= _ODD
         hashes += units.values[offset : offset + count]
-    slots = (_mix(hashes) >> (64 - SLOT_BITS)).astype(np.uint32)
-    return Occurrences(
-        slots | np.uint32(view << SLOT_BITS), units.starts[:count], units.ends[size - 1 :]
-    )
+    return Occurrences(_features(view, hashes), units.starts[:count], units.ends[size - 1 :])
+
+
+def _features(view: View, hashes: NDArray[np.uint64]) -> NDArray[np.uint32]:
+    return (_mix(hashes) >> (64 - SLOT_BITS)).astype(np.uint32) | np.uint32(view << SLOT_BITS)
 
 
 def _mix(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import partial
 
 from das import Corpus, Document, IndexSummary, Progress, Recipe
 from das._batching import batched, document_size
@@ -80,6 +81,12 @@ class _Upload:
     async def batches(
         self, generation: str, first: Changes, rest: AsyncIterator[Changes]
     ) -> AsyncIterator[BuildBatch]:
+        batch = partial(
+            BuildBatch,
+            generation,
+            temporary=first.temporary,
+            follows=self._base.generation if self._base else "",
+        )
         recipe = None
         changes = first
         while True:
@@ -93,13 +100,13 @@ class _Upload:
                 if self._base:
                     check_encoder(self._base, recipe)
                 entries = list(map(Entry, documents, embedded.embeddings))
-                yield BuildBatch(generation, recipe, entries, temporary=first.temporary)
+                yield batch(recipe, entries)
                 await self._emit(Progress("embedding", len(self.digests) + self.skipped))
             if changes.last:
                 break
             changes = await _next(rest)
         async for recipe, entries in self._kept():
-            yield BuildBatch(generation, recipe, entries, temporary=first.temporary)
+            yield batch(recipe, entries)
         if self._to_remove:
             raise NotFound(
                 f"The corpus has no document {min(self._to_remove)!r}. Nothing was removed."
@@ -111,7 +118,7 @@ class _Upload:
                 else "There is no text to index."
             )
             raise InvalidInput(cause)
-        yield BuildBatch(generation, recipe, last=True, temporary=first.temporary)
+        yield batch(recipe, last=True)
 
     async def _kept(self) -> AsyncIterator[tuple[Recipe, list[Entry]]]:
         """Style features are cheap to make anew, which also upgrades them. Dense vectors are reused."""

@@ -19,6 +19,7 @@ from das_retriever.layout import FORMAT_VERSION
 from das_retriever.retriever import Retriever
 from das_retriever.stores.base import Store
 from das_retriever.stores.memory import MemoryStore
+from das_retriever.style_model import StyleModel
 from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
@@ -32,10 +33,13 @@ class RetrieverSettings:
     #: A Qdrant server. Without one, Qdrant Edge keeps generations under `home`.
     qdrant_url: str = ""
     qdrant_api_key: str = field(default="", repr=False)
+    #: A folder from `das fit`, for new generations.
+    style_model: Path | None = None
 
 
 @asynccontextmanager
 async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Service]:
+    model = StyleModel.load(settings.style_model) if settings.style_model else None
     with ExitStack() as stack:
         store: Store
         folder = None
@@ -51,7 +55,7 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
             store = EdgeStore(folder)
         stack.callback(store.close)
         servicer = _Servicer(
-            Retriever(store, folder, None if settings.qdrant_url else MemoryStore())
+            Retriever(store, folder, None if settings.qdrant_url else MemoryStore(), model)
         )
         yield Service(
             "das.v1.Retriever",
@@ -77,10 +81,10 @@ class _Servicer(rpc.RetrieverServicer):
         self, request_iterator: AsyncIterator[pb.BuildRequest], context: Context
     ) -> AsyncIterator[pb.BuildResponse]:
         with closing(self._retriever.spool()) as spool:
-            builder = None
+            builder: Builder | None = None
             async for request in request_iterator:
                 batch = decode(request, BuildBatch)
-                builder = builder or Builder(batch.recipe, spool, temporary=batch.temporary)
+                builder = builder or await asyncio.to_thread(self._retriever.builder, batch, spool)
                 await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
                 if batch.last:
                     break

@@ -16,6 +16,7 @@ from das_retriever.scoring import Calibration, Vector, stored_vector
 from das_retriever.spool import Place, Spool
 from das_retriever.statistics import SAMPLE_SIZE, Sample, Weights, deviation_floor
 from das_retriever.stores.base import Collection, Point
+from das_retriever.style_model import StyleModel, short_digests
 from das_serving.messages import Entry, digest
 
 Report = Callable[[Progress], None]
@@ -29,7 +30,10 @@ _SAMPLE_BYTES = 256 << 20
 class Builder:
     """Works through texts in the order of their digests, so that row order changes nothing."""
 
-    def __init__(self, recipe: Recipe, spool: Spool, *, temporary: bool) -> None:
+    def __init__(
+        self, recipe: Recipe, spool: Spool, model: StyleModel | None, *, temporary: bool
+    ) -> None:
+        self._model = model
         self.temporary = temporary
         self._recipe = recipe
         self._spool = spool
@@ -60,7 +64,9 @@ class Builder:
         if not digests:
             raise InvalidInput("There are no documents to index.")
         report(Progress("weighing", 0, len(digests)))
-        weights = Weights.fit(lambda: (self._spool.embedding(self._copies[d][0]) for d in digests))
+        weights = Weights.fit(
+            lambda: (self._spool.embedding(self._copies[d][0]) for d in digests), self._model
+        )
         sampled = next(batched(digests, self._size, _SAMPLE_BYTES, SAMPLE_SIZE))
         sample = Sample.of(sampled, self._units(sampled, weights), weights)
 
@@ -80,6 +86,7 @@ class Builder:
         blobs = {
             "weights": weights.to_bytes(),
             "sample": sample.to_bytes(),
+            **({"style-model": self._model.to_bytes()} if self._model else {}),
             "manifest": json.dumps(dataclasses.asdict(info)).encode(),
         }
         for name, data in blobs.items():
@@ -107,12 +114,19 @@ class Builder:
             vector = None
             for place in self._copies[text]:
                 entry = self._spool.entry(place)
-                vector = vector or stored_vector(weights.unit(entry.embedding), calibration)
+                vector = vector or stored_vector(
+                    weights.unit(entry.embedding), calibration, weights.views
+                )
                 yield layout.document_point(entry, vector, len(self._copies[text]))
 
     def _info(self) -> GenerationInfo:
         documents = sum(map(len, self._copies.values()))
+        fitted = (
+            np.isin(short_digests(self._copies), self._model.fitted_on).sum() if self._model else 0
+        )
         return GenerationInfo(
+            style_model=self._model.fingerprint if self._model else "",
+            fitted=int(fitted),
             format_version=layout.FORMAT_VERSION,
             recipe=self._recipe,
             documents=documents,

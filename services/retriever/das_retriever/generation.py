@@ -20,6 +20,7 @@ from das_retriever.scoring import (
 )
 from das_retriever.statistics import Sample, Weights
 from das_retriever.stores.base import Collection, Filter, Search
+from das_retriever.style_model import StyleModel
 from das_serving.features import STYLE_FEATURES
 from das_serving.messages import Contribution, Embedding, Entry, Explanation, Hit, Query, digest
 
@@ -37,10 +38,19 @@ class Generation:
                 f"up to {layout.FORMAT_VERSION}. Upgrade DAS."
             )
         self._has_dense = bool(manifest["recipe"]["encoder"])
+        self._has_model = bool(manifest["style_model"])
+
+    @cached_property
+    def style_model(self) -> StyleModel | None:
+        if not self._has_model:
+            return None
+        return StyleModel.from_bytes(
+            layout.read_blob(self._collection, "style-model"), "The corpus's style model"
+        )
 
     @cached_property
     def _weights(self) -> Weights:
-        return Weights.from_bytes(layout.read_blob(self._collection, "weights"))
+        return Weights.from_bytes(layout.read_blob(self._collection, "weights"), self.style_model)
 
     @cached_property
     def _sample(self) -> Sample:
@@ -59,7 +69,7 @@ class Generation:
             found = [self._everyone(search.filter) for search in searches]
         else:
             found = self._nearest(searches, limit)
-        vectors = [stored_vector(*pair) for pair in self._calibrated(extras)]
+        vectors = [stored_vector(*pair, self._weights.views) for pair in self._calibrated(extras)]
         for query, search, hits in zip(queries, searches, found, strict=True):
             for entry, vector in zip(extras, vectors, strict=True):
                 if _admits(query, entry):
@@ -74,7 +84,7 @@ class Generation:
         unit, centroid = self._weights.unit(target), self._weights.centroid
         explanations = []
         for candidate, calibration in self._calibrated(candidates):
-            terms = contributions(unit, candidate, calibration, centroid)
+            terms = contributions(unit, candidate, calibration, centroid, self._weights.views)
             style = np.flatnonzero(terms.indices < STYLE_FEATURES)
             best = style[np.argsort(-terms.values[style], kind="stable")[:limit]]
             pairs = zip(terms.indices[best].tolist(), terms.values[best].tolist(), strict=True)

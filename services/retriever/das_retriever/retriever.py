@@ -11,8 +11,10 @@ from das_retriever.builder import Builder, Report
 from das_retriever.generation import Generation
 from das_retriever.spool import Spool
 from das_retriever.stores.base import Store
+from das_retriever.style_model import StyleModel
+from das_serving.messages import BuildBatch
 
-# Each open generation keeps about 50 MB of statistics in memory.
+# Each open generation keeps about 70 MB of statistics in memory.
 _OPEN_GENERATIONS = 8
 # Of texts and features: some 30,000 blog posts. Building takes about five times that in memory.
 _SCRATCH_BYTES = 400 << 20
@@ -20,16 +22,30 @@ _NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Retriever:
-    def __init__(self, store: Store, spool_folder: Path | None, scratch: Store | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        spool_folder: Path | None,
+        scratch: Store | None,
+        model: StyleModel | None,
+    ) -> None:
         """`scratch` is for temporary generations. It must be None where replicas share `store`."""
         self.store = store
         self._scratch = scratch
+        self._model = model
         self._spool_folder = spool_folder
         self._open: OrderedDict[str, Generation] = OrderedDict()
         self._lock = threading.Lock()
 
     def spool(self) -> Spool:
         return Spool(self._spool_folder)
+
+    def builder(self, first: BuildBatch, spool: Spool) -> Builder:
+        """The operator's style model applies, or else that of the generation that this one follows."""
+        model = self._model or (
+            self.generation(first.follows).style_model if first.follows else None
+        )
+        return Builder(first.recipe, spool, model, temporary=first.temporary)
 
     def build(self, name: str, builder: Builder, report: Report) -> GenerationInfo:
         small = builder.temporary and builder.size_bytes <= _SCRATCH_BYTES

@@ -1,24 +1,28 @@
 """What a corpus teaches about its features, and how that is kept as bytes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import safetensors.numpy
 
 from das_retriever.scoring import (
     FEATURES,
+    VIEW_BOUNDS,
     VIEWS,
     Calibration,
     Floats,
     Vector,
-    inverse_frequencies,
     mean_similarity,
+    rarities,
     unit_vector,
+    view_weights,
 )
-from das_serving.features import SLOT_BITS
+from das_retriever.style_model import DIMENSIONS as MODEL_DIMENSIONS
+from das_retriever.style_model import StyleModel
+from das_serving.features import SLOT_BITS, STYLE_FEATURES, View
 from das_serving.messages import Embedding
 
 if TYPE_CHECKING:
@@ -27,51 +31,68 @@ if TYPE_CHECKING:
 SAMPLE_SIZE = 500
 # With fewer distinct texts, a deviation rests on two numbers or less.
 _MIN_SAMPLE_SIZE = 4
-_MIN_DEVIATION = 1e-4
+_MIN_DEVIATION = 1e-3
 
 
 @dataclass(frozen=True)
 class Weights:
-    """What a query needs: each feature's idf, and the mean of the corpus's unit vectors."""
+    """What a query needs: each feature's rarity, and the mean of the corpus's unit vectors."""
 
-    idf: Floats
+    rarity: Floats
     centroid: Floats
+    model: StyleModel | None
+    documents: int
 
     @classmethod
-    def fit(cls, embeddings: Callable[[], Iterable[Embedding]]) -> Self:
+    def fit(cls, embeddings: Callable[[], Iterable[Embedding]], model: StyleModel | None) -> Self:
         """Learn from two passes over the distinct texts. Copies would make a text look bland."""
-        frequencies = np.zeros(FEATURES, np.uint32)
+        frequencies = np.zeros(STYLE_FEATURES, np.uint32)
         documents = 0
         for embedding in embeddings():
-            frequencies[embedding.feature_array] += 1
+            np.add.at(frequencies, embedding.feature_array, np.uint32(1))
             documents += 1
-        idf = inverse_frequencies(frequencies, documents)
-        total = np.zeros(FEATURES, np.float32)
+        weights = cls(
+            rarities(frequencies, documents), np.zeros(FEATURES, np.float32), model, documents
+        )
         for embedding in embeddings():
-            unit = unit_vector(embedding, idf)
-            total[unit.indices] += unit.values
-        return cls(idf, total / np.float32(documents))
+            unit = weights.unit(embedding)
+            np.add.at(weights.centroid, unit.indices, unit.values)
+        weights.centroid[:] /= documents
+        return weights
+
+    @cached_property
+    def views(self) -> Floats:
+        return view_weights(len(self.model.offset) / MODEL_DIMENSIONS if self.model else 0)
 
     def unit(self, embedding: Embedding) -> Vector:
-        return unit_vector(embedding, self.idf)
+        return unit_vector(
+            embedding, self.rarity, self.model.project(embedding) if self.model else None
+        )
 
     def to_bytes(self) -> bytes:
         seen = self.centroid != 0
         return safetensors.numpy.save(
             {
                 "seen": np.packbits(seen),
-                "idf": self.idf[seen],
-                "unseen_idf": self.idf.max(keepdims=True),
+                "rarity": self.rarity[seen[:STYLE_FEATURES]],
                 "centroid": self.centroid[seen],
+                "documents": np.array([self.documents]),
             }
         )
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes, model: StyleModel | None) -> Self:
         arrays = safetensors.numpy.load(data)
-        seen = np.flatnonzero(np.unpackbits(arrays["seen"]).view(bool))
-        weights = cls(np.full(FEATURES, arrays["unseen_idf"][0]), np.zeros(FEATURES, np.float32))
-        weights.idf[seen], weights.centroid[seen] = arrays["idf"], arrays["centroid"]
+        seen, documents = (
+            np.flatnonzero(np.unpackbits(arrays["seen"]).view(bool)),
+            int(arrays["documents"][0]),
+        )
+        unseen = np.repeat(rarities(np.zeros(len(View), np.uint32), documents), 1 << SLOT_BITS)
+        weights = cls(unseen, np.zeros(FEATURES, np.float32), model, documents)
+        weights.rarity[seen[seen < STYLE_FEATURES]], weights.centroid[seen] = (
+            arrays["rarity"],
+            arrays["centroid"],
+        )
         return weights
 
 
@@ -93,31 +114,31 @@ class Sample:
 
     def calibrate(self, digests: Sequence[str], units: Sequence[Vector]) -> list[Calibration]:
         """Measure candidates against the sample, each leaving its own text out."""
-        from das_retriever.similarity import stack
-
         means = np.zeros((len(units), VIEWS), np.float32)
         deviations = np.ones_like(means)
         if len(self.units) >= _MIN_SAMPLE_SIZE:
-            products = self._rows.dot(stack(units)).reshape(len(units), VIEWS, -1)
-            products -= self.mean_similarities.T
-            others = (np.array(digests)[:, None] != np.array(self.digests))[:, None, :]
-            means = products.mean(axis=2, where=others)
-            deviations = np.maximum(products.std(axis=2, where=others), self.floor)
-        return [Calibration(*pair) for pair in zip(means, deviations, strict=True)]
+            places = {text: place for place, text in enumerate(self.digests)}
+            own = [(line, places[text]) for line, text in enumerate(digests) if text in places]
+            for view, part in _by_view(units):
+                if view in self._rows:
+                    products = self._rows[view].dot(part) - self.mean_similarities[:, view]
+                    means[:, view], deviations[:, view] = (
+                        products.mean(axis=1),
+                        products.std(axis=1),
+                    )
+                    for line, place in own:
+                        others = np.delete(products[line], place)
+                        means[line, view], deviations[line, view] = others.mean(), others.std()
+        return [
+            Calibration(*pair)
+            for pair in zip(means, np.maximum(deviations, self.floor), strict=True)
+        ]
 
     @cached_property
-    def _rows(self) -> "Rows":
-        """A row for each view of each text, so that one product gives all views apart."""
-        from das_retriever.similarity import Rows, stack
+    def _rows(self) -> "dict[int, Rows]":
+        from das_retriever.similarity import Rows
 
-        parts = []
-        for view in range(VIEWS):
-            for unit in self.units:
-                part = slice(
-                    *np.searchsorted(unit.indices, np.array([view, view + 1]) << SLOT_BITS)
-                )
-                parts.append(Vector(unit.indices[part], unit.values[part]))
-        return Rows(stack(parts))
+        return {view: Rows(part) for view, part in _by_view(self.units)}
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save(
@@ -143,6 +164,22 @@ class Sample:
             arrays["mean_similarities"],
             arrays["floor"],
         )
+
+
+def _by_view(units: Sequence[Vector]) -> Iterator[tuple[int, Any]]:
+    """A matrix of the units for each view that any of them has."""
+    from das_retriever.similarity import stack
+
+    bounds = [unit.indices.searchsorted(VIEW_BOUNDS).tolist() for unit in units]
+    for view in range(VIEWS):
+        parts = (slice(*own[view : view + 2]) for own in bounds)
+        matrix = stack(
+            [Vector(u.indices[part], u.values[part]) for u, part in zip(units, parts, strict=True)],
+            1 << SLOT_BITS,
+        )
+        matrix.indices &= (1 << SLOT_BITS) - 1
+        if matrix.nnz:
+            yield view, matrix
 
 
 def deviation_floor(calibrations: Sequence[Calibration]) -> Floats:
