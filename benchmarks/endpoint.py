@@ -6,6 +6,7 @@ python -m benchmarks.endpoint SECONDS
 import asyncio
 import json
 import re
+import ssl
 import sys
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -39,14 +40,14 @@ def completion(content: str | None, **fields: object) -> web.Response:
 
 
 @asynccontextmanager
-async def listening(handler: Handler) -> AsyncIterator[str]:
+async def listening(handler: Handler, tls: ssl.SSLContext | None = None) -> AsyncIterator[str]:
     app = web.Application(client_max_size=1 << 26)
     app.router.add_post("/v1/chat/completions", handler)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
     try:
-        await web.TCPSite(runner, "127.0.0.1", 0).start()
-        yield f"http://127.0.0.1:{runner.addresses[0][1]}/v1"
+        await web.TCPSite(runner, "127.0.0.1", 0, ssl_context=tls).start()
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{runner.addresses[0][1]}/v1"
     finally:
         await runner.cleanup()
 

@@ -49,3 +49,11 @@ def remote():
     endpoint = Endpoint()
     with entered(listening(endpoint.handle)) as endpoint.url:
         yield endpoint
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    from tests.support.postgres import postgres
+
+    with postgres() as server:
+        yield server

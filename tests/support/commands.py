@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.programs import fetch
+
 
 @dataclass
 class Server:
@@ -18,7 +20,12 @@ class Server:
 
     def log(self):
         lines = self.log_file.read_text().splitlines()
-        return [json.loads(line) for line in lines if line.startswith("{")]
+        return [json.loads(line) for line in lines if line.startswith("{") and line.endswith("}")]
+
+    def page(self, path):
+        """One of its status pages, or None while that does not answer with 200."""
+        (port,) = (line["port"] for line in self.log() if line["event"] == "status pages")
+        return fetch(f"http://127.0.0.1:{port}{path}")
 
     def kill(self):
         self.process.kill()

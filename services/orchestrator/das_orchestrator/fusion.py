@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import pstdev
 
 # The judge's weight, once both scores have the same spread over the pool.
-JUDGE_WEIGHT = 0.7
+JUDGE_WEIGHT = 0.5
 
 
 def fuse(retrieval: Sequence[float], judged: Sequence[float]) -> list[float]:

@@ -21,7 +21,7 @@ from das.limits import (
 from das_orchestrator.tournament import Rules
 
 # Pairs cost a model pass each, so few are scored.
-PAIR_POOL = 20
+PAIR_POOL = 16
 POOLS = {
     Tournament.ADAPTIVE: 400,
     Tournament.PAPER: 2000,

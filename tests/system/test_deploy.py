@@ -1,0 +1,239 @@
+import base64
+import json
+import os
+import re
+import shlex
+import ssl
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+import yaml
+
+from benchmarks.endpoint import listening
+from das import Client, Tls
+from das_local._loop import entered
+from tests.support import speeches
+from tests.support.commands import eventually, free_port
+from tests.support.endpoint import Endpoint
+from tests.support.postgres import postgres
+from tests.support.programs import program, running
+
+DEPLOY = Path(__file__).parents[2] / "deploy"
+FOLDERS = [DEPLOY / "kubernetes/base", *sorted((DEPLOY / "kubernetes/overlays").iterdir())]
+
+
+def render(folder):
+    return list(
+        yaml.safe_load_all(subprocess.check_output([program("kubectl"), "kustomize", folder]))
+    )
+
+
+def pods(objects):
+    return {
+        o["metadata"]["name"]: o["spec"]["template"]
+        for o in objects
+        if "template" in o.get("spec", {})
+    }
+
+
+@pytest.fixture(scope="module")
+def secrets(tmp_path_factory):
+    program("openssl")
+    folder, path = (
+        tmp_path_factory.mktemp("deploy") / "secrets",
+        f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    )
+    subprocess.run(
+        [DEPLOY / "make-secrets.sh", folder], check=True, env=os.environ | {"PATH": path}
+    )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def secret_values(secrets):
+    made = {o["metadata"]["name"]: o["data"] for o in render(secrets)}
+    values = {
+        (name, key): base64.b64decode(value).decode()
+        for name, data in made.items()
+        for key, value in data.items()
+    }
+    return values | {("das-judge-api", "key"): "the operator's own"}
+
+
+@pytest.fixture(scope="module")
+def kubectl(secrets, tmp_path_factory):
+    folder, (etcd, peer, port) = tmp_path_factory.mktemp("cluster"), (free_port() for _ in range(3))
+    (folder / "tokens.csv").write_text("test,admin,1,system:masters\n")
+    store, key = f"http://127.0.0.1:{etcd}", secrets / "tls.key"
+    etcd_command = (
+        f"--data-dir {folder}/etcd --listen-client-urls {store} --advertise-client-urls {store} "
+        f"--listen-peer-urls http://127.0.0.1:{peer}"
+    )
+    server_command = (
+        f"--etcd-servers {store} --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port {port} "
+        f"--tls-cert-file {secrets}/tls.crt --tls-private-key-file {key} --token-auth-file "
+        f"{folder}/tokens.csv "
+        f"--service-account-key-file {key} --service-account-signing-key-file {key} "
+        "--service-account-issuer test "
+        "--endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24"
+    )
+    client = (
+        f"--kubeconfig {os.devnull} --cache-dir {folder} -s https://127.0.0.1:{port} "
+        f"--certificate-authority {secrets}/ca.crt --token test"
+    )
+
+    def run(arguments, objects=()):
+        command = [program("kubectl"), *shlex.split(f"{client} {arguments}")]
+        return subprocess.run(command, input=yaml.dump_all(objects), capture_output=True, text=True)
+
+    with (
+        running(program("etcd"), *shlex.split(etcd_command)),
+        running(program("kube-apiserver"), *shlex.split(server_command)),
+    ):
+        eventually(lambda: run("get --raw /readyz").returncode == 0, 120)
+        assert run(f"apply -f {FOLDERS[0]}/namespace.yaml").returncode == 0
+        yield run
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_real_api_server_accepts_it_under_the_restricted_level(kubectl, secrets, folder):
+    apply, objects = (
+        "apply --dry-run=server --validate=strict --warnings-as-errors -f -",
+        render(folder),
+    )
+    done = kubectl(apply, objects + render(secrets))
+    assert done.returncode == 0, done.stderr
+    del pods(objects)["das-judge"]["spec"]["securityContext"]
+    assert "violate PodSecurity" in kubectl(apply, objects).stderr
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_every_secret_image_and_network_path_that_a_pod_needs_exists(folder, secret_values):
+    objects = render(folder)
+    policies = [o["spec"] for o in objects if o["kind"] == "NetworkPolicy"]
+    stages = re.findall(r" AS (\S+)", (DEPLOY / "Dockerfile").read_text())
+
+    def allowed(way, peers, own, other, port):
+        rules = [
+            rule
+            for policy in policies
+            if f'"{own}"' in json.dumps(policy["podSelector"])
+            for rule in policy.get(way, [])
+        ]
+        return any(
+            f'"{other}"' in json.dumps(rule[peers]) and {"port": int(port)} in rule["ports"]
+            for rule in rules
+        )
+
+    for name, pod in pods(objects).items():
+        (container,) = pod["spec"]["containers"]
+        assert (
+            not container["image"].startswith("das-")
+            or container["image"].removeprefix("das-") in stages
+        )
+        for volume in pod["spec"]["volumes"]:
+            assert "secret" not in volume or volume["secret"]["secretName"] in {
+                secret for secret, _ in secret_values
+            }
+        for variable in container["env"]:
+            if reference := variable.get("valueFrom", {}).get("secretKeyRef"):
+                assert (reference["name"], reference["key"]) in secret_values
+            for peer, port in re.findall(r"(das-\w+):(\d+)", variable.get("value", "")):
+                assert allowed("egress", "to", name, peer, port)
+                assert allowed("ingress", "from", peer, name, port)
+
+
+def test_the_compose_file_is_valid(secrets):
+    command = [
+        program("docker-compose"),
+        "-f",
+        DEPLOY / "compose.yaml",
+        "--env-file",
+        secrets / "secrets.env",
+        "config",
+    ]
+    resolved = yaml.safe_load(
+        subprocess.check_output(command, env=os.environ | {"DAS_SECRETS": str(secrets)})
+    )
+    assert all(Path(secret["file"]).exists() for secret in resolved["secrets"].values())
+
+
+@pytest.mark.slow
+def test_each_service_starts_with_its_manifests_command_and_environment(
+    das_command, secrets, secret_values
+):
+    """Only names, ports and paths change. Qdrant Edge stands in for the server, and a script for vLLM."""
+    tls, vllm = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), Endpoint()
+    tls.load_cert_chain(secrets / "tls.crt", secrets / "tls.key")
+    with postgres(secrets) as database, entered(listening(vllm.handle, tls)) as vllm_url:
+        database.database("das")
+        ports = {
+            f"das-{name}": free_port()
+            for name in ("embedder", "retriever", "judge", "orchestrator", "study", "qdrant")
+        }
+        ports |= {
+            "das-postgres": database.port,
+            "das-vllm": int(re.findall(r":(\d+)", vllm_url)[0]),
+        }
+
+        def start(pod, **changes):
+            (container,), environment = pod["spec"]["containers"], {}
+            for variable in container["env"]:
+                reference = variable.get("valueFrom", {}).get("secretKeyRef")
+                value = (
+                    secret_values[reference["name"], reference["key"]]
+                    if reference
+                    else variable["value"]
+                )
+                value = re.sub(
+                    r"(das-\w+):\d+", lambda found: f"127.0.0.1:{ports[found[1]]}", value
+                )
+                environment[variable["name"]] = re.sub("^/(tls|tokens|data)", str(secrets), value)
+            environment |= {"DAS_STATUS_LISTEN": "127.0.0.1:0"} | changes
+            listen = re.sub(
+                r"\d+$", str(ports[pod["metadata"]["labels"]["app"]]), environment.pop("DAS_LISTEN")
+            )
+            return das_command.serve(*container["args"][1:], listen=listen, **environment)
+
+        base, overlay = pods(render(FOLDERS[0])), pods(render(DEPLOY / "kubernetes/overlays/study"))
+        start(base["das-retriever"]).kill()
+        local_judge = start(
+            base["das-judge"], HF_HOME=os.environ.get("HF_HOME", Path.home() / ".cache/huggingface")
+        )
+        eventually(lambda: local_judge.page("/ready"), 300)
+        local_judge.kill()
+        servers = [
+            start(overlay[f"das-{name}"], DAS_QDRANT_URL="")
+            for name in ("embedder", "retriever", "judge", "orchestrator")
+        ]
+        eventually(lambda: all(server.page("/ready") for server in servers))
+        with Client(
+            f"127.0.0.1:{ports['das-orchestrator']}",
+            token=(secrets / "operator.token").read_text(),
+            tls=Tls(ca=secrets / "ca.crt"),
+        ) as client:
+            client.index(
+                "study",
+                [
+                    type(d)(d.id, d.text, d.metadata | {"title": "t", "code": d.id})
+                    for d in speeches.documents()
+                ],
+            )
+            assert client.search("study", speeches.documents()[0].id).judge_calls == 24
+        assert (
+            vllm.headers[0]["authorization"]
+            == f"Bearer {secret_values['das-secrets', 'VLLM_API_KEY']}"
+        )
+
+        start(overlay["das-study"])
+        trusting = urllib.request.HTTPSHandler(
+            context=ssl.create_default_context(cafile=secrets / "ca.crt")
+        )
+        with urllib.request.build_opener(trusting, urllib.request.ProxyHandler({})).open(
+            f"https://127.0.0.1:{ports['das-study']}/ready"
+        ) as page:
+            assert page.status == 200
