@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: install demo test test-slow lint stubs
+DATA ?= data
+BENCHMARKS ?= accuracy speed judge_speed judge_gain tournaments overlap replicas scale habits
+
+.PHONY: bench install demo test test-slow lint stubs
 
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,cluster,demo,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,cluster,study,demo,dev]"
 	touch $@
 
 demo: export DAS_HOME := build/demo/home
@@ -24,6 +27,11 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -m slow
+
+bench: export DAS_BENCH_DATA := $(DATA)
+bench: export DAS_SERVER :=
+bench: install
+	@for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 lint: install
 	$(BIN)/ruff check .

@@ -262,9 +262,11 @@ class Services:
         embedding: Embedding | None = None,
         judge: Judge | None = None,
         preset: Preset | None = None,
+        *,
+        uses_home: bool = False,
     ) -> Iterator["das.Client"]:
         if self.server:
-            self._refuse_embedded_options()
+            self._refuse_embedded_options(but={"judge", "home"} if uses_home else {"judge"})
             with das.Client(self.server, tls=self.certificates.tls) as client:
                 yield client
             return
@@ -283,9 +285,9 @@ class Services:
         if not (self.server or judge != Judge() or has_extra("models")):
             note(f"The default judge needs the `models` extra. {install_hint('models')}")
 
-    def _refuse_embedded_options(self) -> None:
+    def _refuse_embedded_options(self, but: set[str]) -> None:
         # A variable in the environment may be meant for a `das serve` in the same shell.
-        for name in {"home", *vars(Embedding()), *vars(Judge())} - {"judge"}:
+        for name in {"home", *vars(Embedding()), *vars(Judge())} - but:
             source = self.context.get_parameter_source(name)
             if source and source.name == "COMMANDLINE":
                 raise InvalidInput(

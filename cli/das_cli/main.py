@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from das import DasError, __version__
-from das_cli.commands import audit, corpus, doctor, fit, index, jobs, search, serve, token
+from das_cli.commands import (
+    audit,
+    check,
+    corpus,
+    doctor,
+    fit,
+    index,
+    jobs,
+    search,
+    serve,
+    study,
+    token,
+)
 from das_cli.groups import grouped
 from das_cli.terminal import complain
 
@@ -20,10 +32,20 @@ app = typer.Typer(
     # A traceback's local variables would show documents and keys.
     pretty_exceptions_enable=False,
 )
-for command in (index.index, search.search, audit.audit, fit.fit, doctor.doctor, token.token):
+for command in (
+    index.index,
+    search.search,
+    audit.audit,
+    check.check,
+    fit.fit,
+    doctor.doctor,
+    token.token,
+):
     app.command()(grouped(command))
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(study.app, name="study")
+serve.app.command("study")(grouped(study.serve))
 app.add_typer(serve.app, name="serve")
 
 

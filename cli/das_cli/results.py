@@ -101,9 +101,25 @@ def describe_habit(habit: Habit) -> str:
     here, there = (
         f"\u201c{printable(text)}\u201d" for text in (habit.in_target, habit.in_candidate)
     )
+    if habit.description:
+        return printable(habit.description)
     if habit.kind == "spacing" and set(habit.in_target) == {" "}:
         return f"{len(habit.in_target)} spaces in a row"
+    if habit.kind in ("opening", "ending"):
+        return f"the {habit.kind} {here}"
     return f"{here} like {there}" if habit.kind == "pattern" and here != there else here
+
+
+def explain_habit(habit: Habit) -> str:
+    """The same, for a reader who does not know the views."""
+    lead = {
+        "word": "the word ",
+        "phrase": "the phrase ",
+        "punctuation": "the punctuation ",
+        "letters": "the run of characters ",
+        "pattern": "the way capitals, marks and spaces fall in ",
+    }
+    return ("" if habit.description else lead.get(habit.kind, "")) + describe_habit(habit)
 
 
 def describe_judging(result: SearchResult) -> str:

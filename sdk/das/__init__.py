@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from das._audit.outcome import Audit
     from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
+    from das._check import Check, check, estimate_check
     from das._client import Client
     from das._readers.corpus import Dataset, read_corpus
     from das._readers.options import ReadOptions
@@ -49,6 +50,9 @@ if TYPE_CHECKING:
 _LAZY = {
     "Audit": "das._audit.outcome",
     "AuditOptions": "das._audit.settings",
+    "Check": "das._check",
+    "check": "das._check",
+    "estimate_check": "das._check",
     "Client": "das._client",
     "Dataset": "das._readers.corpus",
     "ReadOptions": "das._readers.options",
@@ -62,6 +66,7 @@ _LAZY = {
 __all__ = [
     "Audit",
     "AuditOptions",
+    "Check",
     "Client",
     "Corpus",
     "DasError",
@@ -91,7 +96,9 @@ __all__ = [
     "Tournament",
     "__version__",
     "audit",
+    "check",
     "estimate_audit",
+    "estimate_check",
     "read_corpus",
     "read_text",
     "render_report",

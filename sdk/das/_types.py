@@ -106,6 +106,8 @@ class Habit:
     in_candidate: str
     weight: float
     spans: Sequence[Span] = ()
+    #: Plain words for a well-known pattern, such as "two spaces after a sentence".
+    description: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -111,3 +111,18 @@ def test_a_minimum_score_can_leave_no_match(client):
             client.search("speeches", FIRST.id, SearchOptions(min_score=lowest)).matches
             == matches[:kept]
         )
+
+
+def test_a_well_known_pattern_is_put_into_plain_words(client):
+    draft, earlier = (document.text.lower() for document in (DOCUMENTS[60], DOCUMENTS[70]))
+    options = SearchOptions(explain=True)
+    (match,) = client.search(
+        "speeches",
+        Target(text=draft, only=[]),
+        options,
+        extra_candidates=[Document("mine", earlier)],
+    ).matches
+    (habit,) = (
+        habit for habit in match.habits if habit.description == "a small letter after a full stop"
+    )
+    assert all(draft[span.start - 2 : span.start] in (". ", "? ", "! ") for span in habit.spans)

@@ -1,7 +1,4 @@
-import os
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +9,7 @@ import das
 from das.errors import InvalidInput
 from das_cli import flags, results
 from das_cli.flags import option
+from das_cli.outputs import check_folder, check_page, write_page
 from das_cli.terminal import (
     console,
     note,
@@ -90,7 +88,8 @@ def audit(
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Measure how linkable a corpus is, from its author labels."""
-    _check_outputs(report, trec)
+    check_page(report)
+    check_folder(trec)
     options = experiment.options(ranking.options(judge), reading)
     dataset = das.read_corpus(*paths, options=reading.options(experiment.exclude_same))
     note_reading(dataset)
@@ -108,11 +107,7 @@ def audit(
     else:
         _show(outcome)
     if report:
-        with _writing(report):
-            report.write_text(
-                das.render_report(outcome, _command(services.context)), encoding="utf-8"
-            )
-        note(f"Wrote {report}.")
+        write_page(report, das.render_report(outcome, _command(services.context)))
 
 
 def _read_rewritten(path: Path, reading: flags.Reading) -> dict[str, str]:
@@ -126,25 +121,6 @@ def _read_rewritten(path: Path, reading: flags.Reading) -> dict[str, str]:
         )
     note_reading(dataset, "rewritten text")
     return {document.id: document.text for document in dataset}
-
-
-def _check_outputs(report: Path | None, trec: Path | None) -> None:
-    """Before the work, which may take hours."""
-    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
-        raise InvalidInput(f"{report}: the report must be a file whose name ends in .html.")
-    for folder in filter(None, (report and report.parent, trec)):
-        with _writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-        if not os.access(folder, os.W_OK):
-            raise InvalidInput(f"{folder}: cannot write here.")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InvalidInput(f"{path}: {error.strerror}.") from None
 
 
 def _command(context: typer.Context) -> str:

@@ -333,6 +333,7 @@ class Habit(_message.Message):
     IN_CANDIDATE_FIELD_NUMBER: _builtins.int
     WEIGHT_FIELD_NUMBER: _builtins.int
     SPANS_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """"word", "phrase", "punctuation", "spacing", "letters", "pattern", "opening" or "ending"."""
     in_target: _builtins.str
@@ -341,6 +342,8 @@ class Habit(_message.Message):
     """How it appears in the candidate. Only a pattern differs from its form in the target."""
     weight: _builtins.float
     """What it adds to the retrieval score."""
+    description: _builtins.str
+    """Plain words for a well-known pattern, such as "two spaces after a sentence". Often empty."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
         """Where it stands in the target."""
@@ -353,10 +356,11 @@ class Habit(_message.Message):
         in_candidate: _builtins.str = ...,
         weight: _builtins.float = ...,
         spans: _abc.Iterable[Global___Span] | None = ...,
+        description: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["in_candidate", b"in_candidate", "in_target", b"in_target", "kind", b"kind", "spans", b"spans", "weight", b"weight"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "in_candidate", b"in_candidate", "in_target", b"in_target", "kind", b"kind", "spans", b"spans", "weight", b"weight"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from das_serving.messages import Contribution
 
 _PLAIN_WORDS = re.compile(r" ?[^\W\d_]+( [^\W\d_]+)* ?")
 _SHAPES = (View.SHORT_SHAPES, View.LONG_SHAPES)
+# What a shared pattern often comes down to. The group is the part that a writer would change.
+_QUIRKS = {
+    "a small letter after a full stop": re.compile(r"\w[.!?] +([a-z])"),
+    "two spaces after a sentence": re.compile(r"[.!?](  )\S"),
+    "a space before a punctuation mark": re.compile(r"\w( [,.;:!?])(?!\w)"),
+    "no space after a comma": re.compile(r"[^\W\d](,)[^\W\d]"),
+    "words in capitals": re.compile(r"\b([A-Z]{3,})\b"),
+}
 _MAX_SPANS = 200
 _MAX_EXAMPLE_CHARACTERS = 60
 
@@ -37,10 +46,11 @@ def find_habits(
             continue  # Two different features that share a hash slot.
         if view in _SHAPES and _PLAIN_WORDS.fullmatch(here) and here == here.lower():
             continue  # Plain words in a row are nothing that a reader would call a habit.
-        kind = _kind(view, here, spans[0])
-        owner = next((i for i, habit in enumerate(habits) if _covers(habit, kind, spans)), None)
+        found = Habit(_kind(view, here, spans[0]), here, there, part.weight, spans)
+        found = _as_quirk(found, target) if view in _SHAPES else found
+        owner = next((i for i, habit in enumerate(habits) if _covers(habit, found)), None)
         if owner is None:
-            habits.append(Habit(kind, here, there, part.weight, spans))
+            habits.append(found)
         else:
             habits[owner] = replace(habits[owner], weight=habits[owner].weight + part.weight)
     return sorted(habits, key=lambda habit: -habit.weight)[:limit]
@@ -61,8 +71,21 @@ def _example(text: str, span: Span) -> str:
     return text[span.start : min(span.end, span.start + _MAX_EXAMPLE_CHARACTERS)]
 
 
-def _covers(habit: Habit, kind: str, spans: Sequence[Span]) -> bool:
-    """Whether most of `spans` overlap the habit, and so are the same thing seen another way."""
+def _as_quirk(pattern: Habit, target: str) -> Habit:
+    for description, quirk in _QUIRKS.items():
+        if quirk.search(pattern.in_target) and quirk.search(pattern.in_candidate):
+            spans = [Span(*found.span(1)) for found in islice(quirk.finditer(target), _MAX_SPANS)]
+            if spans:
+                shown = _example(target, spans[0])
+                return Habit("pattern", shown, shown, pattern.weight, spans, description)
+    return pattern
+
+
+def _covers(habit: Habit, found: Habit) -> bool:
+    """Whether most of `found` overlaps the habit, and so is the same thing seen another way."""
+    kind, spans = found.kind, found.spans
+    if habit.description or found.description:
+        return habit.description == found.description
     if (kind == "pattern") != (habit.kind == "pattern") and habit.kind in ("word", "phrase"):
         return False  # A pattern is about the marks between words, whichever words they are.
     overlapping = sum(

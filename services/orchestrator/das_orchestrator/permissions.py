@@ -1,6 +1,6 @@
 """Holds each call to its caller's scope, and keeps the access log: who, what and which corpus."""
 
-from das import SearchOptions
+from das._types import SearchRequest
 from das.errors import PermissionDenied
 from das.limits import check_corpus_name
 from das_serving.access import Action, Caller
@@ -26,6 +26,8 @@ def require(corpus: str | None, *actions: Action) -> None:
         raise PermissionDenied(f"This needs a token with {' and '.join(needs)}. Ask the operator.")
 
 
-def require_search(corpus: str, options: SearchOptions) -> None:
-    quotes = options.explain or options.excerpt_characters
-    require(corpus, Action.SEARCH, *[Action.READ] * bool(quotes))
+def require_search(request: SearchRequest) -> None:
+    # Between a caller's own texts, an explanation shows nothing that is stored.
+    all_own = all(target.text is not None and target.only == () for target in request.targets)
+    quotes = (request.options.explain or request.options.excerpt_characters) and not all_own
+    require(request.corpus, Action.SEARCH, *[Action.READ] * bool(quotes))

@@ -165,7 +165,7 @@ class Servicer(rpc.OrchestratorServicer):
 
 def _search(message: pb.SearchRequest) -> SearchRequest:
     request = decode(message, SearchRequest)
-    require_search(request.corpus, request.options)
+    require_search(request)
     return request
 
 

@@ -1,6 +1,6 @@
 """What a corpus teaches about its features, and how that is kept as bytes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -44,8 +44,8 @@ class Weights:
     documents: int
 
     @classmethod
-    def fit(cls, embeddings: Callable[[], Iterable[Embedding]], model: StyleModel | None) -> Self:
-        """Learn from two passes over the distinct texts. Copies would make a text look bland."""
+    def fit(cls, embeddings: Iterable[Embedding], model: StyleModel | None) -> Self:
+        """Learn from the distinct texts: copies would make a text look bland. `centre` comes next."""
         frequencies = np.zeros(STYLE_FEATURES, np.uint32)
         documents = 0
         for embedding in embeddings():

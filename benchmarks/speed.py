@@ -1,0 +1,61 @@
+"""Whole commands from a cold start. The audit is timed against scikit-learn on as many targets."""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from benchmarks.common import DAS, Run, data, dataset, report, timed
+
+TARGETS, REPEATS = 3000, 3
+
+
+def _seconds(runs: list[Run]) -> float:
+    return median(run.seconds for run in runs)
+
+
+def main() -> None:
+    blogs, corpus = data("blog_dev"), dataset("blog_dev")
+    with tempfile.TemporaryDirectory() as home:
+        ours, theirs = [], []
+        for _ in range(REPEATS):
+            ours.append(
+                timed(*DAS, "audit", blogs, "--judge", "none", "--queries", TARGETS, "--home", home)
+            )
+            theirs.append(timed(sys.executable, "-m", "benchmarks.tfidf", blogs, TARGETS))
+        ratio = _seconds(ours) / _seconds(theirs)
+        report(
+            "Audit against TF-IDF",
+            f"{_seconds(ours):.1f} s against {_seconds(theirs):.1f} s, {ratio:.2f} times",
+            "1",
+            ratio <= 1,
+        )
+        report(
+            "Audit's memory", f"{ours[0].peak_gigabytes:.1f} GB", "4", ours[0].peak_gigabytes <= 4
+        )
+
+        where = ("--corpus", "blogs", "--home", home)
+        timed(*DAS, "index", blogs, *where)
+        draft, *others = dataset("blog_train").documents[:10]
+        Path(home, "mine").mkdir()
+        for document in (draft, *others):
+            Path(home, "mine", f"{document.id}.txt").write_text(document.text, encoding="utf-8")
+        check = ("check", f"{home}/mine/{draft.id}.txt", "--mine", f"{home}/mine")
+        search = ("search", "--id", corpus.documents[0].id, "--no-cache")
+        bare = _seconds([timed(*DAS, "--version") for _ in range(REPEATS)])
+        for what, command, most in (
+            ("Search without a judge", (*search, "--judge", "none"), 2),
+            ("Check without a judge", (*check, "--judge", "none"), 3),
+            ("Search with the likelihood judge", search, 30),
+        ):
+            seconds = _seconds([timed(*DAS, *command, *where) for _ in range(REPEATS)])
+            report(
+                what,
+                f"{seconds:.1f} s, where `das --version` takes {bare:.2f} s",
+                f"{most} s",
+                seconds <= most,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""A writer's own check: do my earlier texts stand out, for this draft, from a crowd?"""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from das._audit.metrics import Marks
+from das._audit.outcome import LINKED_WITHIN
+from das._client import Client, OnProgress
+from das._types import NO_JUDGE, Document, Estimate, Habit, Match, SearchOptions, Target
+from das.errors import InvalidInput
+
+#: Ranks are exact down to here.
+DEPTH = 1000
+
+_EXPLAINED_TEXTS = 3
+_HABITS = 12
+
+
+@dataclass(frozen=True)
+class Placing:
+    id: str
+    #: Among the background and the writer's other texts. None below the top 1,000.
+    rank: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """It names none of the background's documents."""
+
+    candidates: int
+    #: The writer's texts, nearest first.
+    mine: Sequence[Placing]
+    #: Whether one is in the top `within`, and how often a random order would put one there.
+    linked: bool
+    within: int
+    chance: float
+    #: The mean rank of the writer's first text in a random order.
+    chance_rank: float
+    #: What the draft shares with the writer's nearest texts, strongest first.
+    habits: Sequence[Habit]
+    judge_model: str
+    judge_calls: int
+    warnings: Sequence[str]
+
+
+def check(
+    client: Client,
+    corpus: str,
+    draft: str,
+    mine: Iterable[Document],
+    options: SearchOptions | None = None,
+    *,
+    on_progress: OnProgress | None = None,
+) -> Check:
+    """Hide `mine` among a corpus, and rank them for `draft`. Nothing is stored or cached."""
+    own, extras = _disguised(draft, mine)
+    result = client.search(
+        corpus,
+        Target(text=draft),
+        _private(options),
+        extra_candidates=extras,
+        on_progress=on_progress,
+    )
+    ranks = {match.id: match.rank for match in result.matches if match.id in own}
+    nearest = [extra for extra in extras if extra.id in list(ranks)[:_EXPLAINED_TEXTS]] or extras
+    explaining = SearchOptions(judge=NO_JUDGE, explain=True, top_k=_EXPLAINED_TEXTS)
+    explained = client.search(
+        corpus, Target(text=draft, only=()), explaining, extra_candidates=nearest
+    )
+    candidates = client.corpus(corpus).contents.documents + len(own)
+    chance = float(Marks.of_chance([candidates], [len(own)], [0]).linked[0])
+    warnings = list(result.warnings)
+    if chance > 0.25:
+        warnings.append("The background is too small to hide in: even chance would often link you.")
+    return Check(
+        candidates=candidates,
+        mine=[Placing(own[name], ranks.get(name)) for name in {**ranks, **own}],
+        linked=min(ranks.values(), default=DEPTH) <= LINKED_WITHIN,
+        within=LINKED_WITHIN,
+        chance=chance,
+        chance_rank=(candidates + 1) / (len(own) + 1),
+        habits=_strongest(explained.matches),
+        judge_model=result.judge_model,
+        judge_calls=result.judge_calls,
+        warnings=warnings,
+    )
+
+
+def estimate_check(
+    client: Client,
+    corpus: str,
+    draft: str,
+    mine: Iterable[Document],
+    options: SearchOptions | None = None,
+) -> Estimate:
+    """Say what `check` would cost, without calling or loading the judge's model."""
+    return client.estimate(
+        corpus, [Target(text=draft)], _private(options), extra_candidates=_disguised(draft, mine)[1]
+    )
+
+
+def _private(options: SearchOptions | None) -> SearchOptions:
+    return replace(
+        options or SearchOptions(), top_k=DEPTH, no_cache=True, explain=False, excerpt_characters=0
+    )
+
+
+def _disguised(draft: str, mine: Iterable[Document]) -> tuple[dict[str, str], list[Document]]:
+    """Random ids, since a file's name can name its writer. The draft may lie among the others."""
+    if not draft.strip():
+        raise InvalidInput("The draft is empty.")
+    others = {uuid.uuid4().hex: text for text in mine if text.text.strip() != draft.strip()}
+    if not others:
+        raise InvalidInput(
+            "There is no text of yours but the draft. Name earlier ones with --mine."
+        )
+    return {name: text.id for name, text in others.items()}, [
+        Document(name, text.text) for name, text in others.items()
+    ]
+
+
+def _strongest(matches: Sequence[Match]) -> list[Habit]:
+    habits: dict[tuple[str, str], Habit] = {}
+    for habit in (habit for match in matches for habit in match.habits):
+        known = habits.get(key := (habit.kind, habit.description or habit.in_target))
+        habits[key] = replace(known, weight=known.weight + habit.weight) if known else habit
+    return sorted(habits.values(), key=lambda habit: -habit.weight)[:_HABITS]

@@ -1,0 +1,33 @@
+"""Holds answers back until enough have gathered that none can be read off the totals."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+
+from das_study.totals import Sums
+
+
+class Batch:
+    """In memory alone: on disk, a batch of one would be one volunteer's answer."""
+
+    def __init__(self, size: int, store: Callable[[Sums], None]) -> None:
+        self._size = size
+        self._store = store
+        self._lock = threading.Lock()
+        self._sums: dict[str, float] = defaultdict(float)
+        self._volunteers: set[str] = set()
+
+    @property
+    def waiting(self) -> int:
+        return int(self._sums.get("searches", 0) + self._sums.get("only_text", 0))
+
+    def add(self, sums: Sums, volunteer: str) -> None:
+        with self._lock:
+            for name, value in sums.items():
+                self._sums[name] += value
+            # An answer with nothing to find hides no other, so it does not fill the batch.
+            if "searches" in sums:
+                self._volunteers.add(volunteer)
+            if self._sums.get("searches", 0) >= self._size and len(self._volunteers) > 1:
+                self._store(self._sums)
+                self._sums, self._volunteers = defaultdict(float), set()

@@ -1,0 +1,66 @@
+"""What every request must pass: consent, a CSRF token and a size limit. Cookies are signed, not stored."""
+
+import hmac
+import secrets
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+
+from das.errors import InvalidInput, PermissionDenied
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; "
+        "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+BROWSER, CONSENT, VISIT = "das_browser", "das_consent", "das_visit"
+
+_MAX_FORM_BYTES = 16_384
+
+
+class Guards:
+    def __init__(self) -> None:
+        self._secret = secrets.token_bytes(32)
+
+    def browser(self, request: Request) -> str:
+        """A random name for the browser, which tokens are tied to."""
+        if not hasattr(request.state, "browser"):
+            known = request.cookies.get(BROWSER, "")
+            request.state.browser = (
+                known if known.isascii() and known.isalnum() else secrets.token_hex(16)
+            )
+        return str(request.state.browser)
+
+    def token(self, request: Request, purpose: str) -> str:
+        return hmac.new(
+            self._secret, f"{purpose}/{self.browser(request)}".encode(), "sha256"
+        ).hexdigest()
+
+    def has_consented(self, request: Request) -> bool:
+        return self._matches(request, CONSENT, request.cookies.get(CONSENT, ""))
+
+    async def form(self, request: Request) -> dict[str, str]:
+        body = b""
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > _MAX_FORM_BYTES:
+                raise InvalidInput("The form is too long.")
+        fields = dict(parse_qsl(body.decode(errors="replace")))
+        if not self._matches(request, "csrf", fields.get("csrf", "")):
+            raise PermissionDenied(
+                "That form is out of date, or cookies are turned off. Please try again."
+            )
+        return fields
+
+    def _matches(self, request: Request, purpose: str, given: str) -> bool:
+        return hmac.compare_digest(given.encode(), self.token(request, purpose).encode())
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    response.set_cookie(
+        name, value, httponly=True, samesite="strict", secure=request.url.scheme == "https"
+    )

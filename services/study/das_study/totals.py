@@ -1,0 +1,83 @@
+"""Volunteers' answers, and the running totals that are all that is kept of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from das._audit.metrics import Marks
+from das.errors import InvalidInput
+
+BAND = 5
+CUTOFFS = (5, 10, 15, 20)
+
+Sums = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Answer:
+    #: The volunteer's texts in the corpus, the target included.
+    texts: int
+    #: How many of them are in ranks 1 to 5, 6 to 10, and so on.
+    found: Sequence[int]
+
+
+def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
+    """What an answer adds to the totals. `shown` is how many matches the volunteer saw."""
+    if not 1 <= answer.texts <= documents:
+        raise InvalidInput(
+            f"The number of your texts must be from 1 to {documents:,}, with this one included."
+        )
+    for cutoff, count in zip(CUTOFFS, answer.found, strict=True):
+        room = min(max(shown - (cutoff - BAND), 0), BAND)
+        if not 0 <= count <= room:
+            raise InvalidInput(
+                f"Ranks {cutoff - BAND + 1} to {cutoff} can hold from 0 to {room} of your texts."
+            )
+    siblings, candidates = answer.texts - 1, documents - 1
+    if not 0 <= siblings - sum(answer.found) <= candidates - shown:
+        raise InvalidInput(
+            f"With {answer.texts:,} texts in all, you have {siblings:,} besides this one. "
+            f"That does not fit the {sum(answer.found)} that you found."
+        )
+    if not siblings:
+        return {"only_text": 1}
+    chance = Marks.of_chance([candidates], [siblings], [0]).stage().rank_at
+    sums = {"searches": 1.0}
+    for cutoff, count in zip(CUTOFFS, accumulate(answer.found), strict=True):
+        sums |= {f"hits_{cutoff}": min(count, 1), f"chance_{cutoff}": chance[cutoff]}
+    return sums
+
+
+@dataclass(frozen=True, kw_only=True)
+class Totals:
+    searches: int
+    #: Answers from volunteers with no other text, for whom there was nothing to find.
+    only_text: int
+    rank_at: Mapping[int, float]
+    chance_at: Mapping[int, float]
+
+    @classmethod
+    def of(cls, sums: Sums) -> "Totals":
+        searches = int(sums.get("searches", 0))
+        shares = (
+            {k: sums[f"{kind}_{k}"] / searches for k in CUTOFFS if searches}
+            for kind in ("hits", "chance")
+        )
+        return cls(
+            searches=searches,
+            only_text=int(sums.get("only_text", 0)),
+            rank_at=next(shares),
+            chance_at=next(shares),
+        )
+
+    @property
+    def rows(self) -> list[list[str]]:
+        both = (("Volunteers", self.rank_at), ("Chance", self.chance_at))
+        return [
+            [name, *(f"{share:.1%}" for share in (*at.values(), 1 - at[CUTOFFS[-1]]))]
+            for name, at in both
+            if at
+        ]
+
+
+COLUMNS = ("", *(f"Rank@{k}" for k in CUTOFFS), "Miss")

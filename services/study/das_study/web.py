@@ -1,0 +1,170 @@
+"""The study's routes. Every form posts, and then returns to `/`, which shows the current step."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from das import DasError
+from das.errors import Conflict, InvalidInput, PermissionDenied
+from das_serving.logs import log, log_fault
+from das_study.guards import CONSENT, HEADERS, VISIT, Guards, set_cookie
+from das_study.pages import Pages, describe
+from das_study.study import Study, Visit
+from das_study.totals import CUTOFFS, Answer
+
+_STATUSES = {InvalidInput: 400, PermissionDenied: 403, Conflict: 409}
+
+
+def web_app(study: Study) -> FastAPI:
+    app, guards = FastAPI(openapi_url=None), Guards()
+    app.state.study, app.state.guards, app.state.pages = study, guards, Pages(study, guards)
+    app.mount("/static", StaticFiles(packages=[("das_study", "static")]))
+    app.middleware("http")(_harden)
+    app.exception_handler(DasError)(_refuse)
+    for path, show in {
+        "/": _home,
+        "/thanks": _thanks,
+        "/status": _status,
+        "/live": _live,
+        "/ready": _ready,
+    }.items():
+        app.get(path)(show)
+    actions: list[Callable[..., Response]] = [consent, enter, pick, search, answer, again, withdraw]
+    for act in actions:
+        app.add_api_route(f"/{act.__name__}", act, methods=["POST"])
+    return app
+
+
+async def _harden(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
+    try:
+        response = await respond(request)
+    except Exception as error:
+        # The server's own traceback could quote a text.
+        log_fault(error)
+        response = PlainTextResponse("Something went wrong. Please try again.", 500)
+    response.headers.update(HEADERS)
+    return response
+
+
+def _refuse(request: Request, error: DasError) -> Response:
+    if status := _STATUSES.get(type(error)):
+        return _pages(request).current(request, str(error), status)
+    log.warning("orchestrator call failed", status=error.status)
+    return _pages(request).current(
+        request, "The search service is not answering. Please try again shortly.", 503
+    )
+
+
+def _pages(request: Request) -> Pages:
+    pages: Pages = request.app.state.pages
+    return pages
+
+
+def _study(request: Request) -> Study:
+    study: Study = request.app.state.study
+    return study
+
+
+async def _form(request: Request) -> dict[str, str]:
+    typed: dict[str, str] = await request.app.state.guards.form(request)
+    request.state.typed = typed
+    return typed
+
+
+def _consented(request: Request) -> None:
+    if not request.app.state.guards.has_consented(request):
+        raise PermissionDenied("Please read this notice first.")
+
+
+def _visit(request: Request) -> Visit:
+    _consented(request)
+    if visit := _pages(request).visit(request):
+        return visit
+    raise PermissionDenied("Please enter your invitation code first.")
+
+
+Form = Annotated[dict[str, str], Depends(_form)]
+Visiting = Annotated[Visit, Depends(_visit)]
+
+
+def _onward(path: str = "/") -> Response:
+    return RedirectResponse(path, 303)
+
+
+def _home(request: Request) -> Response:
+    return _pages(request).current(request)
+
+
+def _thanks(request: Request, withdrawn: bool = False) -> Response:
+    return _pages(request).render(request, "thanks", withdrawn=withdrawn)
+
+
+def _status(request: Request, visit: Visiting) -> Response:
+    job = _study(request).job(visit) if visit.job else None
+    return JSONResponse({"ended": not job or job.state.ended, "news": describe(job) if job else ""})
+
+
+async def _live() -> Response:
+    return PlainTextResponse("live\n")
+
+
+def _ready(request: Request) -> Response:
+    _study(request).directory.refresh()
+    return PlainTextResponse("ready\n")
+
+
+def consent(request: Request, form: Form) -> Response:
+    if form.get("agree") != "yes":
+        raise InvalidInput("To take part, tick the box.")
+    set_cookie(
+        request, response := _onward(), CONSENT, request.app.state.guards.token(request, CONSENT)
+    )
+    return response
+
+
+def enter(request: Request, form: Form) -> Response:
+    _consented(request)
+    key = _study(request).enter(form.get("code", ""))
+    _study(request).leave(request.cookies.get(VISIT, ""))
+    set_cookie(request, response := _onward(), VISIT, key)
+    return response
+
+
+def pick(request: Request, form: Form, visit: Visiting) -> Response:
+    study = _study(request)
+    study.pick(
+        visit, {field: form.get(f"field{n}", "") for n, field in enumerate(study.settings.fields)}
+    )
+    return _onward()
+
+
+def search(request: Request, form: Form, visit: Visiting) -> Response:
+    _study(request).search(visit, is_own=form.get("own") == "yes")
+    return _onward()
+
+
+def answer(request: Request, form: Form, visit: Visiting) -> Response:
+    try:
+        texts, *found = (
+            int(form.get(name, "")) for name in ("texts", *(f"to{k}" for k in CUTOFFS))
+        )
+    except ValueError:
+        raise InvalidInput("Give a whole number in every box, 0 where there is none.") from None
+    _study(request).answer(visit, Answer(texts, found))
+    return _onward("/thanks")
+
+
+def again(request: Request, _: Form, visit: Visiting) -> Response:
+    _study(request).start_over(visit)
+    return _onward()
+
+
+def withdraw(request: Request, _: Form) -> Response:
+    _study(request).leave(request.cookies.get(VISIT, ""))
+    response = _onward("/thanks?withdrawn=1")
+    for name in (VISIT, CONSENT):
+        response.delete_cookie(name)
+    return response

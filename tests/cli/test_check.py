@@ -1,0 +1,50 @@
+import json
+import re
+import sqlite3
+from math import comb
+
+import pytest
+
+from tests.support import speeches
+from tests.support.commands import holds
+
+
+def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
+    das_command, speeches_file, remote
+):
+    das, plain = das_command, [row["text"] for row in speeches.all_rows()[3::300][:4]]
+    quirky = [text.replace(", ", " ,, whilst ") for text in plain]
+    for name, text in zip(("draft.txt", "a.txt", "b.txt", "c.txt"), quirky, strict=True):
+        (das.folder / name).write_text(text + "\n")
+    das("index", speeches_file, "--corpus", "crowd")
+    check = (
+        "check",
+        "draft.txt",
+        "--mine",
+        "a.txt",
+        "b.txt",
+        "c.txt",
+        "draft.txt",
+        "--corpus",
+        "crowd",
+    )
+
+    shown = das(*check, "--judge", "none").stdout
+    (rank,) = re.findall(r"points to you: your nearest text ranks (\d) of 83", shown)
+    assert "the word “whilst”" in shown
+    assert "[whilst]" in shown
+    assert "no guarantee" in shown
+    judged = das.json(*check, "--judge-url", remote.url)
+    assert (
+        judged["judge_calls"]
+        == das.json(*check, "--judge-url", remote.url, "--dry-run")["judge_calls"]
+        > 0
+    )
+    assert judged["chance"] == pytest.approx(1 - comb(80, 10) / comb(83, 10))
+    assert not [row for row in speeches.rows() if row["id"] in shown + json.dumps(judged)]
+    assert not holds(das.home, ",, whilst")
+    with sqlite3.connect(das.home / "orchestrator/state.db") as state:
+        assert state.execute("SELECT count(*) FROM verdicts").fetchone() == (0,)
+
+    (das.folder / "draft.txt").write_text(plain[0])
+    assert das.json(*check, "--judge", "none")["mine"][0]["rank"] > int(rank)

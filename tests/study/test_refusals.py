@@ -1,0 +1,124 @@
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.endpoint import completion
+from das.errors import InvalidInput
+from das_study.batches import Batch
+from das_study.totals import Answer, to_sums
+from tests.support.commands import eventually
+
+COUNTS = {"texts": 3, "to5": 1, "to10": 0, "to15": 0, "to20": 0}
+
+
+class Volunteer:
+    def __init__(self, url):
+        self.http = httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=60)
+        (self.csrf,) = re.findall(r'name="csrf" value="(\w+)"', self.page())
+
+    def page(self):
+        return self.http.get("/").text
+
+    def post(self, path, **fields):
+        return self.http.post(path, data={"csrf": self.csrf} | fields).status_code
+
+    def enter(self, code):
+        assert (self.post("/consent", agree="yes"), self.post("/enter", code=code)) == (200, 200)
+        return self
+
+    def pick(self, document):
+        return self.post(
+            "/pick", field0=document.metadata["year"], field1=document.metadata["title"]
+        )
+
+    def search(self, document, until="Which of these"):
+        assert (self.pick(document), self.post("/search", own="yes")) == (200, 200)
+        eventually(lambda: until in self.page())
+
+
+def test_each_step_needs_the_ones_before_it(site):
+    url, code = site.serve_study(), site.invite("--document", "doc-0-id", "--quota", 1)
+    ann, bo = Volunteer(url), Volunteer(url)
+    assert ann.post("/enter", code=code) == 403
+    assert ann.post("/consent") == 400
+    assert [ann.post("/consent", agree="yes", csrf=token) for token in ("", "é", bo.csrf)] == [
+        403
+    ] * 3
+    assert ann.post("/consent", agree="yes") == 200
+    assert [ann.post(path, code="wrong") for path in ("/enter", "/pick", "/search", "/answer")] == [
+        403
+    ] * 4
+    ann.enter(code)
+    assert ann.post("/search", own="yes", text="Pasted from outside.") == 400
+    assert ann.post("/pick", field0="x" * 20_000) == 400
+    assert [ann.pick(site.documents[n]) for n in (1, 0)] == [400, 200]
+    assert (ann.post("/search"), ann.post("/answer", **COUNTS)) == (400, 409)
+    assert site.client.jobs() == []
+
+    ann.search(site.documents[0])
+    assert ann.post("/search", own="yes") == 200
+    bo.enter(site.invite("--unbound"))
+    assert "Pick a text" in bo.page()
+    assert bo.post("/answer", **COUNTS) == 409
+    assert [
+        ann.post(path, csrf=bo.csrf, **COUNTS) for path in ("/answer", "/withdraw", "/again")
+    ] == [403] * 3
+    with ThreadPoolExecutor() as threads:
+        assert sorted(threads.map(lambda _: ann.post("/answer", **COUNTS), range(4))) == [
+            200,
+            409,
+            409,
+            409,
+        ]
+    assert (ann.pick(site.documents[0]), ann.post("/enter", code=code)) == (403, 403)
+    assert "--unbound" in site("study", "invite", status=2).stderr
+
+
+def test_withdrawing_failing_and_running_out_of_time_delete_the_job(site, remote):
+    code = site.invite("--unbound", "--quota", 2)
+    ann = Volunteer(site.serve_study()).enter(code)
+    ann.search(site.documents[0])
+    assert ann.post("/withdraw") == 200
+    assert site.client.jobs() == []
+    assert "Before you take part" in ann.page()
+
+    remote.default = lambda _: completion("No.")
+    ann.enter(code).search(site.documents[0], until="The search failed")
+    ann.post("/again")
+    assert "left on your code: 1" in ann.page()
+
+    late = Volunteer(site.serve_study("--keep-minutes", 0.05)).enter(code)
+    late.search(site.documents[0], until="Your visit has ended")
+    assert site.client.jobs() == []
+    site("study", "revoke", code)
+    site("study", "revoke", code, status=3)
+
+
+@given(
+    st.integers(-1, 32), st.lists(st.integers(-1, 6), min_size=4, max_size=4), st.integers(2, 30)
+)
+def test_counts_are_accepted_just_when_some_ranking_could_give_them(texts, found, documents):
+    ranks = range(documents - 1)
+    rooms = [len(ranks[start : start + 5]) for start in (0, 5, 10, 15)] + [len(ranks[20:])]
+    possible = texts > 0 and all(
+        0 <= n <= room for n, room in zip([*found, texts - 1 - sum(found)], rooms, strict=True)
+    )
+    if possible:
+        assert to_sums(Answer(texts, found), documents, len(ranks[:20]))
+    else:
+        with pytest.raises(InvalidInput):
+            to_sums(Answer(texts, found), documents, len(ranks[:20]))
+
+
+def test_totals_move_only_for_a_full_batch_from_several_volunteers():
+    stored = []
+    batch = Batch(3, stored.append)
+    for volunteer, sums in [("ann", {"searches": 1})] * 3 + [("bo", {"only_text": 1})]:
+        batch.add(sums, volunteer)
+    assert stored == []
+    batch.add({"searches": 1}, "bo")
+    assert (stored, batch.waiting) == ([{"searches": 4, "only_text": 1}], 0)
