@@ -22,7 +22,7 @@ def _without(text: str, places: set[int]) -> str:
 
 def _random_tokens(text: str, chance: random.Random) -> list[set[int]]:
     """For each distinct word or run of marks, in random order, all the places that it covers."""
-    places = defaultdict(set)
+    places: dict[str, set[int]] = defaultdict(set)
     for found in _TOKEN.finditer(text):
         places[found[0]].update(range(*found.span()))
     return chance.sample(list(places.values()), len(places))

@@ -26,7 +26,7 @@ from das_serving.messages import (
 T = TypeVar("T")
 
 _BATCH_HITS = 50_000
-_BATCH_TARGETS = 128
+_BATCH_TARGETS = 512
 _BATCH_CHARACTERS = 4_000_000
 _EXPLAINED_FEATURES = 300
 _HABITS = 12

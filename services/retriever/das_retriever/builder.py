@@ -17,7 +17,7 @@ from das_retriever.spool import Place, Spool
 from das_retriever.statistics import SAMPLE_SIZE, Sample, Weights, deviation_floor
 from das_retriever.stores.base import Collection, Point
 from das_retriever.style_model import StyleModel, short_digests
-from das_serving.messages import Entry, digest
+from das_serving.messages import Embedding, Entry, digest
 
 Report = Callable[[Progress], None]
 
@@ -25,6 +25,7 @@ _BATCH_BYTES = 16 << 20
 # A Qdrant server refuses requests over 32 MiB.
 _REQUEST_BYTES = 16 << 20
 _SAMPLE_BYTES = 256 << 20
+_KEPT_BYTES = 512 << 20
 
 
 class Builder:
@@ -39,7 +40,8 @@ class Builder:
         self._spool = spool
         self._copies: dict[str, list[Place]] = defaultdict(list)
         self._metadata_fields: set[str] = set()
-        self._short = 0
+        self._kept: dict[str, Vector] = {}
+        self._short = self._kept_bytes = 0
         self.dense_size = 0
 
     @property
@@ -64,15 +66,14 @@ class Builder:
         if not digests:
             raise InvalidInput("There are no documents to index.")
         report(Progress("weighing", 0, len(digests)))
-        weights = Weights.fit(
-            lambda: (self._spool.embedding(self._copies[d][0]) for d in digests), self._model
-        )
+        weights = Weights.fit(map(self._embedding, digests), self._model)
+        weights.centre(self._units(digests, weights))
         sampled = next(batched(digests, self._size, _SAMPLE_BYTES, SAMPLE_SIZE))
-        sample = Sample.of(sampled, self._units(sampled, weights), weights)
+        sample = Sample.of(sampled, list(self._units(sampled, weights)), weights)
 
         calibrations: list[Calibration] = []
         for batch in batched(digests, self._size, _BATCH_BYTES, 1000):
-            calibrations += sample.calibrate(batch, self._units(batch, weights))
+            calibrations += sample.calibrate(batch, list(self._units(batch, weights)))
             report(Progress("weighing", len(calibrations), len(digests)))
         sample = dataclasses.replace(sample, floor=deviation_floor(calibrations))
 
@@ -99,8 +100,17 @@ class Builder:
     def _size(self, text: str) -> int:
         return self._copies[text][0].size
 
-    def _units(self, digests: Sequence[str], weights: Weights) -> list[Vector]:
-        return [weights.unit(self._spool.embedding(self._copies[text][0])) for text in digests]
+    def _embedding(self, text: str) -> Embedding:
+        return self._spool.embedding(self._copies[text][0])
+
+    def _units(self, digests: Sequence[str], weights: Weights) -> Iterator[Vector]:
+        """Each is needed three times, so as many as fit are kept."""
+        for text in digests:
+            unit = self._kept.get(text) or weights.unit(self._embedding(text))
+            if text not in self._kept and self._kept_bytes < _KEPT_BYTES:
+                self._kept[text] = unit
+                self._kept_bytes += unit.indices.nbytes + unit.values.nbytes
+            yield unit
 
     def _points(
         self,
@@ -115,7 +125,9 @@ class Builder:
             for place in self._copies[text]:
                 entry = self._spool.entry(place)
                 vector = vector or stored_vector(
-                    weights.unit(entry.embedding), calibration, weights.views
+                    self._kept.pop(text, None) or weights.unit(entry.embedding),
+                    calibration,
+                    weights.views,
                 )
                 yield layout.document_point(entry, vector, len(self._copies[text]))
 

@@ -35,7 +35,8 @@ class Spool:
         return decode(self._read(place), Entry)
 
     def embedding(self, place: Place) -> Embedding:
-        return decode(self._read(place).embedding, Embedding)
+        stored = self._read(place).embedding
+        return Embedding(stored.features, stored.counts, stored.dense)
 
     def _read(self, place: Place) -> pb.Entry:
         self._file.flush()

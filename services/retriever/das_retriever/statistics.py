@@ -48,17 +48,17 @@ class Weights:
         """Learn from the distinct texts: copies would make a text look bland. `centre` comes next."""
         frequencies = np.zeros(STYLE_FEATURES, np.uint32)
         documents = 0
-        for embedding in embeddings():
+        for embedding in embeddings:
             np.add.at(frequencies, embedding.feature_array, np.uint32(1))
             documents += 1
-        weights = cls(
+        return cls(
             rarities(frequencies, documents), np.zeros(FEATURES, np.float32), model, documents
         )
-        for embedding in embeddings():
-            unit = weights.unit(embedding)
-            np.add.at(weights.centroid, unit.indices, unit.values)
-        weights.centroid[:] /= documents
-        return weights
+
+    def centre(self, units: Iterable[Vector]) -> None:
+        for unit in units:
+            np.add.at(self.centroid, unit.indices, unit.values)
+        self.centroid[:] /= self.documents
 
     @cached_property
     def views(self) -> Floats:

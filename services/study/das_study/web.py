@@ -24,17 +24,20 @@ def web_app(study: Study) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("das_study", "static")]))
     app.middleware("http")(_harden)
     app.exception_handler(DasError)(_refuse)
-    for path, show in {
-        "/": _home,
-        "/thanks": _thanks,
-        "/status": _status,
-        "/live": _live,
-        "/ready": _ready,
-    }.items():
-        app.get(path)(show)
-    actions: list[Callable[..., Response]] = [consent, enter, pick, search, answer, again, withdraw]
-    for act in actions:
-        app.add_api_route(f"/{act.__name__}", act, methods=["POST"])
+    app.get("/")(_home)
+    gets: list[Callable[..., object]] = [_thanks, _status, _live, _ready]
+    posts: list[Callable[..., object]] = [
+        _consent,
+        _enter,
+        _pick,
+        _search,
+        _answer,
+        _again,
+        _withdraw,
+    ]
+    for method, handlers in (("GET", gets), ("POST", posts)):
+        for handler in handlers:
+            app.add_api_route(handler.__name__.replace("_", "/"), handler, methods=[method])
     return app
 
 
@@ -116,7 +119,7 @@ def _ready(request: Request) -> Response:
     return PlainTextResponse("ready\n")
 
 
-def consent(request: Request, form: Form) -> Response:
+def _consent(request: Request, form: Form) -> Response:
     if form.get("agree") != "yes":
         raise InvalidInput("To take part, tick the box.")
     set_cookie(
@@ -125,7 +128,7 @@ def consent(request: Request, form: Form) -> Response:
     return response
 
 
-def enter(request: Request, form: Form) -> Response:
+def _enter(request: Request, form: Form) -> Response:
     _consented(request)
     key = _study(request).enter(form.get("code", ""))
     _study(request).leave(request.cookies.get(VISIT, ""))
@@ -133,7 +136,7 @@ def enter(request: Request, form: Form) -> Response:
     return response
 
 
-def pick(request: Request, form: Form, visit: Visiting) -> Response:
+def _pick(request: Request, form: Form, visit: Visiting) -> Response:
     study = _study(request)
     study.pick(
         visit, {field: form.get(f"field{n}", "") for n, field in enumerate(study.settings.fields)}
@@ -141,12 +144,12 @@ def pick(request: Request, form: Form, visit: Visiting) -> Response:
     return _onward()
 
 
-def search(request: Request, form: Form, visit: Visiting) -> Response:
+def _search(request: Request, form: Form, visit: Visiting) -> Response:
     _study(request).search(visit, is_own=form.get("own") == "yes")
     return _onward()
 
 
-def answer(request: Request, form: Form, visit: Visiting) -> Response:
+def _answer(request: Request, form: Form, visit: Visiting) -> Response:
     try:
         texts, *found = (
             int(form.get(name, "")) for name in ("texts", *(f"to{k}" for k in CUTOFFS))
@@ -157,12 +160,12 @@ def answer(request: Request, form: Form, visit: Visiting) -> Response:
     return _onward("/thanks")
 
 
-def again(request: Request, _: Form, visit: Visiting) -> Response:
+def _again(request: Request, _: Form, visit: Visiting) -> Response:
     _study(request).start_over(visit)
     return _onward()
 
 
-def withdraw(request: Request, _: Form) -> Response:
+def _withdraw(request: Request, _: Form) -> Response:
     _study(request).leave(request.cookies.get(VISIT, ""))
     response = _onward("/thanks?withdrawn=1")
     for name in (VISIT, CONSENT):
