@@ -29,13 +29,14 @@ services:
     build: {context: .., dockerfile: deploy/Dockerfile, target: orchestrator}
     environment:
       <<: *environment
-      DAS_TOKENS: /run/secrets/tokens
+      DAS_TOKENS: /tokens/tokens.toml
       DAS_EMBEDDER_ADDRESS: das-embedder:7700
       DAS_RETRIEVER_ADDRESS: das-retriever:7700
       DAS_JUDGE_ADDRESS: das-judge:7700
       DAS_DATABASE_URL: postgresql://das@das-postgres/das?sslmode=verify-full&sslrootcert=/run/secrets/ca
       PGPASSWORD: ${POSTGRES_PASSWORD:?}
-    secrets: [ca, cert, key, tokens]
+    # A folder, so that a file that an editor replaces is still seen.
+    volumes: ["${DAS_SECRETS:-./secrets}/tokens:/tokens:ro"]
     networks: [inner, outer]
     ports: ["127.0.0.1:7700:7700"]
     depends_on:
@@ -107,7 +108,6 @@ volumes:
   spool:
 
 secrets:
-  ca: {file: "${DAS_SECRETS:-secrets}/ca.crt"}
-  cert: {file: "${DAS_SECRETS:-secrets}/tls.crt"}
-  key: {file: "${DAS_SECRETS:-secrets}/tls.key"}
-  tokens: {file: "${DAS_SECRETS:-secrets}/tokens.toml"}
+  ca: {file: "${DAS_SECRETS:-./secrets}/ca.crt"}
+  cert: {file: "${DAS_SECRETS:-./secrets}/tls.crt"}
+  key: {file: "${DAS_SECRETS:-./secrets}/tls.key"}

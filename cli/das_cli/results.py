@@ -41,10 +41,11 @@ def show_json(result: SearchResult) -> None:
 
 
 def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
-    if as_json:
-        print_json(asdict(estimate))
-        return
-    print(
+    print_json(asdict(estimate)) if as_json else print(describe_estimate(estimate))
+
+
+def describe_estimate(estimate: Estimate) -> str:
+    return (
         f"At most {count(estimate.judge_calls, 'judge call')}, reading about {estimate.input_tokens:,} "
         f"tokens and writing about {estimate.output_tokens:,}.{describe_cost(estimate.cost)} "
         "Cached verdicts cost nothing; retries and a model's reasoning cost more."

@@ -39,7 +39,13 @@ async def all_services(
             )
             for name, services in (("inner", inner), ("judge", [judge]))
         ]
-        joined = replace(orchestrator, embedder=address, retriever=address, judge=judge_address)
+        joined = replace(
+            orchestrator,
+            embedder=address,
+            retriever=address,
+            judge=judge_address,
+            patience_seconds=0,
+        )
         front = await enter(orchestrator_service(joined))
         if listening:
             front = replace(front, measure=partial(_measure_all, [front, judge]))

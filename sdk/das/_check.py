@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from das._audit.metrics import Marks
+from das._audit.near_duplicates import find_near_duplicates
 from das._audit.outcome import LINKED_WITHIN
 from das._client import Client, OnProgress
 from das._types import NO_JUDGE, Document, Estimate, Habit, Match, SearchOptions, Target
 from das.errors import InvalidInput
+from das.limits import check_text
 
 #: Ranks are exact down to here.
 DEPTH = 1000
@@ -54,6 +56,7 @@ def check(
     on_progress: OnProgress | None = None,
 ) -> Check:
     """Hide `mine` among a corpus, and rank them for `draft`. Nothing is stored or cached."""
+    mine = list(mine)
     own, extras = _disguised(draft, mine)
     result = client.search(
         corpus,
@@ -69,8 +72,12 @@ def check(
         corpus, Target(text=draft, only=()), explaining, extra_candidates=nearest
     )
     candidates = client.corpus(corpus).contents.documents + len(own)
-    chance = float(Marks.of_chance([candidates], [len(own)], [0]).linked[0])
+    chance = float(Marks.of_chance([candidates], [len(own)], [0]).linked(LINKED_WITHIN)[0])
     warnings = list(result.warnings)
+    if versions := len(mine) - len(own):
+        warnings.append(
+            f"Texts of yours that are the draft, or a version of it, were left out: {versions:,}."
+        )
     if chance > 0.25:
         warnings.append("The background is too small to hide in: even chance would often link you.")
     return Check(
@@ -110,7 +117,12 @@ def _disguised(draft: str, mine: Iterable[Document]) -> tuple[dict[str, str], li
     """Random ids, since a file's name can name its writer. The draft may lie among the others."""
     if not draft.strip():
         raise InvalidInput("The draft is empty.")
-    others = {uuid.uuid4().hex: text for text in mine if text.text.strip() != draft.strip()}
+    texts = list(mine)
+    for text in texts:
+        check_text(text.text, f"The text {text.id!r}")
+    check_text(draft, "The draft")
+    versions = find_near_duplicates([*(text.text for text in texts), draft]).get(len(texts), ())
+    others = {uuid.uuid4().hex: text for place, text in enumerate(texts) if place not in versions}
     if not others:
         raise InvalidInput(
             "There is no text of yours but the draft. Name earlier ones with --mine."

@@ -64,7 +64,8 @@ def to_das_error(error: grpc.RpcError, peer: str) -> errors.DasError:
     match error.code():
         case grpc.StatusCode.UNAVAILABLE:
             return Unreachable(
-                f"Cannot reach {peer}. Is it running, and are the address and the TLS settings right?"
+                f"Cannot reach {peer}. Is it running and ready, and are the address and the TLS "
+                "settings right?"
             )
         case grpc.StatusCode.DEADLINE_EXCEEDED:
             return errors.DeadlineExceeded(f"No answer in time from {peer}.")

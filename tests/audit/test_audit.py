@@ -44,7 +44,11 @@ def test_the_metrics_agree_with_ir_measures(client, tmp_path):
     )
     assert ir_measures.calc_aggregate(list(ours), qrels, run) == pytest.approx(ours)
     assert found.final == found.retrieval
-    assert "Lincoln" not in (tmp_path / "qrels.txt").read_text()
+    audit(client, trec=tmp_path / "again")
+    first, again = (
+        set((folder / "qrels.txt").read_text().split()) for folder in (tmp_path, tmp_path / "again")
+    )
+    assert first & again == {"0", "1"}
 
 
 def test_shuffled_labels_give_chance(client):
@@ -53,7 +57,8 @@ def test_shuffled_labels_give_chance(client):
     found = audit(
         client, labelled(*(([label], row["text"]) for label, row in zip(labels, rows, strict=True)))
     )
-    assert found.retrieval.rank_at == pytest.approx(found.chance.rank_at, abs=0.05)
+    # With 498 targets, a standard error is up to 0.03.
+    assert found.retrieval.rank_at == pytest.approx(found.chance.rank_at, abs=0.08)
     assert (
         audit(client, speeches.dataset(rows)).retrieval.rank_at[5] > 3 * found.retrieval.rank_at[5]
     )
@@ -127,7 +132,7 @@ def test_near_duplicates_are_left_out_of_the_headline_and_counted_beside_it(clie
 
 def test_one_to_many_and_sampling(client):
     found = audit(client, authors=6, per_author=4, one_to_many=[2, 5])
-    assert found.documents == 24
+    assert (found.documents, found.headline.within) == (24, 1)
     assert [one.chance.rank_at[1] for one in found.one_to_many.values()] == pytest.approx(
         [3 / 7, 3 / 19]
     )
@@ -152,7 +157,9 @@ def test_a_judge_its_variants_and_a_defence_share_targets_and_cost_what_was_esti
         compare=["no-elimination", "one-prompt", "style"],
         defence="normalise",
     )
-    found = das.audit(client, DATA, options)
+    announced = []
+    found = das.audit(client, DATA, options, on_estimate=announced.append)
+    assert [estimate.judge_calls for estimate in announced] == [found.judge_calls]
     assert found.final.rank_at[1] == found.variants["one-prompt"].stage.precision_at[5] == 1
     assert found.judge_gain.rank_at[1] == pytest.approx(1 - found.retrieval_on_judged.rank_at[1])
     assert [(name, one.stage.targets) for name, one in found.variants.items()] == [
@@ -187,7 +194,7 @@ def test_the_defences_headline_is_the_higher_risk(client):
     cipher = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβγδεζηθικλμνξοπρστυφχψωяю")
     found = audit(client, rewritten={d.id: d.text.translate(cipher) for d in DATA}).defence
     alone, together = found.retrieval.target_only.stage, found.retrieval.whole_corpus.stage
-    assert found.retrieval.risk.value == together.rank_at[10] > alone.rank_at[10]
+    assert found.retrieval.risk.value == together.rank_at[1] > alone.rank_at[1]
     assert found.words_kept < 0.05
 
 
@@ -212,7 +219,7 @@ def test_what_cannot_be_audited_is_named(client, data, options, words):
 
 
 def test_implausible_labels_draw_a_warning_that_quotes_none(client):
-    (warning,) = audit(
+    warning, _ = audit(
         client, labelled(*(([f"R{n % 3}"], d.text) for n, d in enumerate(DATA)))
     ).warnings
     assert "one person each: 3, the largest on 27" in warning

@@ -140,3 +140,26 @@ def test_normalise_never_leaves_a_text_empty(text):
 
 def test_survival_counts_words_in_any_case_or_order():
     assert survival([("One two two four", "two ONE.")]) == (0.5, 0.5)
+
+
+@pytest.mark.parametrize("copies", [5, 101, 400])
+def test_pasting_is_found_however_often_it_was_done(copies):
+    found = find_near_duplicates([*(f"Ticket {n}. {TEXTS[0]}" for n in range(copies)), *TEXTS[1:]])
+    assert found == dict.fromkeys(range(copies), frozenset(range(copies)))
+
+
+def test_two_authors_who_agree_by_luck_leave_room_for_doubt():
+    assert share([1, 1, 1, 0, 0] * 2, [0] * 5 + [1] * 5).interval == pytest.approx(
+        (0.313, 0.832), abs=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hey I think this paper is wrong, because it is.",
+        TEXTS[5] + " Thanks, but the proof of it is wrong.",
+    ],
+)
+def test_normalise_keeps_a_sentence_that_only_opens_like_a_greeting_or_a_sign_off(text):
+    assert survival([(text, normalise(text))])[0] == 1

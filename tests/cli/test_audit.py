@@ -1,7 +1,10 @@
+import asyncio
 import re
+import signal
 
 from tests.support import speeches
 from tests.support.browser import chromium, fits_its_width
+from tests.support.commands import eventually, holds
 
 
 def test_the_json_has_the_contracts_keys_and_its_threshold_works_in_a_search(
@@ -66,3 +69,35 @@ def test_a_report_never_overwrites_a_corpus(das_command, speeches_file):
         "ends in .html"
         in das_command("audit", speeches_file, "--report", speeches_file, status=2).stderr
     )
+
+
+def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
+    das_command, speeches_file, remote
+):
+    async def never(_):
+        await asyncio.Event().wait()
+
+    das, answering = das_command, remote.default
+    audit = (
+        "audit",
+        speeches_file,
+        "--judge-url",
+        remote.url,
+        "--judged",
+        3,
+        "--pool",
+        10,
+        "--trials",
+        1,
+    )
+    remote.script, remote.default = [answering] * 2, never
+    process = das.start(*audit)
+    eventually(lambda: len(remote.bodies) == 3)
+    process.send_signal(signal.SIGINT)
+    _, said = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert "At most 3 judge calls" in said
+    assert "Traceback" not in said
+    assert not holds(das.home, speeches.rows()[0]["text"][:40])
+    remote.default = answering
+    assert [das.json(*audit)["judge_calls"] for _ in range(2)] == [1, 0]

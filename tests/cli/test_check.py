@@ -16,6 +16,7 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
     quirky = [text.replace(", ", " ,, whilst ") for text in plain]
     for name, text in zip(("draft.txt", "a.txt", "b.txt", "c.txt"), quirky, strict=True):
         (das.folder / name).write_text(text + "\n")
+    (das.folder / "v1.txt").write_text("An earlier opening. " + quirky[0])
     das("index", speeches_file, "--corpus", "crowd")
     check = (
         "check",
@@ -25,6 +26,7 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
         "b.txt",
         "c.txt",
         "draft.txt",
+        "v1.txt",
         "--corpus",
         "crowd",
     )
@@ -47,4 +49,5 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
         assert state.execute("SELECT count(*) FROM verdicts").fetchone() == (0,)
 
     (das.folder / "draft.txt").write_text(plain[0])
+    (das.folder / "v1.txt").write_text(plain[0])
     assert das.json(*check, "--judge", "none")["mine"][0]["rank"] > int(rank)

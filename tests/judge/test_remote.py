@@ -8,7 +8,7 @@ import pytest
 from aiohttp import web
 
 from benchmarks.endpoint import completion, listening, ranked
-from das.errors import InvalidInput, SetupError, Unavailable
+from das.errors import InvalidInput, JudgeFailed, SetupError, Unavailable
 from das_judge.remote.judge import RemoteJudge
 from das_judge.remote.profiles import recognise
 from das_judge.spec import JudgeSpec
@@ -135,7 +135,7 @@ async def test_retries_are_bounded(judge, endpoint):
     assert "HTTP 503" in (await judge().rank(GROUP)).failure
     assert len(endpoint.bodies) == 6
     endpoint.script = [error(429, headers={"Retry-After": "86400"})]
-    with pytest.raises(Unavailable, match="pause of 86400 s"):
+    with pytest.raises(JudgeFailed, match="pause of 86400 s"):
         await judge().rank(GROUP)
 
 

@@ -37,11 +37,11 @@ def database_url(request):
 @pytest.fixture
 def started(tmp_path, remote, database_url):
     @contextmanager
-    def start(**settings):
+    def start(model="", **settings):
         orchestrator = OrchestratorSettings(
             home=tmp_path, database_url=database_url, lease_seconds=1, **settings
         )
-        judges = [JudgeSpec(name="remote", kind="remote", url=remote.url)]
+        judges = [JudgeSpec(name="remote", kind="remote", url=remote.url, model=model)]
         with (
             entered(
                 all_services(EmbedderSettings(), RetrieverSettings(tmp_path), judges, orchestrator)
@@ -170,3 +170,20 @@ def test_the_migrations_make_the_schema_from_any_earlier_one(
         connection.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(errors.SetupError, match="Upgrade DAS"), started():
         pass
+
+
+def test_a_job_waits_for_its_own_judge_and_keeps_its_limit_on_calls(started, remote):
+    answering = remote.default
+    remote.script, remote.default = [answering], never
+    with started() as client:
+        job = client.submit("c", IDS[:4], replace(OPTIONS, max_calls=3))
+        eventually(lambda: len(remote.bodies) == 2)
+    remote.default = answering
+    with started(model="another") as client:
+        list(client.watch(client.submit("c", IDS[:1], SearchOptions(judge="none")).id))
+        with pytest.raises(errors.SetupError, match="another judge"):
+            list(client.watch(job.id))
+        assert client.job(job.id).state == JobState.QUEUED
+    with started() as client, pytest.raises(errors.CallLimitReached):
+        list(client.watch(job.id))
+    assert len(remote.bodies) == 3

@@ -71,3 +71,35 @@ def test_mbox_maildir_and_eml_give_the_same_documents(tmp_path):
         assert set(dataset.authors.values()) == {frozenset(["ann@example.org"])}
         assert dataset.documents[0].metadata == {"thread": "plans"}
         assert dataset.skipped["mail without words of its sender"] == 1
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "On page 3 of the draft you wrote:",
+        "From: Houston\nTo: Denver\nDate: Monday",
+        "-- Original idea was mine",
+    ],
+)
+def test_words_that_only_resemble_a_quotation_stay(own):
+    assert own_words(f"Hi,\n\n{own}\nMore.") == f"Hi,\n\n{own}\nMore."
+
+
+def test_odd_messages_do_not_stop_a_mailbox(tmp_path):
+    messages = [
+        b"From: Smith, Mary <ms@example.org>\nMessage-ID: <1>\nContent-Type: "
+        b"text/plain; charset=unknown-8bit\n\nIt\x92s",
+        b"From: Smith, Mary <ms@example.org>\nMessage-ID: <1>\nContent-Type: "
+        b"text/plain; charset=utf-8\n\nIt\x92s, by list",
+        b"Subject: A draft\nContent-Type: text/html\n\n<h1>One</h1><div>Two<div>Three</div></div>",
+        b"From: a@example.org\nContent-Type: text/plain; charset*\n\nBroken",
+    ]
+    (tmp_path / "a.mbox").write_bytes(b"".join(b"From x\n" + data + b"\n\n" for data in messages))
+    dataset = read_corpus(tmp_path / "a.mbox", options=ReadOptions(encoding="cp1252"))
+    assert [document.text for document in dataset][:3] == [
+        "It’s",
+        "It’s, by list",
+        "One\nTwo\nThree",
+    ]
+    assert dataset.authors["1"] == {"ms@example.org"}
+    assert len(dataset) + dataset.skipped.get("malformed mail", 0) == 4

@@ -148,9 +148,11 @@ def test_numeric_ids_read_alike_everywhere():
         ("a.csv", "id,text\n1,a\nid,text\n2,b", ["a", "b"]),
         ("a.tsv", 'id\ttext\n1\t"No," he said\n2\tb', ['"No," he said', "b"]),
         ("a.json", '{"text": "a", "replies": [{"text": "b"}]}', ["a"]),
+        ("a.csv", "Review,ICLR 2024,\nid,author,review\n1,ann,a", ["a"]),
+        ("a.csv", ",id,text\n0,x,comment\n1,y,post", ["comment", "post"]),
         ("a.txt", "\ufeffa\r\nb\r\n \r\n", ["a\nb"]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_files_as_people_save_them(name, data, texts):
     assert [document.text for document in read(name, data)] == texts
@@ -215,9 +217,20 @@ def test_named_fields_are_joined_and_only_asked_for_metadata_is_kept():
         ("a.csv", "id,text\n", "no text to read"),
         ("a.xlsx", workbook([["text"], ["a"]], [["text"], ["b"]]), "--sheet"),
         ("a.txt", b"x" * (5 << 20), "over the limit"),
+        (
+            "a.csv",
+            "id,type,selftext\n1,post,a\n2,comment,b",
+            "no text column among id, type, selftext",
+        ),
+        ("a.csv", "author,reviewer,review\na,b,c", "any of author, reviewer"),
+        (
+            "a.tsv",
+            'id\ttext\n1\t"a\n2\tb\n3\tc"',
+            "line 2: a quotation mark may or may not join 3 rows",
+        ),
         ("a.pdf", "%PDF", "does not tell its format"),
     ],
-    ids=range(18),
+    ids=range(21),
 )
 def test_what_is_wrong_or_ambiguous_is_named(name, data, words):
     with pytest.raises(InvalidInput, match=words):
@@ -239,3 +252,15 @@ def test_folders_give_ids_and_on_request_labels(tmp_path):
     assert dataset.skipped == {"hidden file or folder": 1, "file of another kind": 1}
     apart = read_corpus(tmp_path / "ann", tmp_path / "bo")
     assert (apart.documents, apart.authors) == (dataset.documents, {})
+    assert (
+        read_corpus(*tmp_path.iterdir(), options=ReadOptions(author_from_folder=True)).authors
+        == dataset.authors
+    )
+
+
+def test_a_null_author_among_nested_ones_loses_no_label():
+    rows = [
+        {"id": 1, "text": "a", "author": None},
+        {"id": 2, "text": "b", "author": {"name": "ann"}},
+    ]
+    assert read("a.jsonl", lines(rows)).authors == {"2": {"ann"}}

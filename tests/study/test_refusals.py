@@ -114,11 +114,22 @@ def test_counts_are_accepted_just_when_some_ranking_could_give_them(texts, found
             to_sums(Answer(texts, found), documents, len(ranks[:20]))
 
 
-def test_totals_move_only_for_a_full_batch_from_several_volunteers():
+def test_totals_move_only_once_enough_volunteers_have_answered():
     stored = []
     batch = Batch(3, stored.append)
-    for volunteer, sums in [("ann", {"searches": 1})] * 3 + [("bo", {"only_text": 1})]:
+    for volunteer, sums in [("ann", {"searches": 1}), ("bo", {"searches": 1})] * 3 + [
+        ("cy", {"only_text": 1})
+    ]:
         batch.add(sums, volunteer)
     assert stored == []
-    batch.add({"searches": 1}, "bo")
-    assert (stored, batch.waiting) == ([{"searches": 4, "only_text": 1}], 0)
+    batch.add({"searches": 1}, "di")
+    assert (stored, batch.waiting) == ([{"searches": 7, "only_text": 1}], 0)
+
+
+def test_a_closed_browser_costs_no_search_and_no_text_counts_twice(site):
+    url, code = site.serve_study(), site.invite("--unbound", "--quota", 2)
+    before, after = Volunteer(url).enter(code), Volunteer(url)
+    before.search(site.documents[0])
+    assert "Which of these" in after.enter(code).page()
+    assert [volunteer.post("/answer", **COUNTS) for volunteer in (before, after)] == [403, 200]
+    assert [after.pick(document) for document in site.documents[:2]] == [409, 200]

@@ -192,7 +192,9 @@ def test_each_service_starts_with_its_manifests_command_and_environment(
                 value = re.sub(
                     r"(das-\w+):\d+", lambda found: f"127.0.0.1:{ports[found[1]]}", value
                 )
-                environment[variable["name"]] = re.sub("^/(tls|tokens|data)", str(secrets), value)
+                environment[variable["name"]] = re.sub(
+                    "^/(tls|data|(?=tokens))", f"{secrets}/", value
+                )
             environment |= {"DAS_STATUS_LISTEN": "127.0.0.1:0"} | changes
             listen = re.sub(
                 r"\d+$", str(ports[pod["metadata"]["labels"]["app"]]), environment.pop("DAS_LISTEN")

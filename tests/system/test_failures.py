@@ -13,7 +13,7 @@ from das import Client, SearchOptions
 from das.errors import DeadlineExceeded, Overloaded
 from das_local._loop import entered
 from tests.support import speeches
-from tests.support.commands import Command, eventually
+from tests.support.commands import Command, eventually, free_port
 from tests.support.endpoint import Endpoint
 from tests.support.speeches import ranking
 
@@ -209,3 +209,28 @@ def test_the_jobs_commands(cluster):
     assert job in das("jobs", "list", **server).stdout
     das("jobs", "purge", **server)
     das("jobs", "get", job, status=3, **server)
+
+
+def test_a_replica_without_its_endpoint_fails_no_search_and_a_job_outwaits_an_outage(cluster):
+    cluster.endpoint.__init__()
+    sick = cluster.another("judge", DAS_JUDGE_URL=f"http://127.0.0.1:{free_port()}/v1")
+    front = cluster.another(
+        "orchestrator",
+        DAS_JUDGE_ADDRESS=f"{cluster.servers['judge'].address},{sick.address}",
+        DAS_JOB_WORKERS=0,
+    )
+    with Client(front.address) as client:
+        assert client.search("c", IDS[0], SearchOptions(seed=8, trials=1)).failed_calls == 0
+    assert "Cannot reach" in sick.log_file.read_text()
+
+    cluster.servers["orchestrator"].kill()
+    front = cluster.another("orchestrator", DAS_PATIENCE_SECONDS=0, DAS_LEASE_SECONDS=1)
+    cluster.stall_after(0)
+    with Client(front.address) as client:
+        job = client.submit("c", IDS[:1], SearchOptions(seed=9))
+        cluster.wait_until_stalled(0)
+        cluster.servers["judge"].kill()
+        eventually(lambda: client.job(job.id).progress.stage == "waiting for a service")
+        cluster.go_on()
+        cluster.restart("judge")
+        assert len(list(client.watch(job.id))) == 1

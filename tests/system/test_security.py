@@ -261,3 +261,39 @@ def test_mutual_tls_admits_only_its_authoritys_certificates_and_names_the_caller
     for tls in (None, Tls(ca=own.ca), issue(other, "stranger")):
         with pytest.raises(errors.Unavailable, match="TLS settings"):
             Client(server.address, tls=tls).corpora()
+
+
+def test_a_token_that_loses_read_gets_no_text_from_its_earlier_jobs(site):
+    file = site.folder / "tokens.toml"
+    before = file.read_text()
+    client = site.client(
+        site(
+            "token",
+            "reader",
+            "--tokens",
+            file,
+            "--corpus",
+            "*",
+            "--action",
+            "search",
+            "--action",
+            "read",
+        ).stdout
+    )
+    job = client.submit("closed", [FIRST], SearchOptions(judge="none", excerpt_characters=30))
+    assert MARKER in next(client.watch(job.id)).matches[0].excerpt
+    file.write_text(before + file.read_text().removeprefix(before).replace(', "read"', ""))
+    with pytest.raises(errors.PermissionDenied):
+        list(client.watch(job.id))
+
+
+def test_a_damaged_database_is_named_and_an_emptied_tokens_file_still_works(das_command):
+    for folder, file, command in (
+        ("orchestrator", "state.db", ("corpus", "list")),
+        ("study", "study.db", ("study", "totals")),
+    ):
+        (das_command.home / folder).mkdir(parents=True)
+        (das_command.home / folder / file).write_text("Not a database. " * 100)
+        assert f"{file} is damaged" in das_command(*command, status=5).stderr
+    (das_command.folder / "tokens.toml").write_text("version = 1\n")
+    das_command("token", "ann", "--tokens", "tokens.toml", "--corpus", "c", "--action", "search")

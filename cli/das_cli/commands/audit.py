@@ -21,6 +21,7 @@ from das_cli.terminal import (
 )
 
 # Where things are says nothing of the result, and a path can name a person.
+_PLACES = ("rewritten", "encoder", "style_model", "judge_model", "prompts", "judges")
 _UNSHOWN = ("paths", "report", "trec", "output", "home", "server", "log_level")
 
 
@@ -59,13 +60,16 @@ class Experiment:
         Path | None, option("Experiment", "Measure these rewritten texts, matched by id.", "FILE")
     ] = None
 
+    rewritten_field: Annotated[str, option("Experiment", "Their column in that file.", "NAME")] = ""
+
     def options(self, search: das.SearchOptions, reading: flags.Reading) -> "das.AuditOptions":
         if self.queries != "all" and not self.queries.isdecimal():
             raise InvalidInput("--queries takes a number, or all.")
         given = {name: value for name, value in vars(self).items() if value is not None}
         given["queries"] = None if self.queries == "all" else int(self.queries)
+        field = given.pop("rewritten_field")
         if self.rewritten:
-            given["rewritten"] = _read_rewritten(self.rewritten, reading)
+            given["rewritten"] = _read_rewritten(self.rewritten, reading, field)
         return das.AuditOptions(seed=search.seed, search=search, **given)
 
 
@@ -98,7 +102,16 @@ def audit(
             estimate = das.estimate_audit(client, dataset, options, on_progress=show)
             results.show_estimate(estimate, as_json=output == flags.Format.JSON)
             return
-        outcome = das.audit(client, dataset, options, trec=trec, on_progress=show)
+        outcome = das.audit(
+            client,
+            dataset,
+            options,
+            trec=trec,
+            on_progress=show,
+            on_estimate=lambda cost: note(results.describe_estimate(cost)),
+        )
+    if report:
+        write_page(report, das.render_report(outcome, _command(services.context)))
     services.note_missing_models(judge)
     for warning in outcome.warnings:
         note(f"Warning: {warning}")
@@ -106,18 +119,24 @@ def audit(
         print_json(asdict(outcome))
     else:
         _show(outcome)
-    if report:
-        write_page(report, das.render_report(outcome, _command(services.context)))
 
 
-def _read_rewritten(path: Path, reading: flags.Reading) -> dict[str, str]:
+def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:
     """A rewriting tool may keep the corpus's columns, or write just `id` and `text`."""
-    options = replace(reading.options(), author_field="")
+    options = replace(
+        reading.options(),
+        author_field="",
+        text_fields=[field] if field else reading.text_field or (),
+    )
     try:
         dataset = das.read_corpus(path, options=options, labelled=False)
     except InvalidInput:
         dataset = das.read_corpus(
-            path, options=das.ReadOptions(encoding=reading.encoding), labelled=False
+            path,
+            options=das.ReadOptions(
+                encoding=reading.encoding, text_fields=[field] if field else ()
+            ),
+            labelled=False,
         )
     note_reading(dataset, "rewritten text")
     return {document.id: document.text for document in dataset}
@@ -131,7 +150,9 @@ def _command(context: typer.Context) -> str:
         if name in _UNSHOWN or not source or source.name == "DEFAULT":
             continue
         for one in value if isinstance(value, list | tuple) else [value]:
-            shown = name.upper() if one and Path(str(one)).exists() else str(one)
+            shown = (
+                name.upper() if name in _PLACES and one and Path(str(one)).exists() else str(one)
+            )
             words += [parameter.opts[0]] if one is True else [parameter.opts[0], shown]
     return shlex.join(words)
 

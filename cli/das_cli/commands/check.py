@@ -20,8 +20,9 @@ from das_cli.terminal import (
 )
 
 CAUTION = (
-    "Passing is no guarantee. A stronger method, a smaller crowd, or what the draft says can still "
-    "give you away."
+    "Passing is no guarantee: a stronger method, a smaller crowd, or what the draft says can still "
+    "give you away. The background must be the same kind of text as yours: "
+    "among another kind, anyone stands out."
 )
 _TEXTS_SHOWN = 10
 
@@ -37,7 +38,10 @@ def check(
     judge: flags.Judge,
     services: flags.Services,
     # An option takes one value, so the rest of `--mine a b c` arrives here.
-    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="PATH", help="More of your texts, as in --mine a b c."),
+    ] = None,
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:

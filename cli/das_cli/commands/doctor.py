@@ -56,7 +56,12 @@ def doctor(
 def _environment(context: typer.Context) -> Finding:
     known = _SECRETS | set(_variables(context.find_root().command))
     for name in sorted(os.environ.keys() - known):
-        if name.startswith("DAS_") and (close := difflib.get_close_matches(name, known, 1, 0.88)):
+        # A second judge's key may have a name like the first's.
+        if (
+            name.startswith("DAS_")
+            and not name.startswith("DAS_JUDGE_API_KEY")
+            and (close := difflib.get_close_matches(name, known, 1, 0.88))
+        ):
             return Finding(
                 "settings",
                 False,

@@ -1,4 +1,5 @@
-from dataclasses import asdict
+import os
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,7 +40,8 @@ def serve(
         float, number("study_keep_minutes", "How long a search may exist.", 0.01)
     ] = 60,
     batch_size: Annotated[
-        int, number("study_batch_size", "How many answers move the totals.", 3)
+        int,
+        number("study_batch_size", "How many volunteers must answer for the totals to move.", 3),
     ] = 5,
     listen: Annotated[
         str, twinned("Services", "listen", "Where to listen.", "HOST:PORT")
@@ -72,6 +74,11 @@ def serve(
         batch_size=batch_size,
         contact=contact,
     )
+    if services.server and not services.certificates.tls_ca:
+        # The certificate is for the volunteers. Only an authority says that the orchestrator has TLS.
+        services = replace(services, certificates=flags.Certificates())
+        for name in ("DAS_TLS_CERT", "DAS_TLS_KEY"):
+            os.environ.pop(name, None)
     with services.connect(judge=judge, uses_home=True) as client:
         log_to_stderr(services.log_level)
         study = Study(client, _ledger(services.home), settings)

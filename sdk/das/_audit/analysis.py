@@ -10,7 +10,7 @@ from statistics import fmean
 import numpy as np
 
 from das._audit.metrics import DEPTH, Marks, share
-from das._audit.outcome import Band, FalseLinks, MeanRanks, Share
+from das._audit.outcome import LINKED_WITHIN, Band, FalseLinks, MeanRanks, Share
 from das._audit.truth import Case
 from das._types import Round, SearchResult
 
@@ -36,24 +36,33 @@ def chance(cases: Sequence[Case]) -> Marks:
     )
 
 
-def authors_linked(authors: Sequence[Sequence[int]], found: Marks) -> tuple[int, Share]:
+def cutoff(expected: Marks) -> int:
+    """Among few candidates anyone is in the top 10, and only first place says something."""
+    return LINKED_WITHIN if expected.linked(LINKED_WITHIN).mean() <= 0.5 else 1
+
+
+def authors_linked(
+    authors: Sequence[Sequence[int]], found: Marks, within: int
+) -> tuple[int, Share]:
     """How many authors the targets have, and the share with any target linked."""
     linked: dict[int, bool] = defaultdict(bool)
-    for names, hit in zip(authors, found.linked, strict=True):
+    for names, hit in zip(authors, found.linked(within), strict=True):
         for name in names:
             linked[name] |= bool(hit)
     return len(linked), share(list(linked.values()), list(linked))
 
 
-def bands(values: Sequence[int], edges: Sequence[int], found: Marks, expected: Marks) -> list[Band]:
+def bands(
+    values: Sequence[int], edges: Sequence[int], found: Marks, expected: Marks, within: int
+) -> list[Band]:
     places = np.array([bisect_right(edges, value) - 1 for value in values])
     return [
         Band(
             lowest=lowest,
             highest=edges[place + 1] - 1 if place + 1 < len(edges) else None,
             targets=int(inside.sum()),
-            linked=share(found.linked[inside], found.authors[inside]),
-            chance=float(expected.linked[inside].mean()),
+            linked=share(found.linked(within)[inside], found.authors[inside]),
+            chance=float(expected.linked(within)[inside].mean()),
         )
         for place, lowest in enumerate(edges)
         if len(set(found.authors[inside := places == place])) >= _MIN_BAND_AUTHORS

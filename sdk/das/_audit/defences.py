@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Iterable
 
 _GREETING = re.compile(
-    r"\A\W*(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening))\b[^\n,:!]{0,40}[\n,:!]"
+    r"\A\W*(?:(?:hi|hello|hey|dear|greetings|good (?:morning|afternoon|evening))\b(?: [\w.'&]+){0,3} ?[\n,:!]"
     r"|(?:[\w.'&/]+ ?){1,3}[,:-]+[^\S\n]*\n)"
 )
 _SIGN_OFF = re.compile(
     r"(?:\n|(?<=[.!?]) )[^\S\n]*(?:(?:(?:best|kind|warm|warmest|many|sincere) )?"
     r"(?:regards|wishes|thanks|thank you|thx|cheers|sincerely|yours(?: "
     r"truly| sincerely)?|best|love|take care)"
-    r"(?:[,.!]+|[^\S\n]*\n|\Z)|-- ?\n)"
+    # On its own line, or with no more than a name after it.
+    r"[,.!]*(?:(?: [\w.']+){0,2}[^\S\n]*(?:\n|\Z))|-- ?\n)"
 )
 _NAME_LINES = re.compile(r"(?:\n\W*(?:[\w.']+ ?){0,2}\w+[^\S\n]*)+\Z")
 # A signature is looked for this far from the end, and never takes over half of a text.

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from das._audit.outcome import CUTOFFS, LINKED_WITHIN, Intervals, Share, Stage, Variant
+from das._audit.outcome import CUTOFFS, Intervals, Share, Stage, Variant
 
 DEPTH = max(CUTOFFS)
 
@@ -49,9 +49,8 @@ class Marks:
         columns = [reached[:, _COLUMNS], (found / _PLACES)[:, _COLUMNS], reciprocal]
         return cls(np.column_stack(columns), np.array(authors))
 
-    @property
-    def linked(self) -> NDArray[np.float64]:
-        return self.values[:, CUTOFFS.index(LINKED_WITHIN)]
+    def linked(self, within: int) -> NDArray[np.float64]:
+        return self.values[:, CUTOFFS.index(within)]
 
     def first(self, targets: int) -> "Marks":
         return Marks(self.values[:targets], self.authors[:targets])
@@ -106,6 +105,13 @@ def _intervals(
     )
     # Where all authors hit or all miss, resampling shows no doubt. The rule of three does.
     doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (-1, 0, 1))))
+    if floor == 0:
+        # With few authors, resampling can be surer than independent targets would allow.
+        binary, (least, most) = np.isin(values, (0, 1)).all(axis=0) & (doubt == 0), _wilson(values)
+        low, high = (
+            np.where(binary, np.minimum(low, least), low),
+            np.where(binary, np.maximum(high, most), high),
+        )
     return list(
         zip(
             np.maximum(low - doubt, floor).tolist(),
@@ -113,3 +119,9 @@ def _intervals(
             strict=True,
         )
     )
+
+
+def _wilson(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    mean, pull = values.mean(axis=0), 1.96**2 / len(values)
+    centre, reach = mean + pull / 2, np.sqrt(pull * np.abs(mean * (1 - mean)) + pull**2 / 4)
+    return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)

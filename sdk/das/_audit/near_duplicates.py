@@ -20,6 +20,8 @@ _SAMPLED_BELOW = np.uint64(1 << 61)
 _MIN_SHARED = 4
 # A stretch in more texts than this is the platform's form, and no author's boilerplate.
 _MAX_TEXTS, _MAX_SHARE, _ALWAYS_TEXTS = 100, 0.2, 10
+# A text that is this much of such stretches was pasted all the same.
+_MASS_SHARE = 0.9
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _IGNORED = (punctuation + whitespace).encode()
 
@@ -30,16 +32,24 @@ def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
     for position, text in enumerate(texts):
         copies[text.lower().encode().translate(None, _IGNORED) or text.encode()].append(position)
     groups = list(copies.values())
-    similar = _similar(list(copies))
+    similar, masses = _similar(list(copies))
     found = {}
     for index, group in enumerate(groups):
         if len(group) > 1 or index in similar:
             members = frozenset(group).union(*(groups[other] for other in similar.get(index, ())))
             found.update(dict.fromkeys(group, members))
+    for mass in masses:
+        members = frozenset(
+            position for index in mass for position in found.get(groups[index][0], groups[index])
+        )
+        found.update(
+            dict.fromkeys((position for index in mass for position in groups[index]), members)
+        )
     return found
 
 
-def _similar(texts: list[bytes]) -> dict[int, list[int]]:
+def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]:
+    """Each text's near-duplicates, and the groups that are too large to compare in pairs."""
     parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]
     counts = np.concatenate([part[1] for part in parts])
     distinct, columns = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
@@ -51,6 +61,11 @@ def _similar(texts: list[bytes]) -> dict[int, list[int]]:
     matrix.data[:] = 1
     sizes, spread = np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=len(distinct))
     most = min(_MAX_TEXTS, max(_ALWAYS_TEXTS, _MAX_SHARE * len(texts)))
+    masses, widespread = defaultdict(list), matrix[:, spread > most].sorted_indices()
+    for index in np.flatnonzero(
+        np.diff(widespread.indptr) >= np.maximum(_MASS_SHARE * sizes, _MIN_SHARED)
+    ).tolist():
+        masses[widespread.indices[widespread.indptr[index]]].append(index)
     matrix = matrix[:, (spread > 1) & (spread <= most)]
     shared = (matrix @ matrix.T).tocoo()
     needed = np.maximum(np.minimum(sizes[shared.row], sizes[shared.col]) / 2, _MIN_SHARED)
@@ -58,7 +73,7 @@ def _similar(texts: list[bytes]) -> dict[int, list[int]]:
     similar = defaultdict(list)
     for one, other in zip(shared.row[close].tolist(), shared.col[close].tolist(), strict=True):
         similar[one].append(other)
-    return similar
+    return similar, [mass for mass in masses.values() if len(mass) > 1]
 
 
 def _stretches(texts: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:

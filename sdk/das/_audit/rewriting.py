@@ -35,8 +35,22 @@ def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[in
     return found
 
 
+def warn_of_unchanged(truth: Truth, texts: Mapping[int, str]) -> list[str]:
+    same = sum(text == truth.documents[position].text for position, text in texts.items())
+    warning = (
+        f"{same:,} of the {len(texts):,} rewritten texts equal their originals. "
+        "Is --rewritten-field right?"
+    )
+    return [warning] * (2 * same > len(texts))
+
+
 def measure_defence(
-    searches: Searches, corpus: str, truth: Truth, texts: Mapping[int, str], options: AuditOptions
+    searches: Searches,
+    corpus: str,
+    truth: Truth,
+    texts: Mapping[int, str],
+    options: AuditOptions,
+    within: int,
 ) -> Defence:
     positions = [position for position in truth.eligible if position in texts][: options.queries]
     cases = [truth.case(position, *options.one_to_many[:1]) for position in positions]
@@ -55,12 +69,12 @@ def measure_defence(
             ]
             runs = ((corpus, stored), (corpus, outside), (changed_corpus, stored))
             before, alone, together = (marks(chosen, searches.run(*run, search)) for run in runs)
-            worse = max(alone, together, key=lambda found: found.linked.mean())
+            worse = max(alone, together, key=lambda found: found.linked(within).mean())
             return Defended(
                 before=before.stage(),
                 target_only=alone.against(before),
                 whole_corpus=together.against(before),
-                risk=share(worse.linked, worse.authors),
+                risk=share(worse.linked(within), worse.authors),
             )
 
         return Defence(

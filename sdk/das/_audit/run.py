@@ -3,16 +3,16 @@
 import hashlib
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from das._audit import analysis
+from das._audit.costs import judge_warnings, usage
 from das._audit.labels import check_labels
 from das._audit.metrics import DEPTH, share
-from das._audit.outcome import LINKED_WITHIN, Audit, Headline, Pool, Scenario, Stage
-from das._audit.rewriting import measure_defence, rewritings
+from das._audit.outcome import Audit, Headline, Pool, Scenario, Stage
+from das._audit.rewriting import measure_defence, rewritings, warn_of_unchanged
 from das._audit.searches import Searches
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._audit.trec import write_trec
@@ -25,6 +25,7 @@ from das.limits import MAX_POOL
 
 # A pool of thousands is slow to fetch, so its recall is measured on fewer targets.
 _POOL_CANDIDATES = 400_000
+_FEW_AUTHORS = 10
 
 
 def audit(
@@ -34,10 +35,12 @@ def audit(
     *,
     trec: str | os.PathLike[str] | None = None,
     on_progress: OnProgress | None = None,
+    on_estimate: Callable[[Estimate], None] | None = None,
 ) -> Audit:
     """Measure how often a text's nearest neighbours include another by the same author.
 
-    `trec` names a folder for run and qrels files.
+    `trec` names a folder for run and qrels files. `on_estimate` is told what the judge will
+    cost, before its first call.
     """
     options = options or AuditOptions()
     warnings = check_labels(dataset)
@@ -45,14 +48,20 @@ def audit(
     positions = truth.eligible[: options.queries]
     scenarios = _cases(truth, positions, options)
     texts = rewritings(dataset, truth, options)
+    within = analysis.cutoff(analysis.chance(scenarios[0]))
+    warnings += warn_of_unchanged(truth, texts)
     searches = Searches(client, options, on_progress)
     with searches.indexed(truth.documents) as corpus:
+        if on_estimate and searches.judged:
+            on_estimate(searches.estimate(corpus, scenarios, options.compare, defended=bool(texts)))
         runs = [_run(searches, corpus, cases, options) for cases in scenarios]
         main = runs[0]
         deepened = _down_to_a_stranger(searches, corpus, main)
         with_near_duplicates = _with_near_duplicates(searches, corpus, truth, main, options)
         pool = _pool(searches, corpus, main, options)
-        defence = measure_defence(searches, corpus, truth, texts, options) if texts else None
+        defence = (
+            measure_defence(searches, corpus, truth, texts, options, within) if texts else None
+        )
         contents = client.corpus(corpus).contents
     if contents.fitted:
         warnings.append(
@@ -65,39 +74,43 @@ def audit(
     cases, judged = main.cases, main.results.get("final", [])
     found, expected = analysis.marks(cases, main.results["retrieval"]), analysis.chance(cases)
     authors, authors_linked = analysis.authors_linked(
-        [truth.authors_of(p) for p in positions], found
+        [truth.authors_of(p) for p in positions], found, within
     )
+    if authors < _FEW_AUTHORS:
+        warnings.append(
+            f"The targets have fewer than {_FEW_AUTHORS} authors, so even the intervals are rough."
+        )
     return Audit(
         **vars(main.scenario),
         documents=len(truth.documents),
         headline=Headline(
             eligible=len(truth.eligible),
             authors=authors,
-            within=LINKED_WITHIN,
-            texts_linked=share(found.linked, found.authors),
+            within=within,
+            texts_linked=share(found.linked(within), found.authors),
             authors_linked=authors_linked,
-            chance=float(expected.linked.mean()),
+            chance=float(expected.linked(within).mean()),
         ),
         near_duplicates=len(truth.near_duplicates),
         with_near_duplicates=with_near_duplicates,
         pool=pool,
         false_links=analysis.false_links(cases, deepened, options.seed),
         by_length=analysis.bands(
-            [c.characters for c in cases], analysis.LENGTH_BANDS, found, expected
+            [c.characters for c in cases], analysis.LENGTH_BANDS, found, expected, within
         ),
         by_author_texts=analysis.bands(
-            [c.author_texts for c in cases], analysis.AUTHOR_TEXT_BANDS, found, expected
+            [c.author_texts for c in cases], analysis.AUTHOR_TEXT_BANDS, found, expected, within
         ),
         mean_ranks=analysis.mean_ranks(cases[: len(judged)], judged),
         defence=defence,
         one_to_many={
             size: run.scenario for size, run in zip(options.one_to_many, runs, strict=False)
         },
-        warnings=warnings + _judge_warnings(searches.judged_results),
+        warnings=warnings + judge_warnings(searches.judged_results),
         settings=_settings(truth, options)
         | asdict(contents.recipe)
         | {"style_model": contents.style_model},
-        **_usage(searches.judged_results),
+        **usage(searches.judged_results),
     )
 
 
@@ -117,19 +130,8 @@ def estimate_audit(
     defended = bool(rewritings(dataset, truth, options))
     if not searches.judged:
         return Estimate()
-    parts = []
     with searches.indexed(truth.documents) as corpus:
-        for cases in scenarios:
-            targets = [case.target for case in cases]
-            own = client.estimate(corpus, targets, searches.judging)
-            # A defence judges its targets twice more.
-            parts += [own] * (3 if defended and cases is scenarios[0] else 1)
-            for name in set(options.compare).difference(RETRIEVAL_VARIANTS):
-                parts.append(
-                    client.estimate(corpus, targets, searches.variant(name, cases, own.pool_size))
-                )
-    totals = _totals(parts, "judge_calls", "input_tokens", "output_tokens")
-    return Estimate(**totals, pool_size=parts[0].pool_size)
+        return searches.estimate(corpus, scenarios, options.compare, defended=defended)
 
 
 @dataclass(frozen=True)
@@ -236,31 +238,6 @@ def _pool(searches: Searches, corpus: str, run: _Run, options: AuditOptions) -> 
     return Pool(
         size=size, targets=len(cases), holds_match=share(holds, [case.author for case in cases])
     )
-
-
-def _usage(results: Sequence[SearchResult]) -> dict[str, Any]:
-    models = sorted({result.judge_model for result in results} - {""})
-    counts = ("judge_calls", "cached_calls", "failed_calls", "input_tokens", "output_tokens")
-    return _totals(results, *counts) | {"judge_model": ", ".join(models)}
-
-
-def _totals(parts: Sequence[Estimate | SearchResult], *names: str) -> dict[str, Any]:
-    costs = [part.cost for part in parts if part.cost is not None]
-    return {name: sum(getattr(part, name) for part in parts) for name in names} | {
-        "cost": sum(costs) if costs else None
-    }
-
-
-def _judge_warnings(results: Sequence[SearchResult]) -> list[str]:
-    usage = _usage(results)
-    warnings = []
-    if usage["failed_calls"]:
-        warnings.append(f"Groups on which the judge gave no verdict: {usage['failed_calls']:,}.")
-    if ", " in usage["judge_model"]:
-        warnings.append(
-            "The judge's model changed during the audit. Run it again for one model's verdicts."
-        )
-    return warnings
 
 
 def _settings(truth: Truth, options: AuditOptions) -> dict[str, object]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from das._audit.costs import totals
 from das._audit.metrics import DEPTH
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._audit.truth import Case
@@ -12,6 +13,7 @@ from das._client import Client, OnProgress
 from das._types import (
     NO_JUDGE,
     Document,
+    Estimate,
     Retrieval,
     SearchOptions,
     SearchResult,
@@ -91,6 +93,32 @@ class Searches:
             results += found
             self.judged_results += found if options.judge != NO_JUDGE else []
         return results
+
+    def estimate(
+        self,
+        corpus: str,
+        scenarios: Sequence[Sequence[Case]],
+        compare: Sequence[str],
+        *,
+        defended: bool,
+    ) -> Estimate:
+        parts = []
+        for number, cases in enumerate(scenarios):
+            judged = cases[: self.judged]
+            targets = [case.target for case in judged]
+            own = self._client.estimate(corpus, targets, self.judging)
+            # A defence judges the first scenario's targets twice more.
+            parts += [own] * (3 if defended and not number else 1)
+            for name in set(compare).difference(RETRIEVAL_VARIANTS):
+                parts.append(
+                    self._client.estimate(
+                        corpus, targets, self.variant(name, judged, own.pool_size)
+                    )
+                )
+        return Estimate(
+            **totals(parts, "judge_calls", "input_tokens", "output_tokens"),
+            pool_size=parts[0].pool_size,
+        )
 
     def variant(self, name: str, cases: Sequence[Case], pool: int) -> SearchOptions:
         """The options for a comparison. A tournament gets the same `pool` as the audit's own."""

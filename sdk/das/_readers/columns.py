@@ -35,13 +35,19 @@ class Columns:
     author: str | None
     #: From the name asked for to the column.
     metadata: dict[str, str]
+    #: A mailing list changes a message and keeps its id, and the user can do nothing about it.
+    ids_may_clash: bool = False
 
 
 def choose_columns(table: Table, options: ReadOptions, *, labelled: bool) -> Columns:
     if table.fixed:
         text, name, author = ["text"], "id", "author"
         return Columns(
-            text, name, author if labelled else None, _metadata(table, options, {"author"})
+            text,
+            name,
+            author if labelled else None,
+            _metadata(table, options, {"author"}),
+            ids_may_clash="thread" in table.columns,
         )
     texts = [_named(table, name, "--text-field") for name in options.text_fields]
     texts = texts or [_usual(table, TEXT_NAMES, "--text-field") or _no_text(table)]
@@ -96,7 +102,10 @@ def _named(table: Table, name: str, option: str) -> str:
 
 def _usual(table: Table, names: Sequence[str], option: str) -> str | None:
     found = [column for column in table.columns if is_among(column, names[:1])]
-    found = found or [column for column in table.columns if is_among(column, names)]
+    usual = [column for column in table.columns if is_among(column, names)]
+    # Beside a reviewer, "author" is likely the paper's.
+    if not found or any(_key(column).startswith("reviewer") for column in usual):
+        found = usual
     if len(found) > 1:
         raise InvalidInput(
             f"{table.name}: any of {_listed(found)} could be meant. Choose with {option}."

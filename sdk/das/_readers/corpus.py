@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from das._readers.cells import labels_of, name_of, text_of
@@ -79,6 +79,8 @@ class _Gatherer:
             check_document(document)
         except InvalidInput as error:
             raise InvalidInput(f"{row.where}: {error}") from None
+        if columns.ids_may_clash and self.documents.get(document.id, document) != document:
+            document = replace(document, id=f"{document.id}#{self._make_id(text)}")
         self._keep(document, row)
         if labels := labels_of(row, columns.author, author_separator):
             self.authors[document.id] = self.authors.get(document.id, frozenset()) | labels

@@ -35,6 +35,9 @@ def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> T
         lines, header = _parse(path, text, options, dialects[0])
     except InvalidInput as error:
         lines, header = _first_that_fits(path, text, options, dialects[1:], error)
+    else:
+        if "quoting" in dialects[-1]:
+            _refuse_swallowed_rows(path, lines, header)
     return (
         to_table(str(path), "line", lines, header, skipped) if lines else Table(str(path), [], [])
     )
@@ -57,6 +60,18 @@ def _dialects(text: str, options: ReadOptions) -> list[dict[str, Any]]:
     dialects: list[dict[str, Any]] = [{"delimiter": delimiter} for delimiter in best]
     # Many programs write TSV without quoting, so a text may just begin with a quotation mark.
     return dialects + [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}] * (best == ["\t"])
+
+
+def _refuse_swallowed_rows(path: Path, lines: list[Line], header: int) -> None:
+    """In a TSV file without quoting, two stray quotation marks would join the rows between them."""
+    tabs = len(lines[header][1]) - 1
+    for number, cells in lines[header + 1 :]:
+        parts = "\t".join(map(str, cells)).split("\n")
+        if len(parts) > 1 and all(part.count("\t") == tabs for part in parts):
+            raise InvalidInput(
+                f"{path}, line {number}: a quotation mark may or may not join {len(parts)} rows "
+                "into one. Save the file as CSV."
+            )
 
 
 def _first_that_fits(

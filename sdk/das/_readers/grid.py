@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from das._readers.columns import TEXT_NAMES, is_among
+from das._readers.columns import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among
 from das._readers.options import ReadOptions
 from das._readers.table import Row, Table
 
@@ -11,6 +11,7 @@ from das._readers.table import Row, Table
 Line = tuple[int, Sequence[object]]
 
 HEADER_SEARCH_ROWS = 30
+_KEYS = (*ID_NAMES, *AUTHOR_NAMES)
 
 
 def width(cells: Sequence[object]) -> int:
@@ -18,16 +19,35 @@ def width(cells: Sequence[object]) -> int:
 
 
 def find_header(lines: Sequence[Line], options: ReadOptions) -> int | None:
-    """The first row that names a text column. A title such as "Review" yields to a wider one."""
-    names = options.text_fields or TEXT_NAMES
+    """The first row that names a text column, unless it is a title or a row of data."""
+    rows = [cells for _, cells in lines[:HEADER_SEARCH_ROWS]]
     naming = [
         index
-        for index, (_, cells) in enumerate(lines[:HEADER_SEARCH_ROWS])
-        if any(
-            isinstance(cell, str) and len(cell) < 1000 and is_among(cell, names) for cell in cells
-        )
+        for index, cells in enumerate(rows)
+        if _count(cells, options.text_fields or TEXT_NAMES)
     ]
-    return min(naming, key=lambda index: width(lines[index][1]) == 1, default=None)
+    if not naming:
+        return None
+    header = naming[0]
+    for index in naming:
+        # A title such as "Review, 2024" is narrower than the header, and has fewer usual names.
+        title, later = rows[header], rows[index]
+        if width(later) > width(title) and (
+            width(title) == 1 or _count(later, _KEYS) > _count(title, _KEYS)
+        ):
+            header = index
+    # A cell may just say "comment", under a header whose own name for the text is unusual.
+    above = (cells for cells in rows[:header] if width(cells) >= width(rows[header]))
+    is_data = not _count(rows[header], _KEYS) and any(
+        width(c) > 2 or _count(c, _KEYS) for c in above
+    )
+    return None if is_data and not options.text_fields else header
+
+
+def _count(cells: Sequence[object], names: Sequence[str]) -> int:
+    return sum(
+        isinstance(cell, str) and len(cell) < 1000 and is_among(cell, names) for cell in cells
+    )
 
 
 def header_or_guess(lines: Sequence[Line], options: ReadOptions) -> int:

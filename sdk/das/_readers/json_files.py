@@ -54,7 +54,13 @@ def to_table(path: Path, unit: str, records: Iterable[tuple[int, object]]) -> Ta
                 f'{where}: expected an object, such as {{"id": "d1", "text": "..."}}.'
             )
         rows.append(Row(where, _flat(record, _MAX_DEPTH)))
-    return Table(str(path), list(dict.fromkeys(key for row in rows for key in row.cells)), rows)
+    keys = dict.fromkeys(key for row in rows for key in row.cells)
+    filled = {key for row in rows for key, value in row.cells.items() if value is not None}
+    # A null in the place of an object is no column beside that object's fields.
+    hollow = {
+        key for key in keys.keys() - filled if any(other.startswith(f"{key}.") for other in keys)
+    }
+    return Table(str(path), [key for key in keys if key not in hollow], rows)
 
 
 def _parse(path: Path, text: str, start: int, line: int) -> tuple[object, int]:

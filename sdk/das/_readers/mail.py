@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from contextlib import closing
 from email.message import EmailMessage
-from email.utils import parseaddr
 from pathlib import Path
 
 from das._readers.options import ReadOptions
@@ -56,7 +55,13 @@ def read_mbox(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
 def _table(
     path: Path, messages: list[tuple[str, bytes]], options: ReadOptions, skipped: Counter[str]
 ) -> Table:
-    rows = [Row(where, _cells(where, data, options)) for where, data in messages]
+    rows = []
+    for where, data in messages:
+        try:
+            rows.append(Row(where, _cells(where, data, options)))
+        except (IndexError, AttributeError, ValueError, RecursionError):
+            # The library's header parsers raise these on malformed input.
+            skipped["malformed mail"] += 1
     own = [row for row in rows if row.cells["text"]]
     skipped["mail without words of its sender"] += len(rows) - len(own)
     return Table(str(path), _COLUMNS, own, fixed=True)
@@ -66,17 +71,23 @@ def _cells(where: str, data: bytes, options: ReadOptions) -> dict[str, str]:
     message = email.message_from_bytes(data, EmailMessage, policy=email.policy.default)
     # Raw, since the library's parsers for addresses and ids raise on malformed ones.
     raw = {name.lower(): " ".join(value.split()) for name, value in message.raw_items()}
-    if "from" not in raw:
-        raise InvalidInput(f"{where}: not a mail message, since it has no From header.")
+    if not raw.keys() & {"from", "to", "subject", "date", "content-type"}:
+        raise InvalidInput(f"{where}: not a mail message, since it has none of the usual headers.")
     subject = str(message.get("subject", ""))
     return {
         "id": raw.get("message-id", "").strip("<>"),
         "text": own_words(_body(where, message, options)),
-        "author": (parseaddr(raw["from"])[1] or raw["from"]).lower(),
+        "author": _sender(raw.get("from", "")),
         "subject": subject,
         "thread": _REPLY_MARKS.sub("", subject).casefold(),
         "date": raw.get("date", ""),
     }
+
+
+def _sender(header: str) -> str:
+    """Not `parseaddr`, which takes `Smith, Mary <ms@example.org>` for two people."""
+    addresses = re.findall(r"[^\s<>()\[\]\":,;]{1,200}@[^\s<>()\[\]\",;]+", header)
+    return (addresses[-1] if addresses else header).lower()
 
 
 def _body(where: str, message: EmailMessage, options: ReadOptions) -> str:
@@ -85,11 +96,11 @@ def _body(where: str, message: EmailMessage, options: ReadOptions) -> str:
         return ""
     data = part.get_payload(decode=True)
     assert isinstance(data, bytes)
-    charset = part.get_content_charset("us-ascii")
-    # Old mail programs call everything ASCII, so that label says nothing.
-    text = decode(
-        data, options.encoding if charset in ("us-ascii", "ansi_x3.4-1968") else charset, where
-    )
+    try:
+        text = decode(data, part.get_content_charset("us-ascii"), where)
+    except InvalidInput:
+        # Old mail programs call everything ASCII. Where the label is wrong, the user's word counts.
+        text = decode(data, options.encoding, where)
     return _plain(text) if part.get_content_subtype() == "html" else text
 
 
@@ -101,6 +112,10 @@ def _plain(html: str) -> str:
         quotation.replace_with("\n>\n")
     for element in page.select("head, style, script"):
         element.extract()
-    for element in page.select("br, p, div, li, tr"):
-        element.insert_after("\n\n" if element.name == "p" else "\n")
-    return re.sub(r" *\n *", "\n", page.get_text())
+    for element in page.select("br"):
+        element.replace_with("\n")
+    for element in page.select("p, div, li, tr, td, th, pre, h1, h2, h3, h4, h5, h6"):
+        element.insert_before("\f")
+        element.insert_after("\n\n" if element.name == "p" else "\f")
+    # The edges of blocks that meet make one line break between them.
+    return re.sub(r" ?\n ?", "\n", re.sub(r"\n?[ \f]*\f ?", "\n", page.get_text()))

@@ -6,7 +6,8 @@ from functools import cache
 # Only this much of a line is searched: the library's patterns are slow on long ones.
 _LINE_CHARACTERS = 200
 _FORWARD = (
-    r"^(?:-{2,} ?(?:Original|Forwarded|Ursprüngliche|Weitergeleitete|Message d'origine)\b|Begin "
+    r"^(?:-{2,} ?(?:Original Message|Forwarded (?:by|message)|(?:Ursprüngliche|Weitergeleitete) "
+    r"Nachricht|Message d'origine)\b|Begin "
     r"forwarded message:)"
 )
 # Lotus Notes opens a quotation with a name and a time, and only then has headers.
@@ -14,6 +15,8 @@ _NOTES = (
     r"^(?:(?<=\n\n).+\n)?.*\d\d/\d\d/\d{2,4}\s+\d\d:\d\d(?::\d\d)?\s+[AP]M\n"
     r"(?:(?:Please respond to|Sent by:).*\n|\n)*(?=To:)"
 )
+# "On page 3 you wrote:" and "From: Houston" are the sender's own. A mail program adds one of these.
+_SURE = re.compile(r"@|\d:\d\d|\b(?:19|20)\d\d\b|^--|^(?:Subject|Sent):|forwarded", re.MULTILINE)
 _QUOTED = re.compile(r">(?!From )")
 
 
@@ -24,6 +27,8 @@ def own_words(body: str) -> str:
     for first, last in _introductions(outline):
         following = next((n for n in range(last + 1, len(lines)) if outline[n]), None)
         if following not in dropped or not outline[last].endswith((":", "\N{FULLWIDTH COLON}")):
+            if not _SURE.search("\n".join(outline[first : last + 3])):
+                continue
             # What follows is not marked line by line, so all the rest is the other's.
             dropped.update(range(first, len(lines)))
             break

@@ -39,9 +39,7 @@ def read_tables(
         for path in paths:
             for file in _walk(path, skipped) if path.is_dir() else [path]:
                 if _suffix(file) in _TEXT_SUFFIXES:
-                    yield _text_file(
-                        file, os.path.relpath(file, base), _folder(file, path), options
-                    )
+                    yield _text_file(file, os.path.relpath(file, base), options)
                 elif reader := _reader(file):
                     yield reader(file, options, skipped)
                 elif file == path:
@@ -63,16 +61,11 @@ def _reader(file: Path) -> Reader | None:
     return mail.read_message if mail.looks_like_mail(file) else None
 
 
-def _text_file(file: Path, name: str, folder: str, options: ReadOptions) -> Table:
+def _text_file(file: Path, name: str, options: ReadOptions) -> Table:
+    folder = name.partition("/")[0] if "/" in name else file.parent.resolve().name
     author = folder if options.author_from_folder else ""
     cells = {"id": name, "text": read_document(file, options.encoding), "author": author}
     return Table(str(file), list(cells), [Row(str(file), cells)], fixed=True)
-
-
-def _folder(file: Path, given: Path) -> str:
-    """The first folder below the path given, or else the one that holds the file."""
-    below = file.relative_to(given).parts[:-1]
-    return below[0] if below else file.parent.resolve().name
 
 
 def _suffix(path: Path) -> str:

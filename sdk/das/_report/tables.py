@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from das._audit.outcome import (
     CUTOFFS,
-    LINKED_WITHIN,
     Audit,
     Band,
     Defended,
@@ -37,10 +36,11 @@ def percent(value: float, *, signed: bool = False) -> str:
 def opening(audit: Audit) -> str:
     headline = audit.headline
     authors = next(iter(audit.one_to_many), None)
+    place = "the nearest" if headline.within == 1 else f"in the {headline.within} nearest"
     among = f"among the texts of {authors:,} authors" if authors else f"among {audit.documents:,}"
     return (
         f"For {percent(headline.texts_linked.value)} of the texts tested, another text by the same author "
-        f"was in the {headline.within} nearest {among}. "
+        f"was {place} {among}. "
         f"Guessing would do that for {percent(headline.chance)}."
     )
 
@@ -61,14 +61,14 @@ def findings(audit: Audit) -> Iterator[str]:
         f"text linked.{sampled}"
     )
     if audit.near_duplicates:
-        counted = audit.with_near_duplicates.rank_at[LINKED_WITHIN]
+        counted = audit.with_near_duplicates.rank_at[headline.within]
         yield (
             f"{audit.near_duplicates:,} documents have a near-duplicate, which is left out above. "
             f"With pasted text counted, {percent(counted)} are linked."
         )
     if audit.judged:
         before, after = (
-            percent(s.rank_at[LINKED_WITHIN]) for s in (audit.retrieval_on_judged, audit.final)
+            percent(s.rank_at[headline.within]) for s in (audit.retrieval_on_judged, audit.final)
         )
         yield (
             f"On {audit.judged:,} of the texts, the judge ({audit.judge_model or 'never called'}) "
@@ -90,7 +90,7 @@ def findings(audit: Audit) -> Iterator[str]:
         f"{_share(audit.pool.holds_match)} of {audit.pool.targets:,} texts."
     )
     if defence:
-        before = percent(defence.retrieval.before.rank_at[LINKED_WITHIN])
+        before = percent(defence.retrieval.before.rank_at[headline.within])
         yield (
             f"With the defence ({defence.name}, {defence.documents:,} documents), "
             f"{_share(defence.retrieval.risk)} are linked in the worse of two cases, "

@@ -12,9 +12,9 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from das._credentials import channel_credentials
-from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, Unreachable, bearer, target, to_das_error
+from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, bearer, target, to_das_error
 from das._tls import Tls
-from das.errors import Overloaded, SetupError
+from das.errors import Overloaded, SetupError, Unavailable
 from das_serving.context import current_call
 
 T = TypeVar("T")
@@ -94,9 +94,9 @@ class Peer:
             call.cancel()
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
-        """Repeat `attempt` while the service is away or busy, for as long as patience lasts."""
+        """Repeat `attempt` while the service is away or busy. The next replica may be well."""
         retrying = tenacity.AsyncRetrying(
-            retry=tenacity.retry_if_exception_type((Unreachable, Overloaded)),
+            retry=tenacity.retry_if_exception_type((Unavailable, Overloaded)),
             wait=tenacity.wait_random_exponential(multiplier=0.1, max=2),
             # Only waiting counts: a call may have run for minutes before its replica died.
             stop=lambda state: state.idle_for >= self._patience_seconds,

@@ -19,11 +19,9 @@ def read_named_tables(path: Path, section: str, into: type[T]) -> list[T]:
         raise InvalidInput(f"{path}: not valid TOML: {error}.") from None
     if document.get("version", 1) != 1:
         raise InvalidInput(f"{path}: this release reads version 1 alone. Upgrade DAS.")
-    tables = document.get(section)
-    if document.keys() - {"version", section} or not (tables and isinstance(tables, dict)):
-        raise InvalidInput(
-            f"{path}: expected `version = 1` and one or more [{section}.NAME] tables."
-        )
+    tables = document.get(section, {})
+    if document.keys() - {"version", section} or not isinstance(tables, dict):
+        raise InvalidInput(f"{path}: expected `version = 1` and [{section}.NAME] tables.")
     return [
         _table(f"{path}, [{section}.{name}]", name, table, into) for name, table in tables.items()
     ]

@@ -55,6 +55,9 @@ _LIGHT = (
     "Info",
     "ListCorpora",
     "GetCorpus",
+    "ListDocuments",
+    "Diagnose",
+    "SubmitJob",
     "GetJob",
     "WatchJob",
     "ListJobs",
@@ -96,7 +99,13 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         table, cache = JobTable(database), SqlCache(database, settings.verdict_days * _DAY)
         corpora = Corpora(Catalog(database), table, retriever)
         searcher = Searcher(corpora, embedder, retriever, judge, cache)
-        workers = Workers(table, searcher, settings.job_workers, settings.lease_seconds)
+        workers = Workers(
+            table,
+            searcher,
+            settings.job_workers,
+            settings.lease_seconds,
+            standing=settings.standing,
+        )
         stack.push_async_callback(workers.stop)
         jobs = Jobs(table, searcher, workers, settings.job_days * _DAY)
         diagnosis = Diagnosis(database, peers, searcher)

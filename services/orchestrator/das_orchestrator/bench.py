@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 from collections.abc import Awaitable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from das import JudgeInfo, SearchOptions
@@ -14,9 +15,21 @@ from das_orchestrator.sql.cache import Cache
 T = TypeVar("T")
 
 
+@dataclass
+class Spending:
+    """The calls paid for. A job carries it from one attempt to the next."""
+
+    calls: int = 0
+
+
 class Bench:
     def __init__(
-        self, gateway: JudgeGateway, cache: Cache, judge: JudgeInfo, options: SearchOptions
+        self,
+        gateway: JudgeGateway,
+        cache: Cache,
+        judge: JudgeInfo,
+        options: SearchOptions,
+        spent: Spending,
     ) -> None:
         self.gateway = gateway
         self.cache = cache
@@ -28,7 +41,7 @@ class Bench:
         self.model = judge.model
         #: Every model whose verdicts this search has used.
         self.models: set[str] = set()
-        self._spent = 0
+        self._spent = spent
         self._paying: set[asyncio.Future[object]] = set()
 
     def key(self, *parts: object) -> str:
@@ -42,8 +55,8 @@ class Bench:
     def allow(self, calls: int) -> int:
         """Spend up to this many calls of the budget, and say how many."""
         limit = self.options.max_calls
-        allowed = calls if limit is None else min(calls, limit - self._spent)
-        self._spent += allowed
+        allowed = calls if limit is None else min(calls, max(limit - self._spent.calls, 0))
+        self._spent.calls += allowed
         return allowed
 
     async def paying(self, call: Awaitable[T]) -> T:
@@ -59,4 +72,4 @@ class Bench:
         """Waits for the calls under way: they are paid for, and must reach the cache."""
         if self._paying:
             await asyncio.wait(self._paying)
-        return CallLimitReached.after(self._spent, cached=not self.options.no_cache)
+        return CallLimitReached.after(self._spent.calls, cached=not self.options.no_cache)

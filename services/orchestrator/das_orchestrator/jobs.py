@@ -3,11 +3,11 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from das import Job, SearchResult
-from das._types import SearchRequest
-from das.errors import Cancelled, InvalidInput, NotFound, Unavailable
+from das._types import NO_JUDGE, SearchRequest
+from das.errors import Cancelled, InvalidInput, NotFound, SetupError, Unavailable
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import JobTable
 from das_orchestrator.workers import Workers
@@ -31,10 +31,15 @@ class Jobs:
             raise InvalidInput("The time to keep a job must be above zero.")
         seconds = min(keep_seconds or self.lifetime_seconds, self.lifetime_seconds)
         # What is wrong with a search is refused now, and not hours later.
-        async with self.searcher.prepared(request) as (corpus, _, finder):
+        async with self.searcher.prepared(request) as (corpus, plan, finder):
             await finder.check_ids()
-            job = await self.table.add(owner, key, request, corpus, seconds)
-        self.workers.wake()
+            # By name, since the default may be another by the time that it runs.
+            named = replace(request.options, judge=plan.judge.name if plan.judge else NO_JUDGE)
+            fingerprint = plan.judge.fingerprint if plan.judge else ""
+            job = await self.table.add(
+                owner, key, replace(request, options=named), corpus, fingerprint, seconds
+            )
+        self.workers.wake(job.id)
         return job
 
     async def get(self, owner: str, job: str) -> Job:
@@ -48,8 +53,9 @@ class Jobs:
     async def watch(
         self, owner: str, name: str, skip: int, *, wait: bool
     ) -> AsyncGenerator[Job | SearchResult, None]:
-        if wait:
-            self.workers.wake()
+        if wait and not (await self.get(owner, name)).state.ended:
+            await self._check_judge(name)
+            self.workers.wake(name)
         shown = None
         while True:
             job = await self.get(owner, name)
@@ -74,3 +80,15 @@ class Jobs:
     async def delete(self, owner: str, job: str) -> None:
         await self.get(owner, job)
         await self.table.delete(job)
+
+    async def _check_judge(self, job: str) -> None:
+        """A command's own services have whichever judge its options happen to describe."""
+        _, fingerprint = await self.table.needs(job)
+        if (
+            fingerprint
+            and not self.workers.standing
+            and fingerprint not in [judge.fingerprint for judge in await self.searcher.judges()]
+        ):
+            raise SetupError(
+                "This job was submitted with another judge. Give the same judge options again."
+            )

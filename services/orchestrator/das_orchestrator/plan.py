@@ -76,7 +76,14 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     check_range("The excerpt length", options.excerpt_characters, 0, MAX_DOCUMENT_BYTES)
     judge = _pick_judge(options.judge, judges)
     retrieval = _pick_retrieval(options.retrieval, corpus)
-    given = {"top_k": options.top_k, "group_size": options.group_size, "trials": options.trials}
+    top_k = Rules.top_k if options.top_k is None else options.top_k
+    check_range("Top-k", top_k, 1, MAX_POOL)
+    # Asking to see more matches must not stop the elimination early.
+    given = {
+        "top_k": min(top_k, Rules.top_k),
+        "group_size": options.group_size,
+        "trials": options.trials,
+    }
     rules = Rules(
         options.tournament or Tournament.ADAPTIVE,
         **{name: value for name, value in given.items() if value is not None},
@@ -87,7 +94,7 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     elif options.pool is not None:
         pool = options.pool
     else:
-        pool = POOLS[rules.format] if plays else PAIR_POOL if judge else rules.top_k
+        pool = POOLS[rules.format] if plays else PAIR_POOL if judge else top_k
     check_range("The pool", pool, 1, MAX_POOL)
     if plays and rules.format == Tournament.ONE_PROMPT:
         check_range("The pool of one prompt", pool, 1, MAX_GROUP_SIZE)
@@ -100,7 +107,7 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
         raise InvalidInput(
             f"There is no domain {options.domain!r}. Choose from: {', '.join(judge.domains)}."
         )
-    return Plan(options, retrieval, judge, rules if plays else None, rules.top_k, pool)
+    return Plan(options, retrieval, judge, rules if plays else None, top_k, pool)
 
 
 def _pick_judge(name: str, judges: Sequence[JudgeInfo]) -> JudgeInfo | None:

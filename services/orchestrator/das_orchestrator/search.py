@@ -8,7 +8,7 @@ from functools import partial
 from das import Corpus, Estimate, JudgeInfo, Match, Progress, SearchResult
 from das._types import NO_JUDGE, SearchRequest
 from das.limits import SHORT_TEXT_BYTES
-from das_orchestrator.bench import Bench
+from das_orchestrator.bench import Bench, Spending
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.estimate import estimate_pool, price, total
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
@@ -41,13 +41,14 @@ class Searcher:
         request: SearchRequest,
         emit: Emit[Progress | SearchResult],
         held: Corpus | None = None,
+        spent: Spending | None = None,
     ) -> None:
         """`held` is a state of the corpus that the caller keeps from deletion, to search instead."""
         async with self.prepared(request, held) as (corpus, plan, finder):
             bench = None
             if self.judge and plan.judge:
                 cache = NoCache() if plan.options.no_cache else self.cache
-                bench = Bench(self.judge, cache, plan.judge, plan.options)
+                bench = Bench(self.judge, cache, plan.judge, plan.options, spent or Spending())
             meter = _Meter(len(request.targets), emit)
             async for target in finder.retrieve():
                 pool = target.hits[: plan.pool]

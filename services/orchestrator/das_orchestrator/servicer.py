@@ -127,7 +127,9 @@ class Servicer(rpc.OrchestratorServicer):
         self, request: pb.WatchJobRequest, context: Context
     ) -> AsyncIterator[pb.WatchJobResponse]:
         # The token may have been narrowed since the job was submitted.
-        require((await self._jobs.get(caller().name, request.job)).corpus, Action.SEARCH)
+        job = await self._jobs.get(caller().name, request.job)
+        quotes, _ = await self._jobs.table.needs(job.id)
+        require(job.corpus, Action.SEARCH, *[Action.READ] * quotes)
         skip = max(request.skip_results, 0)
         async for event in self._jobs.watch(
             caller().name, request.job, skip, wait=not request.no_wait

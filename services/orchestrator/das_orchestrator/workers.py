@@ -7,22 +7,32 @@ from dataclasses import replace
 import structlog
 
 from das import Progress, SearchResult
-from das.errors import DasError, DeadlineExceeded, Overloaded, Unavailable
+from das.errors import DasError, Overloaded, Unavailable
+from das_orchestrator.bench import Spending
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import Claim, JobTable
 from das_serving.context import Call, current_call
 from das_serving.interceptor import to_safe_error
 from das_serving.logs import log
 
-# A job that keeps killing its replica, or whose services stay away, must end.
+# A job that keeps killing its replica must end.
 MAX_ATTEMPTS = 5
 _POLL_SECONDS = 1.0
 
 
 class Workers:
     def __init__(
-        self, table: JobTable, searcher: Searcher, count: int, lease_seconds: float
+        self,
+        table: JobTable,
+        searcher: Searcher,
+        count: int,
+        lease_seconds: float,
+        *,
+        standing: bool,
     ) -> None:
+        """Workers that are not `standing` serve one command, and run only the jobs that it names."""
+        self.standing = standing
+        self._named: list[str] = []
         self._table = table
         self._searcher = searcher
         self._count = count
@@ -31,7 +41,9 @@ class Workers:
         self._news = asyncio.Event()
         self.stopping = False
 
-    def wake(self) -> None:
+    def wake(self, job: str = "") -> None:
+        if not self.standing:
+            self._named.append(job)
         if not (self._tasks or self.stopping):
             self._tasks = [asyncio.create_task(self._work()) for _ in range(self._count)]
         self._news.set()
@@ -48,7 +60,9 @@ class Workers:
         while True:
             self._news.clear()
             try:
-                if claim := await self._table.claim(self._lease_seconds):
+                if claim := await self._table.claim(
+                    self._lease_seconds, None if self.standing else list(self._named)
+                ):
                     await self._hold(claim)
                     continue
             except Exception as error:
@@ -71,21 +85,21 @@ class Workers:
         try:
             while not search.done():
                 await asyncio.wait([search], timeout=min(_POLL_SECONDS, self._lease_seconds / 3))
-                if not await self._table.renew(claim, self._lease_seconds, attempt.progress):
+                if not await self._table.renew(
+                    claim, self._lease_seconds, attempt.progress, attempt.spent.calls
+                ):
                     return
         except asyncio.CancelledError:
-            await self._table.hand_back(claim)
+            await self._table.hand_back(claim, attempt.spent.calls)
             raise
         finally:
             search.cancel()
             await asyncio.gather(search, return_exceptions=True)
         failure = search.exception()
         error = to_safe_error(failure) if failure else None
-        if (
-            isinstance(error, Unavailable | Overloaded | DeadlineExceeded)
-            and claim.attempts < MAX_ATTEMPTS
-        ):
-            await self._table.hand_back(claim, failed_for_seconds=self._lease_seconds)
+        if self.standing and isinstance(error, Unavailable | Overloaded):
+            # A large model can take many minutes to come back, so the job waits until it expires.
+            await self._table.hand_back(claim, attempt.spent.calls, self._lease_seconds)
         else:
             await self._table.end(claim, error)
         log.info("job attempt", status=error.status if error else "OK")
@@ -96,21 +110,15 @@ class _Attempt:
         self._table = table
         self._claim = claim
         self._results = claim.results
+        self.spent = Spending(claim.calls)
         self.progress = Progress("starting", 0)
 
     async def run(self, searcher: Searcher) -> None:
         request = self._claim.request
-        if request.options.max_calls is not None:
-            left = request.options.max_calls - await self._calls_made()
-            request = replace(request, options=replace(request.options, max_calls=left))
         if rest := request.targets[self._results :]:
-            await searcher.search(replace(request, targets=rest), self._emit, self._claim.corpus)
-
-    async def _calls_made(self) -> int:
-        results: list[SearchResult] = []
-        while more := await self._table.results(self._claim.job, len(results)):
-            results += more
-        return sum(result.judge_calls for result in results)
+            await searcher.search(
+                replace(request, targets=rest), self._emit, self._claim.corpus, self.spent
+            )
 
     async def _emit(self, event: Progress | SearchResult) -> None:
         if isinstance(event, Progress):

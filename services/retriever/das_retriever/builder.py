@@ -121,11 +121,11 @@ class Builder:
     ) -> Iterator[Point]:
         for text, measured in zip(digests, calibrations, strict=True):
             calibration = Calibration(measured.mean, np.maximum(measured.deviation, sample.floor))
-            vector = None
+            vector, unit = None, self._kept.pop(text, None)
             for place in self._copies[text]:
                 entry = self._spool.entry(place)
                 vector = vector or stored_vector(
-                    self._kept.pop(text, None) or weights.unit(entry.embedding),
+                    unit or weights.unit(entry.embedding),
                     calibration,
                     weights.views,
                 )

@@ -1,4 +1,4 @@
-"""How a generation is laid out as Qdrant points. docs/storage.md describes it."""
+"""How a generation is laid out as Qdrant points. docs/development.md describes it."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""Holds answers back until enough have gathered that none can be read off the totals."""
+"""Holds answers back until so many volunteers have answered that none can be read off the totals."""
 
 import threading
 from collections import defaultdict
@@ -28,6 +28,6 @@ class Batch:
             # An answer with nothing to find hides no other, so it does not fill the batch.
             if "searches" in sums:
                 self._volunteers.add(volunteer)
-            if self._sums.get("searches", 0) >= self._size and len(self._volunteers) > 1:
+            if len(self._volunteers) >= self._size:
                 self._store(self._sums)
                 self._sums, self._volunteers = defaultdict(float), set()

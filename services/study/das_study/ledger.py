@@ -60,6 +60,12 @@ class Ledger:
         sa.event.listen(
             self._engine, "connect", lambda link, _: link.execute("PRAGMA secure_delete = ON")
         )
+        try:
+            self._prepare(folder)
+        except sa.exc.DatabaseError as error:
+            raise SetupError(f"{url.database} is damaged or unreadable. Restore it.") from error
+
+    def _prepare(self, folder: Path) -> None:
         with self._engine.begin() as connection:
             version = connection.exec_driver_sql("PRAGMA user_version").scalar_one()
             if version > FORMAT_VERSION:

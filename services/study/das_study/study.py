@@ -1,5 +1,6 @@
 """The study's rules. What a volunteer has picked lives in memory, and only until they answer."""
 
+import hmac
 import secrets
 import threading
 import time
@@ -8,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from das import Client, DasError, Document, Job, JobState, SearchOptions
-from das.errors import Conflict, InvalidInput, NotFound, PermissionDenied
+from das.errors import Conflict, InvalidInput, PermissionDenied
 from das_study.batches import Batch
 from das_study.directory import Directory
 from das_study.ledger import Ledger
@@ -46,18 +47,25 @@ class Study:
         self.batch = Batch(settings.batch_size, ledger.add)
         self._visits: dict[str, Visit] = {}
         self._lookups: dict[str, int] = {}
+        # So that no text counts twice. The key dies with the process.
+        self._counted: set[bytes] = set()
+        self._key = secrets.token_bytes(32)
 
     def enter(self, typed: str) -> str:
         """Returns the key to a new visit. A code has one visit at a time."""
         invitation = self._ledger.find(typed)
         if invitation is None:
             raise PermissionDenied("That is no invitation code. Check it for a typing slip.")
+        self.expire()
+        key = secrets.token_urlsafe(32)
+        for old, visit in list(self._visits.items()):
+            # A closed browser must not cost a search. The earlier browser is shut out.
+            same = visit.code == invitation.code and self._visits.pop(old, None) is not None
+            if same and visit.job:
+                self._visits[key] = visit
+                return key
         if not invitation.searches_left:
             raise PermissionDenied("This code's searches are used up.")
-        for key, visit in list(self._visits.items()):
-            if visit.code == invitation.code:
-                self.leave(key)
-        key = secrets.token_urlsafe(32)
         self._visits[key] = Visit(invitation.code, self._deadline())
         return key
 
@@ -74,10 +82,9 @@ class Study:
             invitation = self._ledger.find(visit.code)
             if visit.job:
                 raise Conflict("Finish or withdraw your search first.")
-            self._lookups[visit.code] = self._lookups.get(visit.code, 0) + 1
             if (
                 not (invitation and invitation.searches_left)
-                or self._lookups[visit.code] > MAX_LOOKUPS
+                or self._lookups.get(visit.code, 0) >= MAX_LOOKUPS
             ):
                 raise PermissionDenied("This code is used up.")
             found = list(filter(invitation.allows, self.directory.find(values)))
@@ -89,6 +96,11 @@ class Study:
                 raise InvalidInput(
                     "Several texts have those details. Please tell the study's operator."
                 )
+            if self._seal(visit.code, found[0]) in self._counted:
+                raise Conflict("That text has been counted already. Pick another.")
+            self._lookups[visit.code] = self._lookups.get(visit.code, 0) + (
+                invitation.documents is None
+            )
             visit.document = found[0]
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
@@ -135,33 +147,32 @@ class Study:
             sums = to_sums(
                 answer, self.client.corpus(self.settings.corpus).contents.documents, shown
             )
-            self._forget(visit)
+            self._counted.add(self._seal(visit.code, visit.document))
+            self.forget(visit)
             self.batch.add(sums, visit.code)
-
-    def start_over(self, visit: Visit) -> None:
-        """A search that failed costs no quota."""
-        with visit.lock:
-            with suppress(NotFound):
-                if visit.job and self.job(visit).state == JobState.FAILED:
-                    self._ledger.spend(visit.code, -1)
-            self._forget(visit)
 
     def leave(self, key: str) -> None:
         if visit := self._visits.pop(key, None):
-            self._forget(visit)
+            self.forget(visit)
 
     def expire(self, *, everyone: bool = False) -> None:
         for key in list(self._visits):
             if everyone or not self.visit(key):
                 self.leave(key)
 
-    def _forget(self, visit: Visit) -> None:
+    def forget(self, visit: Visit) -> None:
+        """Delete the pick and its job. A search that failed costs no quota."""
         with visit.lock:
             job, visit.job, visit.document = visit.job, "", ""
             if job:
                 # Should the orchestrator be away, the job still expires there.
                 with suppress(DasError):
+                    if self.client.job(job).state == JobState.FAILED:
+                        self._ledger.spend(visit.code, -1)
                     self.client.delete_job(job)
+
+    def _seal(self, code: str, document: str) -> bytes:
+        return hmac.digest(self._key, f"{code}/{document}".encode(), "sha256")
 
     def _deadline(self) -> float:
         return time.monotonic() + 60 * self.settings.keep_minutes

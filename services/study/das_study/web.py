@@ -161,7 +161,7 @@ def _answer(request: Request, form: Form, visit: Visiting) -> Response:
 
 
 def _again(request: Request, _: Form, visit: Visiting) -> Response:
-    _study(request).start_over(visit)
+    _study(request).forget(visit)
     return _onward()
 
 

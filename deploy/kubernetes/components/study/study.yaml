@@ -32,16 +32,19 @@ spec:
             - {name: DAS_STUDY_CORPUS, value: "study"}
             - {name: DAS_STUDY_FIELDS, value: "year title code"}
             - {name: DAS_TLS_CA, value: "/tls/ca.crt"}
-            - {name: DAS_TLS_CERT, value: "/tls/tls.crt"}
-            - {name: DAS_TLS_KEY, value: "/tls/tls.key"}
+            - {name: DAS_TLS_CERT, value: "/tls/study.crt"}
+            - {name: DAS_TLS_KEY, value: "/tls/study.key"}
             - name: DAS_TOKEN
               valueFrom:
                 secretKeyRef: {name: das-study, key: study.token}
           ports:
             - {name: https, containerPort: 7710}
+          # It reads the whole corpus before it listens.
+          startupProbe:
+            httpGet: {path: /live, port: https, scheme: HTTPS}
+            failureThreshold: 90
           livenessProbe:
             httpGet: {path: /live, port: https, scheme: HTTPS}
-            initialDelaySeconds: 10
           readinessProbe:
             httpGet: {path: /ready, port: https, scheme: HTTPS}
             timeoutSeconds: 5
@@ -58,7 +61,7 @@ spec:
             - {name: data, mountPath: /data}
       volumes:
         - name: tls
-          secret: {secretName: das-tls, defaultMode: 0440}
+          secret: {secretName: das-study, defaultMode: 0440}
         - {name: tmp, emptyDir: {}}
   volumeClaimTemplates:
     - metadata: {name: data}

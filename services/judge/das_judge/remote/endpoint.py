@@ -10,7 +10,7 @@ import openai
 import pydantic
 import tenacity
 
-from das.errors import SetupError, Unavailable
+from das.errors import JudgeFailed, SetupError, Unavailable
 from das_judge.remote.failures import Disconnected, Transient, Unsupported, interpret
 from das_judge.replies import NoVerdict
 from das_judge.spec import JudgeSpec
@@ -126,7 +126,7 @@ class Endpoint:
             return 0
         if isinstance(error, Transient) and error.seconds is not None:
             if error.seconds > self._spec.timeout_seconds:
-                raise Unavailable(
+                raise JudgeFailed(
                     f"The judge's endpoint asks for a pause of {error.seconds:.0f} s. Go on after it."
                 )
             # A rate limit is the account's, so every call waits.

@@ -97,7 +97,13 @@ class Database:
             await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     async def upgrade(self) -> None:
-        await self.run(self._upgrade)
+        try:
+            await self.run(self._upgrade)
+        except sa.exc.DatabaseError as error:
+            raise SetupError(
+                f"The database {self._engine.url.database} is damaged, or DAS may not change it. "
+                "Restore it, or correct its user's rights."
+            ) from error
 
     def _upgrade(self, connection: sa.Connection) -> None:
         if not self.is_sqlite:

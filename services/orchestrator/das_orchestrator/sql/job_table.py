@@ -29,6 +29,7 @@ class Claim:
     request: SearchRequest
     corpus: Corpus
     results: int
+    calls: int
     #: How often the job was started without ending or being handed back, this time included.
     attempts: int
 
@@ -38,7 +39,13 @@ class JobTable:
         self._database = database
 
     async def add(
-        self, owner: str, key: str, request: SearchRequest, corpus: Corpus, seconds: float
+        self,
+        owner: str,
+        key: str,
+        request: SearchRequest,
+        corpus: Corpus,
+        judge_fingerprint: str,
+        seconds: float,
     ) -> Job:
         data = encode(request, pb.SearchRequest).SerializeToString(deterministic=True)
         name, now, request_hash = uuid.uuid4().hex, time.time(), hashlib.sha256(data).hexdigest()
@@ -53,6 +60,7 @@ class JobTable:
             "generation": corpus.generation,
             "contents": asdict(corpus.contents),
             "quotes": request.options.explain or request.options.excerpt_characters > 0,
+            "judge_fingerprint": judge_fingerprint,
             "state": JobState.QUEUED.value,
             "targets": len(request.targets),
             "progress": asdict(Progress("waiting", 0)),
@@ -93,6 +101,13 @@ class JobTable:
         )
         return [decode(pb.SearchResult.FromString(row.result), SearchResult) for row in rows]
 
+    async def needs(self, job: str) -> tuple[bool, str]:
+        """Whether its results hold stored text, and the fingerprint of its judge."""
+        rows = await self._database.rows(
+            sa.select(jobs.c.quotes, jobs.c.judge_fingerprint).where(jobs.c.id == job)
+        )
+        return (rows[0].quotes, rows[0].judge_fingerprint) if rows else (False, "")
+
     async def counts(self) -> dict[str, float]:
         rows = await self._database.rows(
             sa.select(jobs.c.state, sa.func.count().label("jobs")).group_by(jobs.c.state)
@@ -102,12 +117,13 @@ class JobTable:
             for state in JobState
         }
 
-    async def claim(self, seconds: float) -> Claim | None:
+    async def claim(self, seconds: float, among: list[str] | None) -> Claim | None:
         lease = uuid.uuid4().hex
 
         def transaction(connection: sa.Connection) -> sa.Row[Any] | None:
             now = time.time()
             free = jobs.select().where(UNENDED, jobs.c.leased_until < now, jobs.c.expires > now)
+            free = free if among is None else free.where(jobs.c.id.in_(among))
             row = connection.execute(
                 free.order_by(jobs.c.created).limit(1).with_for_update(skip_locked=True)
             ).first()
@@ -128,13 +144,15 @@ class JobTable:
             return None
         request = decode(pb.SearchRequest.FromString(row.request), SearchRequest)
         corpus = Corpus(row.corpus, row.generation, read_contents(row.contents), row.created)
-        return Claim(row.id, lease, request, corpus, row.results, row.attempts + 1)
+        return Claim(row.id, lease, request, corpus, row.results, row.calls, row.attempts + 1)
 
-    async def renew(self, claim: Claim, seconds: float, progress: Progress) -> bool:
+    async def renew(self, claim: Claim, seconds: float, progress: Progress, calls: int) -> bool:
         """False once the job was cancelled, deleted or taken over."""
         return bool(
             await self._database.execute(
-                _held(claim).values(leased_until=time.time() + seconds, progress=asdict(progress))
+                _held(claim).values(
+                    leased_until=time.time() + seconds, progress=asdict(progress), calls=calls
+                )
             )
         )
 
@@ -149,14 +167,16 @@ class JobTable:
 
         await self._database.run(transaction)
 
-    async def hand_back(self, claim: Claim, *, failed_for_seconds: float = 0) -> None:
-        """A failed attempt counts, and the next one waits."""
+    async def hand_back(self, claim: Claim, calls: int, pause_seconds: float = 0) -> None:
+        """Such an attempt does not count against the job."""
+        waiting = Progress("waiting for a service" if pause_seconds else "waiting", 0)
         values = {
-            "leased_until": time.time() + failed_for_seconds,
-            "attempts": jobs.c.attempts - int(not failed_for_seconds),
+            "leased_until": time.time() + pause_seconds,
+            "attempts": jobs.c.attempts - 1,
+            "progress": asdict(waiting),
         }
         await self._database.execute(
-            _held(claim).values(state=JobState.QUEUED.value, lease="", **values)
+            _held(claim).values(state=JobState.QUEUED.value, lease="", calls=calls, **values)
         )
 
     async def end(self, claim: Claim, error: DasError | None) -> None:

@@ -50,6 +50,8 @@ jobs = sa.Table(
     sa.Column("contents", sa.JSON, nullable=False),
     # Whether its results hold stored text.
     sa.Column("quotes", sa.Boolean, nullable=False),
+    sa.Column("judge_fingerprint", sa.String(32), nullable=False),
+    sa.Column("calls", sa.Integer, nullable=False, default=0),
     sa.Column("state", sa.String(16), nullable=False, index=True),
     sa.Column("targets", sa.Integer, nullable=False),
     sa.Column("results", sa.Integer, nullable=False, default=0),

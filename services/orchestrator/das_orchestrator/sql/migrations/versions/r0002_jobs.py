@@ -19,6 +19,8 @@ def upgrade() -> None:
         sa.Column("generation", sa.String(32), nullable=False),
         sa.Column("contents", sa.JSON, nullable=False),
         sa.Column("quotes", sa.Boolean, nullable=False),
+        sa.Column("judge_fingerprint", sa.String(32), nullable=False),
+        sa.Column("calls", sa.Integer, nullable=False),
         sa.Column("state", sa.String(16), nullable=False, index=True),
         sa.Column("targets", sa.Integer, nullable=False),
         sa.Column("results", sa.Integer, nullable=False),
