@@ -25,6 +25,8 @@ CHANNEL_OPTIONS = (
     ("grpc.service_config", json.dumps({"loadBalancingConfig": [{"round_robin": {}}]})),
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 2000),
+    # Otherwise a new client inherits the back-off of an earlier one to the same address.
+    ("grpc.use_local_subchannel_pool", 1),
     # A machine that vanishes closes no connection.
     ("grpc.keepalive_time_ms", 60_000),
     ("grpc.keepalive_timeout_ms", 60_000),

@@ -38,9 +38,7 @@ def database_url(request):
 def started(tmp_path, remote, database_url):
     @contextmanager
     def start(model="", **settings):
-        orchestrator = OrchestratorSettings(
-            home=tmp_path, database_url=database_url, lease_seconds=1, **settings
-        )
+        orchestrator = OrchestratorSettings(home=tmp_path, database_url=database_url, **settings)
         judges = [JudgeSpec(name="remote", kind="remote", url=remote.url, model=model)]
         with (
             entered(

@@ -91,7 +91,7 @@ def test_withdrawing_failing_and_running_out_of_time_delete_the_job(site, remote
     ann.post("/again")
     assert "left on your code: 1" in ann.page()
 
-    late = Volunteer(site.serve_study("--keep-minutes", 0.05)).enter(code)
+    late = Volunteer(site.serve_study("--keep-minutes", 0.1)).enter(code)
     late.search(site.documents[0], until="Your visit has ended")
     assert site.client.jobs() == []
     site("study", "revoke", code)

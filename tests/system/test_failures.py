@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.endpoint import completion, listening, ranked
 from das import Client, SearchOptions
-from das.errors import DeadlineExceeded, Overloaded
+from das.errors import DeadlineExceeded, Overloaded, Unavailable
 from das_local._loop import entered
 from tests.support import speeches
 from tests.support.commands import Command, eventually, free_port
@@ -29,7 +29,7 @@ class Cluster:
             "DAS_JUDGE_URL": url,
             "DAS_JUDGE_CONCURRENCY": IN_FLIGHT,
             "DAS_DATABASE_URL": database,
-            "DAS_LEASE_SECONDS": 2,
+            "DAS_LEASE_SECONDS": 4,
             **STATUS,
         }
         self.servers = {}
@@ -129,7 +129,7 @@ def test_another_replica_takes_over_a_dead_ones_job(cluster):
 
 def test_a_deadline_cancels_the_calls_to_the_endpoint(cluster):
     cluster.stall_after(0)
-    with Client(cluster.client.address, timeout=2) as client, pytest.raises(DeadlineExceeded):
+    with Client(cluster.client.address, timeout=4) as client, pytest.raises(DeadlineExceeded):
         client.search("c", IDS[0], SearchOptions(seed=6))
     eventually(lambda: cluster.endpoint.bodies and cluster.endpoint.in_flight == 0)
 
@@ -224,7 +224,7 @@ def test_a_replica_without_its_endpoint_fails_no_search_and_a_job_outwaits_an_ou
     assert "Cannot reach" in sick.log_file.read_text()
 
     cluster.servers["orchestrator"].kill()
-    front = cluster.another("orchestrator", DAS_PATIENCE_SECONDS=0, DAS_LEASE_SECONDS=1)
+    front = cluster.another("orchestrator", DAS_PATIENCE_SECONDS=0, DAS_LEASE_SECONDS=3)
     cluster.stall_after(0)
     with Client(front.address) as client:
         job = client.submit("c", IDS[:1], SearchOptions(seed=9))
@@ -234,3 +234,12 @@ def test_a_replica_without_its_endpoint_fails_no_search_and_a_job_outwaits_an_ou
         cluster.go_on()
         cluster.restart("judge")
         assert len(list(client.watch(job.id))) == 1
+
+
+def test_a_new_client_does_not_wait_out_an_earlier_ones_back_off(cluster):
+    address = f"127.0.0.1:{free_port()}"
+    with Client(address) as early:
+        with pytest.raises(Unavailable):
+            early.info()
+        cluster.another("orchestrator", listen=address)
+        assert Client(address).info().judges

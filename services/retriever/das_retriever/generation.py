@@ -38,7 +38,7 @@ class Generation:
                 f"up to {layout.FORMAT_VERSION}. Upgrade DAS."
             )
         self._has_dense = bool(manifest["recipe"]["encoder"])
-        self._has_model = bool(manifest["style_model"])
+        self._has_model = bool(manifest.get("style_model"))
 
     @cached_property
     def style_model(self) -> StyleModel | None:
