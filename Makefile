@@ -19,8 +19,8 @@ demo: export DAS_SERVER :=
 demo: install
 	$(BIN)/python examples/speeches.py build/demo/speeches.jsonl
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
-	$(BIN)/das search --corpus speeches --id 1862-Lincoln-1/3 --top-k 5 --explain
-	$(BIN)/das audit build/demo/speeches.jsonl --judged 4 --defence normalise --report build/demo/report.html
+	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain
+	$(BIN)/das audit build/demo/speeches.jsonl --judged 3 --report build/demo/report.html
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

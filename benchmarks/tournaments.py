@@ -16,7 +16,8 @@ from das_orchestrator.plan import POOLS
 from das_orchestrator.tournament import Rules, planned_groups, play
 
 TARGETS = 1000
-SKILLS = (2.0, 3.0)
+# At 2, the paper's settings on a dense pool come close to the paper's own figures.
+SKILLS = (1.25, 2.0, 3.0)
 CUTOFFS = (1, 5, 10, 20)
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _NOISE = 0.5**0.5

@@ -122,6 +122,7 @@ class _PlainProgress:
         self._last = news
         if (
             now - self._shown >= _PLAIN_PROGRESS_SECONDS
+            and now - self._began >= 2
             and news.total >= news.done > self._first.done
         ):
             left = (now - self._began) * (news.total - news.done) / (news.done - self._first.done)

@@ -28,7 +28,7 @@ def test_the_chat_judge_completes_a_search_on_a_real_instruct_model(tmp_path, ca
     judge = JudgeSpec(name="chat", kind="chat", model=models.INSTRUCT)
     result = search(tmp_path, judge, SearchOptions(pool=3, trials=1))
     assert (result.judge_calls, result.failed_calls, result.output_tokens) == (1, 0, 0)
-    assert [match.score for match in result.matches[:3]] == [2, 1, 0]
+    assert [match.judge_score for match in result.matches[:3]] == [2, 1, 0]
     assert result.judge_model == models.INSTRUCT
 
 
@@ -108,4 +108,4 @@ def test_the_remote_judge_completes_a_search_against_llama_server(tmp_path):
         )
     assert (result.judge_calls, result.failed_calls, result.judge_model) == (2, 0, "smol")
     assert result.texts_cut > 0
-    assert sum(match.score for match in result.matches) == 6
+    assert sum(match.judge_score or 0 for match in result.matches) == 6

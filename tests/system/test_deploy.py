@@ -76,7 +76,7 @@ def kubectl(secrets, tmp_path_factory):
         f"--etcd-servers {store} --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port {port} "
         f"--tls-cert-file {secrets}/tls.crt --tls-private-key-file {key} --token-auth-file "
         f"{folder}/tokens.csv "
-        f"--service-account-key-file {key} --service-account-signing-key-file {key} "
+        f"--service-account-key-file {secrets}/tls.crt --service-account-signing-key-file {key} "
         "--service-account-issuer test "
         "--endpoint-reconciler-type none --service-cluster-ip-range 10.0.0.0/24"
     )

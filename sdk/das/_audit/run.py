@@ -19,7 +19,7 @@ from das._audit.trec import write_trec
 from das._audit.truth import Case, Truth
 from das._client import Client, OnProgress
 from das._readers.corpus import Dataset
-from das._types import Estimate, Retrieval, SearchResult
+from das._types import NO_JUDGE, Estimate, Retrieval, SearchResult
 from das._version import __version__
 from das.limits import MAX_POOL
 
@@ -246,5 +246,7 @@ def _settings(truth: Truth, options: AuditOptions) -> dict[str, object]:
         texts.update(text.encode() + b"\0")
     chosen = asdict(replace(options, rewritten=None))
     given = chosen.pop("search") | chosen
+    if options.search.judge == NO_JUDGE:
+        del given["judged"]
     shown = {name: value for name, value in given.items() if value or name in ("seed", "queries")}
     return {"version": __version__, "corpus_sha256": texts.hexdigest(), **shown}

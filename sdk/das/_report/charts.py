@@ -40,7 +40,7 @@ def rank_curves(
         list(chance), list(chance.values()), "--", color="#555555", label="Chance", clip_on=False
     )
     axes.set_xticks(list(chance))
-    axes.legend(frameon=False)
+    _legend(axes)
     return _svg(axes, shares=True)
 
 
@@ -57,16 +57,20 @@ def mean_ranks(curves: Mapping[str, Sequence[float]]) -> str:
     for (name, curve), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):
         axes.plot(curve, color=colour, marker=marker, markersize=4, label=name)
     axes.set_xticks(range(max(map(len, curves.values()))))
-    axes.legend(frameon=False)
+    _legend(axes)
     return _svg(axes, shares=False)
 
 
 def _axes(across: str, up: str) -> Axes:
-    axes = Figure(figsize=(4.6, 3.1), layout="constrained").subplots()
+    axes = Figure(figsize=(4.6, 3.3), layout="constrained").subplots()
     axes.set(xlabel=across, ylabel=up, axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="#e5e5e5")
     return axes
+
+
+def _legend(axes: Axes) -> None:
+    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
 
 
 def _svg(axes: Axes, *, shares: bool) -> str:

@@ -555,7 +555,7 @@ class Match(_message.Message):
     rank: _builtins.int
     """Its place, from 1."""
     score: _builtins.float
-    """What the ranking is by: tournament points, or the retrieval score with any pair score added.
+    """What the ranking is by: tournament points with any head start, or the retrieval score with any pair score added.
     Scores compare within one result only.
     """
     retrieval_rank: _builtins.int

@@ -11,7 +11,7 @@ from das_orchestrator.bench import Bench
 from das_orchestrator.fusion import fuse
 from das_orchestrator.plan import Plan
 from das_orchestrator.sql.cache import Value
-from das_orchestrator.tournament import Rules, planned_groups, play
+from das_orchestrator.tournament import Outcome, Rules, planned_groups, play
 from das_serving.messages import (
     Hit,
     PairScore,
@@ -66,8 +66,9 @@ async def hear(
 ) -> Judged:
     hearing = _Hearing(bench, target, texts, planned_calls(plan, len(pool)), on_call)
     if plan.rules:
-        scores, rounds = await hearing.hold_tournament(plan.rules)
-        fused = scores
+        outcome = await hearing.hold_tournament(plan.rules)
+        scores = [float(outcome.points[place]) for place in range(len(pool))]
+        fused, rounds = outcome.scores, outcome.rounds
     else:
         scores, rounds = await hearing.score_pairs(), []
         fused = fuse([hit.score for hit in pool], scores)
@@ -108,11 +109,10 @@ class _Hearing:
             )
         return warnings
 
-    async def hold_tournament(self, rules: Rules) -> tuple[list[float], list[Round]]:
+    async def hold_tournament(self, rules: Rules) -> Outcome:
         await self._bench.recall_model()
         seed = f"{self._options.seed}/{self._target_digest}"
-        outcome = await play(len(self._texts), self, rules, seed)
-        return [float(outcome.points[place]) for place in range(len(self._texts))], outcome.rounds
+        return await play(len(self._texts), self, rules, seed)
 
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
         """The tournament's referee."""

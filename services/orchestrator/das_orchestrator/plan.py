@@ -86,6 +86,7 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     }
     rules = Rules(
         options.tournament or Tournament.ADAPTIVE,
+        retrieved=retrieval != Retrieval.NONE,
         **{name: value for name, value in given.items() if value is not None},
     )
     plays = judge is not None and (options.tournament is not None or not judge.scores_pairs)

@@ -4,6 +4,7 @@ A candidate is its position in the pool, nearest first. No id or text reaches th
 """
 
 import asyncio
+import math
 import random
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Sequence
@@ -34,6 +35,8 @@ class Rules:
     top_k: int = 20  # k
     trials: int = 5  # m
     growth: int = 5  # alpha
+    #: Whether the pool's order is evidence. Without retrieval it is a shuffle.
+    retrieved: bool = True
 
     def __post_init__(self) -> None:
         check_range("The group size", self.group_size, MIN_GROUP_SIZE, MAX_GROUP_SIZE)
@@ -43,8 +46,10 @@ class Rules:
 
 @dataclass(frozen=True)
 class Outcome:
-    #: Every candidate, by points and then by retrieval rank.
+    #: Every candidate, by score and then by retrieval rank.
     order: list[int]
+    #: For each candidate, its points and any head start.
+    scores: list[float]
     points: Counter[int]
     rounds: list[Round]
 
@@ -58,8 +63,12 @@ async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Out
             for trial in phase.trials
         )
         rounds += [played for trial in trials for played in trial]
-        standing = _by_points(pool_size, _total(rounds))
-    return Outcome(standing, _total(rounds), rounds)
+        standing = _by(_total(rounds), pool_size)
+    points = _total(rounds)
+    scores = [
+        points[candidate] + start for candidate, start in enumerate(_head_starts(pool_size, rules))
+    ]
+    return Outcome(_by(scores, pool_size), scores, points, rounds)
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
@@ -92,17 +101,17 @@ def _phases(pool_size: int, rules: Rules) -> list[_Phase]:
         case Tournament.ADAPTIVE:
             leaders = min(pool_size, max(pool_size // _LEADERS_PART, 3 * size))
             # The first trial only picks the leaders, unless it is the only one.
-            until = 2 * size if rules.trials > 1 else SURVIVORS
+            until = 2 * size if rules.trials > 1 else None
             return [
                 _Phase(trials[:1], pool_size, _rounds(pool_size, size, until)),
-                _Phase(trials[1:], leaders, _rounds(leaders, size, until=SURVIVORS)),
+                _Phase(trials[1:], leaders, _rounds(leaders, size, until=None)),
             ]
 
 
-def _rounds(entrants: int, group_size: int, until: int) -> list[list[int]]:
-    """Rounds until no more than `until` are left. Even a pool that small plays one."""
+def _rounds(entrants: int, group_size: int, until: int | None) -> list[list[int]]:
+    """Rounds until no more than `until` are left, or else down to one group. There is always one."""
     rounds: list[list[int]] = []
-    while entrants > 1 and (not rounds or entrants > until):
+    while entrants > 1 and (not rounds or (entrants > until if until else len(rounds[-1]) > 1)):
         count = -(-entrants // group_size)
         # Nearly equal groups, so that no small last one hands out points without a contest.
         rounds.append([len(range(index, entrants, count)) for index in range(count)])
@@ -166,8 +175,21 @@ def _places(group_size: int, rules: Rules) -> int:
     return _survivors(group_size)
 
 
-def _by_points(pool_size: int, points: Counter[int]) -> list[int]:
-    return sorted(range(pool_size), key=lambda candidate: -points[candidate])
+def _head_starts(pool_size: int, rules: Rules) -> list[float]:
+    """The adaptive tournament keeps retrieval's evidence, or a weak judge would do harm.
+
+    The nearest candidate starts ahead by a little less than winning every final gains over coming
+    second, so one that always wins comes first from anywhere in the pool.
+    """
+    if rules.format != Tournament.ADAPTIVE or not rules.retrieved or pool_size < 2:
+        return [0.0] * pool_size
+    last = [phase for phase in _phases(pool_size, rules) if phase.trials][-1]
+    lead = 0.9 * len(last.trials) * rules.growth ** (len(last.rounds) - 1)
+    return [lead * (1 - math.log(rank, pool_size)) for rank in range(1, pool_size + 1)]
+
+
+def _by(scores: Sequence[float] | Counter[int], pool_size: int) -> list[int]:
+    return sorted(range(pool_size), key=lambda candidate: -scores[candidate])
 
 
 def _survivors(group_size: int) -> int:
