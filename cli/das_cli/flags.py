@@ -197,7 +197,8 @@ class Ranking:
     )
     group_size: Annotated[int | None, option("Ranking", "Candidates in a group (10).", "N")] = None
     trials: Annotated[
-        int | None, option("Ranking", "How often the tournament is played (5).", "N")
+        int | None,
+        option("Ranking", "Trials of the tournament (5). Adaptive plays two rounds for each.", "N"),
     ] = None
     domain: Annotated[
         str, option("Ranking", "The prompt: general, review, blog, email or paper.", "NAME")

@@ -8,12 +8,13 @@ from benchmarks.endpoint import candidates, completion, ranked
 from das import SearchOptions, Tournament
 from das.errors import CallLimitReached, InvalidInput, JudgeFailed
 from das_local import JudgeSpec
+from das_orchestrator.plan import POOLS
 from das_orchestrator.tournament import Rules, planned_groups
 from tests.support import speeches
 from tests.support.commands import holds
 
 TARGET = speeches.documents()[0]
-OPTIONS = SearchOptions(pool=40, trials=2)  # Five groups, and then four.
+OPTIONS = SearchOptions(pool=40, trials=2, tournament=Tournament.PAPER)  # Four groups, twice.
 
 
 @pytest.fixture
@@ -33,7 +34,8 @@ def search(client, **changes):
 
 
 def test_the_default_tournament_makes_a_tenth_of_the_papers_calls():
-    assert planned_groups(400, Rules()).total() <= 124
+    assert Rules().format == Tournament.ADAPTIVE
+    assert planned_groups(POOLS[Tournament.ADAPTIVE], Rules()).total() <= 124
 
 
 def test_usage_is_the_endpoints_own_and_the_estimate_calls_nobody(client, remote):
@@ -111,7 +113,7 @@ def test_a_rounds_groups_overlap_up_to_the_cap(client, remote):
         return completion(ranked(body))
 
     remote.default = slow
-    search(client, tournament=Tournament.PAPER)
+    search(client)
     assert remote.most_in_flight == 3
 
 

@@ -11,7 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from benchmarks.endpoint import completion, ranked
-from das import Client, JobState, SearchOptions, Target, errors
+from das import Client, JobState, SearchOptions, Target, Tournament, errors
 from das_embedder.embedder import EmbedderSettings
 from das_local import JudgeSpec
 from das_local._loop import entered
@@ -24,7 +24,7 @@ from tests.support.commands import eventually, holds
 
 DOCUMENTS = speeches.documents()[:30]
 IDS = [document.id for document in DOCUMENTS]
-OPTIONS = SearchOptions(pool=10, trials=1)
+OPTIONS = SearchOptions(pool=10, trials=1, tournament=Tournament.PAPER)  # One call a target.
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

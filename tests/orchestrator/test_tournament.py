@@ -135,9 +135,13 @@ async def test_a_rounds_groups_are_judged_at_once():
 
 
 @given(st.integers(2, 300), st.integers(3, 12), st.integers(1, 5))
-def test_the_adaptive_head_start_never_beats_a_candidate_who_always_wins(pool, group_size, trials):
+def test_the_adaptive_head_start_never_puts_one_who_never_wins_above_one_who_always_does(
+    pool, group_size, trials
+):
     # The farthest is the best, and the nearest the second best.
     referee = Referee(lambda candidate: -1 if candidate == pool - 1 else candidate)
     outcome = asyncio.run(play(pool, referee, Rules(group_size=group_size, trials=trials), "seed"))
-    assert outcome.order[0] == pool - 1
+    winners = {min(group, key=referee.key) for group in referee.groups}
+    assert all(pool - 1 in played.points for played in outcome.rounds)
+    assert set(outcome.order[: outcome.order.index(pool - 1)]) <= winners
     assert outcome.scores[0] > outcome.points[0]

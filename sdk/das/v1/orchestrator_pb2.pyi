@@ -29,7 +29,7 @@ class _TournamentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Tournament
     TOURNAMENT_UNSPECIFIED: _Tournament.ValueType  # 0
     """Pair scores for a judge that gives them, and TOURNAMENT_ADAPTIVE for any other."""
     TOURNAMENT_ADAPTIVE: _Tournament.ValueType  # 1
-    """Groups seeded by standing, and later trials among the leaders alone."""
+    """Groups seeded by standing, in rounds that seat ever fewer of the leaders."""
     TOURNAMENT_PAPER: _Tournament.ValueType  # 2
     """The paper's Algorithm 2."""
     TOURNAMENT_NO_ELIMINATION: _Tournament.ValueType  # 3
@@ -43,7 +43,7 @@ class Tournament(_Tournament, metaclass=_TournamentEnumTypeWrapper):
 TOURNAMENT_UNSPECIFIED: Tournament.ValueType  # 0
 """Pair scores for a judge that gives them, and TOURNAMENT_ADAPTIVE for any other."""
 TOURNAMENT_ADAPTIVE: Tournament.ValueType  # 1
-"""Groups seeded by standing, and later trials among the leaders alone."""
+"""Groups seeded by standing, in rounds that seat ever fewer of the leaders."""
 TOURNAMENT_PAPER: Tournament.ValueType  # 2
 """The paper's Algorithm 2."""
 TOURNAMENT_NO_ELIMINATION: Tournament.ValueType  # 3
@@ -423,7 +423,9 @@ class SearchOptions(_message.Message):
     group_size: _builtins.int
     """The most candidates in a group: the paper's l. The default is 10."""
     trials: _builtins.int
-    """How often the tournament is played: the paper's m. The default is 5."""
+    """How often the tournament is played: the paper's m. The default is 5. The adaptive tournament
+    is played once, with two rounds for each.
+    """
     seed: _builtins.int
     """Fixes every random choice."""
     domain: _builtins.str
@@ -630,7 +632,7 @@ class Round(_message.Message):
     trial: _builtins.int
     """The trial, from 1."""
     number: _builtins.int
-    """The round within the trial, from 1."""
+    """The round, from 1. Each trial starts again, except in the adaptive tournament."""
     @_builtins.property
     def points(self) -> _containers.ScalarMap[_builtins.int, _builtins.float]:
         """Points by position in the result's pool, from zero."""

@@ -19,7 +19,7 @@ def check_hardware(spec: JudgeSpec) -> None:
     if not spec.model:
         raise SetupError(
             f"There is no GPU here. The chat judge's {spec.model_name} is an 8 GB download, needs "
-            "16 GB of memory, and takes minutes for each of a search's 120 calls on a CPU. Use "
+            "16 GB of memory, and takes minutes for each of a search's 124 calls on a CPU. Use "
             "--judge likelihood or --judge remote, or name the model with --judge-model to go ahead."
         )
     log.warning(

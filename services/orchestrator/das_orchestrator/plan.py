@@ -23,7 +23,7 @@ from das_orchestrator.tournament import Rules
 # Pairs cost a model pass each, so few are scored.
 PAIR_POOL = 16
 POOLS = {
-    Tournament.ADAPTIVE: 400,
+    Tournament.ADAPTIVE: 800,
     Tournament.PAPER: 2000,
     Tournament.NO_ELIMINATION: 2000,
     Tournament.ONE_PROMPT: 100,

@@ -9,6 +9,7 @@ import random
 from collections import Counter
 from collections.abc import Coroutine, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from das import Round, Tournament
@@ -19,8 +20,7 @@ T = TypeVar("T")
 # With groups of two, an odd candidate would advance without a contest.
 MIN_GROUP_SIZE = 3
 SURVIVORS = 2
-# After its first trial, the adaptive tournament goes on with the best third.
-_LEADERS_PART = 3
+_ROUNDS_PER_TRIAL = 2  # Of the adaptive tournament.
 
 
 class Referee(Protocol):
@@ -55,102 +55,106 @@ class Outcome:
 
 
 async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Outcome:
-    rounds: list[Round] = []
-    standing = list(range(pool_size))
-    for phase in _phases(pool_size, rules):
-        trials = await _together(
-            _trial(trial, standing[: phase.entrants], phase.rounds, referee, rules, seed)
-            for trial in phase.trials
-        )
-        rounds += [played for trial in trials for played in trial]
-        standing = _by(_total(rounds), pool_size)
-    points = _total(rounds)
-    scores = [
-        points[candidate] + start for candidate, start in enumerate(_head_starts(pool_size, rules))
-    ]
-    return Outcome(_by(scores, pool_size), scores, points, rounds)
+    runs = await _together(
+        _run(run, pool_size, referee, rules, f"{seed}/{number}")
+        for number, run in enumerate(_schedule(pool_size, rules), start=1)
+    )
+    rounds = [played for run in runs for played in run]
+    scores = _scores(pool_size, rounds, rules)
+    return Outcome(_by(scores), scores, _total(rounds), rounds)
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
     """How many groups of each size `play` will have judged. No verdict changes that."""
-    phases = _phases(pool_size, rules)
-    return Counter(
-        size for phase in phases for sizes in phase.rounds for size in sizes * len(phase.trials)
-    )
+    runs = _schedule(pool_size, rules)
+    return Counter(size for run in runs for planned in run for size in planned.sizes)
 
 
 @dataclass(frozen=True)
-class _Phase:
-    """Trials that run side by side, among the best `entrants` so far."""
-
-    trials: range
-    entrants: int
-    #: The group sizes of each round.
-    rounds: list[list[int]]
+class _Planned:
+    trial: int
+    #: The size of each group of this round.
+    sizes: list[int]
+    weight: float  # phi
 
 
-def _phases(pool_size: int, rules: Rules) -> list[_Phase]:
-    trials, size = range(1, rules.trials + 1), rules.group_size
+def _schedule(pool_size: int, rules: Rules) -> list[list[_Planned]]:
+    """Runs of rounds. The runs are independent, and are played side by side."""
+    if pool_size < 2:
+        return []
+    trials = range(1, rules.trials + 1)
     match rules.format:
         case Tournament.PAPER:
-            return [_Phase(trials, pool_size, _rounds(pool_size, size, until=rules.top_k))]
+            return [_knockout(trial, pool_size, rules, until=rules.top_k) for trial in trials]
         case Tournament.NO_ELIMINATION:
-            return [_Phase(trials, pool_size, _rounds(pool_size, size, until=pool_size))]
+            return [_knockout(trial, pool_size, rules, until=pool_size) for trial in trials]
         case Tournament.ONE_PROMPT:
-            return [_Phase(trials[:1], pool_size, [[pool_size]] if pool_size > 1 else [])]
+            return [[_Planned(1, [pool_size], 1)]]
         case Tournament.ADAPTIVE:
-            leaders = min(pool_size, max(pool_size // _LEADERS_PART, 3 * size))
-            # The first trial only picks the leaders, unless it is the only one.
-            until = 2 * size if rules.trials > 1 else None
-            return [
-                _Phase(trials[:1], pool_size, _rounds(pool_size, size, until)),
-                _Phase(trials[1:], leaders, _rounds(leaders, size, until=None)),
-            ]
+            return [_narrowing(pool_size, rules)]
 
 
-def _rounds(entrants: int, group_size: int, until: int | None) -> list[list[int]]:
-    """Rounds until no more than `until` are left, or else down to one group. There is always one."""
-    rounds: list[list[int]] = []
-    while entrants > 1 and (not rounds or (entrants > until if until else len(rounds[-1]) > 1)):
-        count = -(-entrants // group_size)
-        # Nearly equal groups, so that no small last one hands out points without a contest.
-        rounds.append([len(range(index, entrants, count)) for index in range(count)])
-        entrants = sum(map(_survivors, rounds[-1]))
+def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Planned]:
+    """Rounds until no more than `until` are left. There is always one."""
+    rounds: list[_Planned] = []
+    while not rounds or entrants > until:
+        sizes = _group_sizes(entrants, rules.group_size)
+        rounds.append(_Planned(trial, sizes, rules.growth ** len(rounds)))
+        entrants = sum(map(_survivors, sizes))
     return rounds
 
 
-async def _trial(
-    trial: int,
-    entrants: list[int],
-    schedule: list[list[int]],
-    referee: Referee,
-    rules: Rules,
-    seed: str,
+def _narrowing(pool_size: int, rules: Rules) -> list[_Planned]:
+    """Round n seats about 1/n² of the pool, so that most calls go to those who may end on top.
+
+    Later rounds weigh less: a judge that misread a text once will mostly do so again.
+    """
+    rounds: list[_Planned] = []
+    survivors = pool_size
+    for index in range(_ROUNDS_PER_TRIAL * rules.trials):
+        groups = max(1, round(pool_size / rules.group_size / (index + 1) ** 2))
+        seats = min(pool_size, max(survivors, groups * rules.group_size))
+        sizes = _group_sizes(seats, rules.group_size)
+        rounds.append(_Planned(index // _ROUNDS_PER_TRIAL + 1, sizes, (index + 1) ** -0.5))
+        survivors = sum(map(_survivors, sizes))
+    return rounds
+
+
+def _group_sizes(entrants: int, largest: int) -> list[int]:
+    """Nearly equal, so that no small last group hands out points without a contest."""
+    count = -(-entrants // largest)
+    return [len(range(index, entrants, count)) for index in range(count)]
+
+
+async def _run(
+    schedule: list[_Planned], pool_size: int, referee: Referee, rules: Rules, seed: str
 ) -> list[Round]:
-    rounds = []
-    alive = entrants
-    for number, sizes in enumerate(schedule, start=1):
-        chance = random.Random(f"{seed}/{trial}/{number}")
-        groups = _deal(alive, len(sizes), chance, seeded=rules.format == Tournament.ADAPTIVE)
+    rounds: list[Round] = []
+    advancing = set(range(pool_size))
+    seeded = rules.format == Tournament.ADAPTIVE
+    for number, planned in enumerate(schedule, start=1):
+        standing = _by(_scores(pool_size, rounds, rules)) if seeded else range(pool_size)
+        # Seats that the survivors leave go to the best of the rest.
+        rest = (candidate for candidate in standing if candidate not in advancing)
+        seated = advancing.union(islice(rest, sum(planned.sizes) - len(advancing)))
+        groups = _deal(
+            [candidate for candidate in standing if candidate in seated],
+            len(planned.sizes),
+            random.Random(f"{seed}/{number}"),
+            seeded=seeded,
+        )
         places = [_places(len(group), rules) for group in groups]
         verdicts = await _together(map(referee.rank, groups, places))
 
-        weight = rules.growth ** (number - 1)  # phi
         points: dict[int, float] = {}
-        advancing: set[int] = set()
+        advancing = set()
         for group, verdict, count in zip(groups, verdicts, places, strict=True):
             # A missing verdict is never made up: the nearest by retrieval go on, without points.
             winners = (verdict or sorted(group))[:count]
             advancing.update(winners)
-            if verdict:
-                points.update(
-                    {
-                        winner: (max(count, SURVIVORS) - place) * weight
-                        for place, winner in enumerate(winners)
-                    }
-                )
-        alive = [candidate for candidate in alive if candidate in advancing]
-        rounds.append(Round(trial, number, points))
+            for place, winner in enumerate(winners if verdict else ()):
+                points[winner] = (max(count, SURVIVORS) - place) * planned.weight
+        rounds.append(Round(planned.trial, number, points))
     return rounds
 
 
@@ -175,21 +179,25 @@ def _places(group_size: int, rules: Rules) -> int:
     return _survivors(group_size)
 
 
+def _scores(pool_size: int, rounds: Iterable[Round], rules: Rules) -> list[float]:
+    points = _total(rounds)
+    return [points[place] + start for place, start in enumerate(_head_starts(pool_size, rules))]
+
+
 def _head_starts(pool_size: int, rules: Rules) -> list[float]:
     """The adaptive tournament keeps retrieval's evidence, or a weak judge would do harm.
 
-    The nearest candidate starts ahead by a little less than winning every final gains over coming
-    second, so one that always wins comes first from anywhere in the pool.
+    The nearest candidate starts ahead by a little less than winning every round gains over coming
+    second. So one that always wins, from anywhere in the pool, passes all who never do.
     """
     if rules.format != Tournament.ADAPTIVE or not rules.retrieved or pool_size < 2:
         return [0.0] * pool_size
-    last = [phase for phase in _phases(pool_size, rules) if phase.trials][-1]
-    lead = 0.9 * len(last.trials) * rules.growth ** (len(last.rounds) - 1)
+    lead = 0.9 * sum(planned.weight for planned in _narrowing(pool_size, rules))
     return [lead * (1 - math.log(rank, pool_size)) for rank in range(1, pool_size + 1)]
 
 
-def _by(scores: Sequence[float] | Counter[int], pool_size: int) -> list[int]:
-    return sorted(range(pool_size), key=lambda candidate: -scores[candidate])
+def _by(scores: Sequence[float]) -> list[int]:
+    return sorted(range(len(scores)), key=lambda candidate: -scores[candidate])
 
 
 def _survivors(group_size: int) -> int:
