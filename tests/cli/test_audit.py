@@ -89,6 +89,8 @@ def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
         10,
         "--trials",
         1,
+        "--tournament",
+        "paper",
     )
     remote.script, remote.default = [answering] * 2, never
     process = das.start(*audit)

@@ -15,15 +15,15 @@ def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file,
     )
     das("index", speeches_file, "--corpus", "speeches")
     local = das(*SEARCH, "--judges", "judges.toml", "--dry-run", PYTHONPROFILEIMPORTTIME=1)
-    assert "At most 24 judge calls" in local.stdout
+    assert "At most 18 judge calls" in local.stdout
     assert " torch\n" not in local.stderr
 
     api = (*SEARCH, "--judges", "judges.toml", "--judge", "api")
     estimate = das.json(*api, "--dry-run", "--tournament", "paper")
     assert (estimate["judge_calls"], estimate["cost"]) == (40, estimate["input_tokens"] / 1e6)
-    assert "run it again" in das(*api, "--max-calls", 20, status=6, MY_KEY="k").stderr
+    assert "run it again" in das(*api, "--max-calls", 14, status=6, MY_KEY="k").stderr
     assert das.json(*api, MY_KEY="k")["judge_calls"] == 4
-    assert [headers["authorization"] for headers in remote.headers] == ["Bearer k"] * 24
+    assert [headers["authorization"] for headers in remote.headers] == ["Bearer k"] * 18
     assert "no dense vectors" in das(*api, "--preset", "paper", status=2).stderr
 
 

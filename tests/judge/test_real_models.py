@@ -1,7 +1,7 @@
 import pytest
 
 import das_local
-from das import Document, SearchOptions
+from das import Document, SearchOptions, Tournament
 from das.errors import SetupError
 from das_judge.panel import Panel
 from das_local import JudgeSpec
@@ -26,7 +26,7 @@ def search(home, judge, options, documents=DOCUMENTS):
 
 def test_the_chat_judge_completes_a_search_on_a_real_instruct_model(tmp_path, caplog):
     judge = JudgeSpec(name="chat", kind="chat", model=models.INSTRUCT)
-    result = search(tmp_path, judge, SearchOptions(pool=3, trials=1))
+    result = search(tmp_path, judge, SearchOptions(pool=3, trials=1, tournament=Tournament.PAPER))
     assert (result.judge_calls, result.failed_calls, result.output_tokens) == (1, 0, 0)
     assert [match.judge_score for match in result.matches[:3]] == [2, 1, 0]
     assert result.judge_model == models.INSTRUCT
@@ -37,7 +37,7 @@ def test_the_chat_judge_completes_a_search_on_a_qwen_and_fits_its_context(tmp_pa
     result = search(
         tmp_path,
         JudgeSpec(name="chat", kind="chat", model=qwen),
-        SearchOptions(pool=10, trials=1),
+        SearchOptions(pool=10, trials=1, tournament=Tournament.PAPER),
         long,
     )
     assert (result.judge_calls, result.failed_calls, result.texts_cut) == (1, 0, 11)
@@ -104,7 +104,10 @@ def test_the_remote_judge_completes_a_search_against_llama_server(tmp_path):
             name="llama", kind="remote", profile="llama.cpp", url=f"http://127.0.0.1:{port}/v1"
         )
         result = search(
-            tmp_path / "home", judge, SearchOptions(pool=4, trials=2), speeches.documents()
+            tmp_path / "home",
+            judge,
+            SearchOptions(pool=5, trials=2, tournament=Tournament.PAPER),
+            speeches.documents(),
         )
     assert (result.judge_calls, result.failed_calls, result.judge_model) == (2, 0, "smol")
     assert result.texts_cut > 0

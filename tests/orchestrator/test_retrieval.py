@@ -55,7 +55,7 @@ def test_candidates_can_be_restricted_and_excluded(client):
 def test_an_extra_candidate_scores_as_its_stored_twin_and_is_not_kept(client):
     extra = Document("extra", DOCUMENTS[3].text)
     scores = dict(ranking(client.search("speeches", FIRST.id, EVERYONE, extra_candidates=[extra])))
-    assert scores["extra"] == pytest.approx(scores[DOCUMENTS[3].id], abs=2e-3)
+    assert scores["extra"] == scores[DOCUMENTS[3].id]
     assert list(client.documents("speeches", ids=["extra"])) == []
 
 

@@ -1,5 +1,6 @@
 """Real, labelled text: eight passages each from ten presidents."""
 
+from dataclasses import dataclass
 from functools import cache
 
 from das import Dataset, Document
@@ -34,5 +35,15 @@ def documents():
     return list(dataset())
 
 
+@dataclass(eq=False)
+class _Score:
+    """Qdrant adds float32 terms in no fixed order. Rounding would not hide that at a boundary."""
+
+    value: float
+
+    def __eq__(self, other):
+        return abs(self.value - other.value) < 5e-4
+
+
 def ranking(result):
-    return [(match.id, round(match.score, 3)) for match in result.matches]
+    return [(match.id, _Score(match.score)) for match in result.matches]

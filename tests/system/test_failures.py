@@ -12,6 +12,7 @@ from benchmarks.endpoint import completion, listening, ranked
 from das import Client, SearchOptions
 from das.errors import DeadlineExceeded, Overloaded, Unavailable
 from das_local._loop import entered
+from das_orchestrator.tournament import Rules, planned_groups
 from tests.support import speeches
 from tests.support.commands import Command, eventually, free_port
 from tests.support.endpoint import Endpoint
@@ -19,6 +20,7 @@ from tests.support.speeches import ranking
 
 IDS = [document.id for document in speeches.documents()]
 IN_FLIGHT = 2
+CALLS = planned_groups(len(IDS) - 1, Rules()).total()
 STATUS = {"DAS_STATUS_LISTEN": "127.0.0.1:0"}
 
 
@@ -105,8 +107,8 @@ def test_kill_9_in_mid_search_gives_the_same_ranking_and_repeats_only_calls_in_f
         cluster.restart(victim)
         disturbed = results.result(timeout=120)
     calls = [json.dumps(body) for body in cluster.endpoint.bodies]
-    assert len(set(calls)) == 48
-    assert len(calls) == 48 + IN_FLIGHT * (victim != "retriever")
+    assert len(set(calls)) == 2 * CALLS
+    assert len(calls) == 2 * CALLS + IN_FLIGHT * (victim != "retriever")
     undisturbed = cluster.client.search_many("c", targets, replace(options, no_cache=True))
     assert list(map(ranking, disturbed)) == list(map(ranking, undisturbed))
 
@@ -121,7 +123,7 @@ def test_another_replica_takes_over_a_dead_ones_job(cluster):
     cluster.go_on()
     with Client(other.address) as client:
         (result,) = client.watch(job.id)
-    assert (result.cached_calls, result.judge_calls) == (8, 16)
+    assert (result.cached_calls, result.judge_calls) == (8, CALLS - 8)
     other.kill()
     cluster.restart("orchestrator")
     cluster.client = Client(cluster.servers["orchestrator"].address)
@@ -139,17 +141,16 @@ def test_two_judges_behind_one_address_both_get_calls_and_sigterm_drains(cluster
     front = cluster.another(
         "orchestrator", DAS_JUDGE_ADDRESS=f"{cluster.servers['judge'].address},{second.address}"
     )
-    cluster.stall_after(8)
+    options = SearchOptions(seed=7, pool=40, group_size=4, trials=1)  # Ten groups, and then five.
+    cluster.stall_after(10)
     with Client(front.address) as client, ThreadPoolExecutor() as threads:
-        result = threads.submit(client.search, "c", IDS[0], SearchOptions(seed=7))
-        eventually(
-            lambda: cluster.endpoint.in_flight == 2 * IN_FLIGHT and len(cluster.endpoint.bodies) > 8
-        )
+        result = threads.submit(client.search, "c", IDS[0], options)
+        eventually(lambda: len(cluster.endpoint.bodies) == 10 + 2 * IN_FLIGHT)
         assert "das_judge_answers_total 0.0" not in second.page("/metrics")
         front.process.send_signal(signal.SIGTERM)
         eventually(lambda: not front.page("/ready"))
         cluster.go_on()
-        assert result.result().judge_calls == 24
+        assert result.result().judge_calls == 15
     assert front.process.wait(30) == 0
 
 

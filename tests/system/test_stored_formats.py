@@ -28,7 +28,8 @@ def test_a_released_data_folder_opens_whole(archive, tmp_path):
         ]
         (stored,) = client.watch(expected["job"])
         for result in (stored, client.search("kept", stored.target)):
-            assert dict(speeches.ranking(result)) == pytest.approx(expected["scores"], abs=2e-3)
+            scores = {match.id: match.score for match in result.matches}
+            assert scores == pytest.approx(expected["scores"], abs=2e-3)
         assert client.index("kept", speeches.documents()[-1:]).added == 1
     ledger = Ledger(tmp_path)
     assert ledger.find(expected["code"]).allows(stored.target)
