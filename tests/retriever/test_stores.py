@@ -91,3 +91,26 @@ def test_a_dropped_collection_is_gone(store, collection):
     assert NAME not in store.names()
     with pytest.raises(NotFound):
         store.open(NAME)
+
+
+def test_a_large_edge_collection_is_built_in_parts_and_answers_as_one(tmp_path, monkeypatch):
+    monkeypatch.setattr("das_retriever.stores.edge._SEGMENT_VALUES", 1_500_000)
+    matrix = np.random.default_rng(1).normal(size=(3300, 1500)).astype(np.float32)
+    ids = [str(uuid.UUID(int=number + 1)) for number in range(len(matrix))]
+    store = EdgeStore(tmp_path)
+    created = store.create(NAME, 0)
+    for start in range(0, len(matrix), 100):
+        batch = range(start, start + 100)
+        created.add([Point(ids[n], {"n": n}, [f"mod{n % 3}"], sparse(matrix[n])) for n in batch])
+    created.seal()
+    store.close()
+    assert len(list((tmp_path / NAME / "segments").iterdir())) >= 4
+
+    reopened = store.open(NAME)
+    wanted = Filter(no_tags=["mod0"])
+    (found,) = reopened.search([Search(sparse(matrix[0]), wanted)], 50, ["n"])
+    expected = [n for n in np.argsort(-(matrix @ matrix[0])) if n % 3]
+    assert [record.payload["n"] for record in found] == expected[:50]
+    assert sorted(r.payload["n"] for r in reopened.scan(wanted, ["n"])) == sorted(expected)
+    assert len(reopened.get(ids[::100], ["n"])) == 33
+    store.close()

@@ -23,6 +23,9 @@ from das_retriever.stores.base import (
     missing,
 )
 
+# Indexing a segment takes about 80 bytes of memory for each sparse value in it.
+_SEGMENT_VALUES = 24_000_000
+
 
 class EdgeStore:
     kind = "edge"
@@ -45,6 +48,8 @@ class EdgeStore:
             },
             # Searches are exact, and building a graph would hold the GIL for minutes.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10_000),
+            # Segments of the size that `add` closes them at are not merged.
+            optimizers=edge.EdgeOptimizersConfig(max_segment_size=_SEGMENT_VALUES * 8 // 1024),
             # An unfinished generation is thrown away, never recovered.
             wal_enabled=False,
         )
@@ -91,13 +96,19 @@ class EdgeStore:
 class EdgeCollection:
     def __init__(self, shard: edge.EdgeShard) -> None:
         self._shard = shard
+        self._unindexed = 0
 
     def add(self, points: Sequence[Point]) -> None:
         self._shard.update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
+        self._unindexed += sum(len(point.sparse.indices) for point in points if point.sparse)
+        if self._unindexed >= _SEGMENT_VALUES:
+            self.seal()
 
     def seal(self) -> None:
         self._shard.optimize()
+        # Until the flush, Edge also keeps the segment that it has replaced.
         self._shard.flush()
+        self._unindexed = 0
 
     def search(
         self, searches: Sequence[Search], limit: int, keys: Sequence[str]
