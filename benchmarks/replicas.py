@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import das
 from benchmarks.common import DAS, dataset, report, server
 
-SECONDS, CAP, CLIENTS = 0.2, 4, 4
+SECONDS, CAP, CLIENTS = 0.2, 4, 8
 
 
 def main() -> None:
