@@ -46,6 +46,9 @@ class EdgeStore:
                     full_scan_threshold=FULL_SCAN_POINTS, on_disk=True
                 )
             },
+            # Edge drops its files from the page cache as it closes. Cold payloads would come back
+            # a page at a time, in thousands of reads for the first search.
+            payload_memory=edge.Memory.Cached,
             # Searches are exact, and building a graph would hold the GIL for minutes.
             hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10_000),
             # Segments of the size that `add` closes them at are not merged.
