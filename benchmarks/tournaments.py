@@ -74,6 +74,8 @@ def main() -> None:
     )
     for name, found in pools.items():
         report(f"No judge, {name} pool, Rank@1/5/10/20", percentages(_shares(found)))
+    guessing = asyncio.run(rank_at(pools["style"], adaptive, skill=0))
+    report("A judge that guesses, adaptive, style pool", percentages(guessing))
     for skill in SKILLS:
         papers = {name: asyncio.run(rank_at(found, paper, skill)) for name, found in pools.items()}
         for name, shares in papers.items():
