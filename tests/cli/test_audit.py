@@ -103,3 +103,8 @@ def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
     assert not holds(das.home, speeches.rows()[0]["text"][:40])
     remote.default = answering
     assert [das.json(*audit)["judge_calls"] for _ in range(2)] == [1, 0]
+
+
+def test_the_terminal_says_why_a_band_may_be_missing(das_command, speeches_file):
+    shown = das_command("audit", speeches_file, "--judge", "none").stdout
+    assert shown.count("fewer than five authors") == shown.count("Risk by") > 0

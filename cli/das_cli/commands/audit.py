@@ -168,11 +168,10 @@ def _show(outcome: "das.Audit") -> None:
         screen.print(f"\n{table.title}", style="bold")
         # Intervals would not fit a terminal beside every figure, and matter most for differences.
         whole = table.title.startswith("Paired")
-        print_table(
-            table.columns,
-            [[cell if whole else cell.partition("\n")[0] for cell in row] for row in table.rows],
-            lines=True,
-        )
+        rows = [[cell if whole else cell.partition("\n")[0] for cell in row] for row in table.rows]
+        if rows == table.rows:
+            screen.print(table.note, style="dim")
+        print_table(table.columns, rows, lines=True)
     if outcome.judged:
         screen.print(
             f"\nThe judge made {outcome.judge_calls:,} calls, and read {outcome.input_tokens:,} "
