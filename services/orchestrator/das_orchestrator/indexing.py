@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +13,7 @@ from das.errors import InvalidInput, NotFound, SetupError
 from das.limits import MAX_CORPUS_DOCUMENTS, check_document
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
+from das_orchestrator.overlap import overlapped
 from das_orchestrator.recipes import check_encoder
 from das_serving.events import Emit
 from das_serving.messages import BuildBatch, Entry, FetchRequest, digest
@@ -47,7 +48,8 @@ class Indexer:
             base = None if first.replace else before
             encoder = _encoder_for(base, await self.embedder.encoder())
             upload = _Upload(self, base, encoder, emit)
-            contents = await self.retriever.build(upload.batches(generation, first, rest), emit)
+            async with aclosing(upload.batches(generation, first, rest)) as batches:
+                contents = await self.retriever.build(batches, emit)
             corpus = Corpus(first.corpus, generation, contents, time.time())
             await self.corpora.catalog.switch(before, corpus, temporary=first.temporary)
         if first.replace or upload.replaced or upload.removed:
@@ -80,7 +82,7 @@ class _Upload:
 
     async def batches(
         self, generation: str, first: Changes, rest: AsyncIterator[Changes]
-    ) -> AsyncIterator[BuildBatch]:
+    ) -> AsyncGenerator[BuildBatch, None]:
         batch = partial(
             BuildBatch,
             generation,
@@ -88,23 +90,10 @@ class _Upload:
             follows=self._base.generation if self._base else "",
         )
         recipe = None
-        changes = first
-        while True:
-            self._to_remove.update(changes.remove)
-            for documents in batched(filter(self._is_new, changes.documents), document_size):
-                self._count(len(documents))
-                embedded = await self._indexer.embedder.embed(
-                    [d.text for d in documents], self._encoder
-                )
-                recipe = embedded.recipe
-                if self._base:
-                    check_encoder(self._base, recipe)
-                entries = list(map(Entry, documents, embedded.embeddings))
+        async with aclosing(overlapped(self._embed, self._new(first, rest))) as embedded:
+            async for recipe, entries in embedded:
                 yield batch(recipe, entries)
                 await self._emit(Progress("embedding", len(self.digests) + self.skipped))
-            if changes.last:
-                break
-            changes = await _next(rest)
         async for recipe, entries in self._kept():
             yield batch(recipe, entries)
         if self._to_remove:
@@ -119,6 +108,24 @@ class _Upload:
             )
             raise InvalidInput(cause)
         yield batch(recipe, last=True)
+
+    async def _new(
+        self, changes: Changes, rest: AsyncIterator[Changes]
+    ) -> AsyncIterator[list[Document]]:
+        while True:
+            self._to_remove.update(changes.remove)
+            for documents in batched(filter(self._is_new, changes.documents), document_size):
+                self._count(len(documents))
+                yield documents
+            if changes.last:
+                return
+            changes = await _next(rest)
+
+    async def _embed(self, documents: Sequence[Document]) -> tuple[Recipe, list[Entry]]:
+        embedded = await self._indexer.embedder.embed([d.text for d in documents], self._encoder)
+        if self._base:
+            check_encoder(self._base, embedded.recipe)
+        return embedded.recipe, list(map(Entry, documents, embedded.embeddings))
 
     async def _kept(self) -> AsyncIterator[tuple[Recipe, list[Entry]]]:
         """Style features are cheap to make anew, which also upgrades them. Dense vectors are reused."""

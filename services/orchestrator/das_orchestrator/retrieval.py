@@ -1,8 +1,10 @@
 """The first stage, for the targets of one search in one generation."""
 
 import random
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from das import Corpus, Document, Habit, Retrieval, Target
@@ -10,6 +12,7 @@ from das._batching import batched
 from das._types import SearchRequest
 from das.errors import InvalidInput, NotFound
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
+from das_orchestrator.overlap import overlapped
 from das_orchestrator.plan import Plan
 from das_orchestrator.recipes import check_recipe
 from das_serving.messages import (
@@ -58,29 +61,14 @@ class Finder:
         self._extras = {extra.id: extra for extra in request.extra_candidates}
         self._plan = plan
 
-    async def retrieve(self) -> AsyncIterator[Retrieved]:
+    async def retrieve(self) -> AsyncGenerator[Retrieved, None]:
         sizes = await self.check_ids()
         extras = await self._embed([Entry(extra, Embedding()) for extra in self._extras.values()])
-        count = max(1, min(_BATCH_TARGETS, _BATCH_HITS // self._plan.depth))
-        for targets in batched(
-            self._targets, lambda t: len(t.text or "") or sizes[t.id], _BATCH_CHARACTERS, count
-        ):
-            stored: dict[str, Entry] = {}
-            ids = [target.id for target in targets if target.text is None]
-            await self._visit(ids, lambda entry: stored.update({entry.document.id: entry}))  # noqa: B023
-            entries = await self._embed([_entry(target, stored) for target in targets])
-            queries = list(map(_query, targets, entries))
-            request = QueryRequest(
-                self._corpus.generation, queries, self._plan.depth, self._plan.retrieval, extras
-            )
-            for entry, hits in zip(entries, await self._retriever.query(request), strict=True):
-                target = entry.document
-                if self._plan.retrieval == Retrieval.NONE:
-                    # Ties go by this order, so it must owe nothing to the input's.
-                    random.Random(f"{self._plan.options.seed}/{digest(target.text)}").shuffle(hits)
-                lowest = self._plan.options.min_score
-                kept = hits if lowest is None else [hit for hit in hits if hit.score >= lowest]
-                yield Retrieved(target.id, target.text, entry.embedding, kept)
+        nearest = partial(self._nearest, extras=extras)
+        async with aclosing(overlapped(nearest, self._batches(sizes))) as batches:
+            async for batch in batches:
+                for target in batch:
+                    yield target
 
     async def read(self, ids: Sequence[str], keep: Callable[[str], T]) -> list[T]:
         """What `keep` makes of each candidate's text. A pool's whole texts might not fit in memory."""
@@ -117,6 +105,33 @@ class Finder:
         if clashes := sizes.keys() & self._extras.keys():
             raise InvalidInput(f"The extra candidate {min(clashes)!r} has a stored document's id.")
         return sizes
+
+    async def _batches(self, sizes: dict[str, int]) -> AsyncIterator[list[Target]]:
+        count = max(1, min(_BATCH_TARGETS, _BATCH_HITS // self._plan.depth))
+        for targets in batched(
+            self._targets, lambda t: len(t.text or "") or sizes[t.id], _BATCH_CHARACTERS, count
+        ):
+            yield targets
+
+    async def _nearest(self, targets: Sequence[Target], extras: Sequence[Entry]) -> list[Retrieved]:
+        stored: dict[str, Entry] = {}
+        ids = [target.id for target in targets if target.text is None]
+        await self._visit(ids, lambda entry: stored.update({entry.document.id: entry}))
+        entries = await self._embed([_entry(target, stored) for target in targets])
+        queries = list(map(_query, targets, entries))
+        request = QueryRequest(
+            self._corpus.generation, queries, self._plan.depth, self._plan.retrieval, extras
+        )
+        found = []
+        for entry, hits in zip(entries, await self._retriever.query(request), strict=True):
+            target = entry.document
+            if self._plan.retrieval == Retrieval.NONE:
+                # Ties go by this order, so it must owe nothing to the input's.
+                random.Random(f"{self._plan.options.seed}/{digest(target.text)}").shuffle(hits)
+            lowest = self._plan.options.min_score
+            kept = hits if lowest is None else [hit for hit in hits if hit.score >= lowest]
+            found.append(Retrieved(target.id, target.text, entry.embedding, kept))
+        return found
 
     async def _visit(self, ids: Sequence[str], see: Callable[[Entry], object]) -> None:
         await self._retriever.visit(self._corpus.generation, ids, see)

@@ -1,7 +1,7 @@
 """A search from end to end: retrieve, judge, and dress the matches."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
@@ -44,13 +44,16 @@ class Searcher:
         spent: Spending | None = None,
     ) -> None:
         """`held` is a state of the corpus that the caller keeps from deletion, to search instead."""
-        async with self.prepared(request, held) as (corpus, plan, finder):
+        async with (
+            self.prepared(request, held) as (corpus, plan, finder),
+            aclosing(finder.retrieve()) as targets,
+        ):
             bench = None
             if self.judge and plan.judge:
                 cache = NoCache() if plan.options.no_cache else self.cache
                 bench = Bench(self.judge, cache, plan.judge, plan.options, spent or Spending())
             meter = _Meter(len(request.targets), emit)
-            async for target in finder.retrieve():
+            async for target in targets:
                 pool = target.hits[: plan.pool]
                 await meter.start(planned_calls(plan, len(pool)))
                 judged = Judged()

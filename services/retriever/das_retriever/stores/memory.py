@@ -1,5 +1,6 @@
 """Generations in memory, for an audit's temporary corpus: nothing to load, and targets go in batches."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from das_retriever.scoring import Floats, Vector
 from das_retriever.stores.base import Filter, Point, Record, Search, missing
+from das_retriever.threads import THREADS, in_parallel
 
 
 class MemoryStore:
@@ -55,7 +57,11 @@ class MemoryCollection:
     def seal(self) -> None:
         from das_retriever.similarity import Rows, stack
 
-        self._rows = Rows(stack(self._sparse))
+        size = math.ceil(len(self._sparse) / THREADS)
+        self._shards = in_parallel(
+            lambda start: Rows(stack(self._sparse[start : start + size])),
+            range(0, len(self._sparse), size),
+        )
         self._columns = np.array(self._searchable)
         self._dense = np.array([point.dense for point in self._points if point.dense is not None])
         self._sparse.clear()
@@ -90,7 +96,8 @@ class MemoryCollection:
 
         sparse = [search.vector for search in searches if isinstance(search.vector, Vector)]
         if sparse:
-            return self._rows.dot(stack(sparse))
+            batch = stack(sparse)
+            return np.hstack([shard.dot(batch) for shard in self._shards])
         scores: Floats = (
             np.array([search.vector for search in searches], np.float32) @ self._dense.T
         )
