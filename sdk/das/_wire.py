@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import cache
-from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -40,28 +39,20 @@ def _arguments(value: object, descriptor: Any) -> dict[str, Any]:
     if descriptor.name == _ID_SET:
         return {"ids": value}
     fields = value if isinstance(value, dict) else vars(value)
-    nested = _nested_fields(descriptor)
     return {
-        name: _argument(item, nested[name]) if name in nested else item
+        name: _argument(item, descriptor.fields_by_name[name])
         for name, item in fields.items()
         if item is not None
     }
 
 
-@cache
-def _nested_fields(descriptor: Any) -> dict[str, Any]:
-    """Those that hold a message or an enum. All others go as they are."""
-    return {f.name: f for f in descriptor.fields if f.enum_type or f.message_type}
-
-
 def _argument(value: Any, field: Any) -> Any:
     if field.enum_type:
         return _enum_prefix(field) + value.upper().replace("-", "_")
-    if isinstance(value, Mapping):
+    if not field.message_type or isinstance(value, Mapping):
         return value
     if field.is_repeated:
-        descriptor = field.message_type
-        return [_arguments(item, descriptor) for item in value]
+        return [_arguments(item, field.message_type) for item in value]
     return _arguments(value, field.message_type)
 
 
@@ -82,8 +73,6 @@ def _reader(hint: Any, field: Any) -> Callable[[Message], Any]:
     convert = _converter(hint, field)
     if optional and field.has_presence:
         return lambda message: convert(getattr(message, name)) if message.HasField(name) else None
-    if convert is _unchanged:
-        return attrgetter(name)
     return lambda message: convert(getattr(message, name))
 
 
@@ -99,11 +88,7 @@ def _converter(hint: Any, field: Any) -> Callable[[Any], Any]:
         return lambda message: decode(message, hint)
     if field.enum_type:
         return lambda number: _member(hint, field, number)
-    return _unchanged
-
-
-def _unchanged(value: T) -> T:
-    return value
+    return lambda value: value
 
 
 def _member(enum: type[Enum], field: Any, number: int) -> Enum | None:
