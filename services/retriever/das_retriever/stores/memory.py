@@ -3,13 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
 from das_retriever.scoring import Floats, Vector
 from das_retriever.stores.base import Filter, Point, Record, Search, missing
-from das_retriever.threads import THREADS, in_parallel
+
+# Each is laid out in its own thread. More would repeat more of every query's work.
+_SHARDS = 2
 
 
 class MemoryStore:
@@ -57,11 +60,10 @@ class MemoryCollection:
     def seal(self) -> None:
         from das_retriever.similarity import Rows, stack
 
-        size = math.ceil(len(self._sparse) / THREADS)
-        self._shards = in_parallel(
-            lambda start: Rows(stack(self._sparse[start : start + size])),
-            range(0, len(self._sparse), size),
-        )
+        size = math.ceil(len(self._sparse) / _SHARDS)
+        parts = (self._sparse[start : start + size] for start in range(0, len(self._sparse), size))
+        with ThreadPoolExecutor(_SHARDS) as threads:
+            self._shards = list(threads.map(lambda part: Rows(stack(part)), parts))
         self._columns = np.array(self._searchable)
         self._dense = np.array([point.dense for point in self._points if point.dense is not None])
         self._sparse.clear()
