@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from das import Dataset, Document
+from das_orchestrator.tournament import Rules, planned_groups
 from examples.speeches import passages
 
 _PRESIDENTS = (
@@ -33,6 +34,11 @@ def dataset(chosen=None):
 
 def documents():
     return list(dataset())
+
+
+def planned_calls():
+    """Of the default tournament, for one of these documents among the rest."""
+    return planned_groups(len(rows()) - 1, Rules()).total()
 
 
 @dataclass(eq=False)

@@ -15,7 +15,6 @@ import yaml
 from benchmarks.endpoint import listening
 from das import Client, Tls
 from das_local._loop import entered
-from das_orchestrator.tournament import Rules, planned_groups
 from tests.support import speeches
 from tests.support.commands import eventually, free_port
 from tests.support.endpoint import Endpoint
@@ -226,8 +225,10 @@ def test_each_service_starts_with_its_manifests_command_and_environment(
                     for d in speeches.documents()
                 ],
             )
-            planned = planned_groups(len(speeches.documents()) - 1, Rules()).total()
-            assert client.search("study", speeches.documents()[0].id).judge_calls == planned
+            assert (
+                client.search("study", speeches.documents()[0].id).judge_calls
+                == speeches.planned_calls()
+            )
         assert (
             vllm.headers[0]["authorization"]
             == f"Bearer {secret_values['das-secrets', 'VLLM_API_KEY']}"

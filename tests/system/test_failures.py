@@ -12,7 +12,6 @@ from benchmarks.endpoint import completion, listening, ranked
 from das import Client, SearchOptions
 from das.errors import DeadlineExceeded, Overloaded, Unavailable
 from das_local._loop import entered
-from das_orchestrator.tournament import Rules, planned_groups
 from tests.support import speeches
 from tests.support.commands import Command, eventually, free_port
 from tests.support.endpoint import Endpoint
@@ -20,7 +19,7 @@ from tests.support.speeches import ranking
 
 IDS = [document.id for document in speeches.documents()]
 IN_FLIGHT = 2
-CALLS = planned_groups(len(IDS) - 1, Rules()).total()
+CALLS = speeches.planned_calls()
 STATUS = {"DAS_STATUS_LISTEN": "127.0.0.1:0"}
 
 
