@@ -164,7 +164,7 @@ class Judge:
     ] = None
 
     def specs(self, default: str = "") -> "list[JudgeSpec]":
-        from das_local._judges import choose_judges
+        from das_judge.choice import choose_judges
 
         described = self.judges or self.judge_url or self.judge_profile
         return choose_judges(

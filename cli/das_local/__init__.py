@@ -7,11 +7,11 @@ from pathlib import Path
 
 from das import Client
 from das_embedder.embedder import EmbedderSettings
+from das_judge.choice import choose_judges
 from das_judge.spec import JudgeSpec
 from das_local._fitting import Fit, fit
-from das_local._judges import choose_judges
 from das_local._loop import entered
-from das_local._stack import all_services
+from das_local.stack import all_services
 from das_orchestrator.app import OrchestratorSettings
 from das_retriever.app import RetrieverSettings
 from das_serving.folders import default_home

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from das import Progress
-from das._audit.labels import check_labels
 from das.errors import InvalidInput
+from das.labels import check_labels
 from das_embedder.embedder import style_embeddings
 from das_retriever.scoring import Floats
 from das_retriever.style_model import DIMENSIONS, FILE_NAME, StyleModel, model_input, short_digests

@@ -1,7 +1,8 @@
 """Measure how easily anonymous texts can be linked by authorship.
 
 Public: the names in `__all__`, and the modules `das.errors`, `das.limits` and `das.v1`.
-A module whose name starts with an underscore is private.
+Everything else may change. A module whose name starts with an underscore is for this package alone;
+`das.labels`, `das.report` and `das.transport` are shared with DAS's other packages.
 """
 
 from importlib import import_module
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from das._tls import Tls
 from das._types import (
+    NO_JUDGE,
     Corpus,
     Document,
     Estimate,
@@ -26,6 +28,7 @@ from das._types import (
     Retrieval,
     Round,
     SearchOptions,
+    SearchRequest,
     SearchResult,
     ServerInfo,
     Span,
@@ -44,7 +47,7 @@ if TYPE_CHECKING:
     from das._readers.corpus import Dataset, read_corpus
     from das._readers.options import ReadOptions
     from das._readers.text import read_text
-    from das._report.page import render_report
+    from das.report.page import render_report
 
 # These load on first use, so that a command pays only for the libraries that it needs.
 _LAZY = {
@@ -58,12 +61,13 @@ _LAZY = {
     "ReadOptions": "das._readers.options",
     "audit": "das._audit.run",
     "estimate_audit": "das._audit.run",
-    "render_report": "das._report.page",
+    "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
     "read_text": "das._readers.text",
 }
 
 __all__ = [
+    "NO_JUDGE",
     "Audit",
     "AuditOptions",
     "Check",
@@ -88,6 +92,7 @@ __all__ = [
     "Retrieval",
     "Round",
     "SearchOptions",
+    "SearchRequest",
     "SearchResult",
     "ServerInfo",
     "Span",

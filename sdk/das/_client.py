@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from das import limits
-from das._batching import batched, document_size
 from das._connection import Connection
-from das._rpc import DEFAULT_ADDRESS, named_error
 from das._tls import Tls
 from das._types import (
     Corpus,
@@ -25,8 +23,10 @@ from das._types import (
     ServerInfo,
     Target,
 )
-from das._wire import decode, encode
 from das.errors import Unavailable
+from das.transport.batching import batched, document_size
+from das.transport.channels import DEFAULT_ADDRESS, named_error
+from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 
 OnProgress = Callable[[Progress], None]

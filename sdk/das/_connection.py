@@ -9,10 +9,17 @@ from typing import Any, TypeVar
 import grpc
 from google.protobuf.message import Message
 
-from das._credentials import channel_credentials
-from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, Unreachable, bearer, target, to_das_error
 from das._tls import Tls
 from das.errors import Unavailable
+from das.transport.channels import (
+    CHANNEL_OPTIONS,
+    REQUEST_ID_KEY,
+    Unreachable,
+    bearer,
+    target,
+    to_das_error,
+)
+from das.transport.credentials import channel_credentials
 from das.v1.orchestrator_pb2_grpc import OrchestratorStub
 
 T = TypeVar("T")

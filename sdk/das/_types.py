@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+#: The judge's name that asks for retrieval alone.
 NO_JUDGE = "none"
 
 
@@ -74,6 +75,8 @@ class SearchOptions:
 
 @dataclass(frozen=True)
 class SearchRequest:
+    """A whole search: the corpus, the targets and how to rank for them."""
+
     corpus: str
     targets: Sequence[Target]
     options: SearchOptions = field(default_factory=SearchOptions)
@@ -243,6 +246,8 @@ class ServerInfo:
 
 
 class JobState(StrEnum):
+    """Where a job stands."""
+
     QUEUED = "queued"
     RUNNING = "running"
     SUCCEEDED = "succeeded"
@@ -273,6 +278,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Purged:
+    """How many jobs and cached verdicts a purge deleted."""
+
     jobs: int
     verdicts: int
 

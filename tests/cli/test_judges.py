@@ -1,7 +1,7 @@
 import pytest
 
 from das.errors import InvalidInput
-from das_local._judges import choose_judges
+from das_judge.choice import choose_judges
 from tests.support import speeches
 
 SEARCH = ("search", "--corpus", "speeches", "--id", speeches.documents()[0].id)

@@ -15,7 +15,7 @@ from das import Client, JobState, SearchOptions, Target, Tournament, errors
 from das_embedder.embedder import EmbedderSettings
 from das_local import JudgeSpec
 from das_local._loop import entered
-from das_local._stack import all_services
+from das_local.stack import all_services
 from das_orchestrator.app import OrchestratorSettings
 from das_orchestrator.sql import tables
 from das_retriever.app import RetrieverSettings

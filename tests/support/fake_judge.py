@@ -4,7 +4,7 @@ import tempfile
 from contextlib import asynccontextmanager, contextmanager
 
 from das import Client, JudgeInfo
-from das._wire import encode
+from das.transport.conversion import encode
 from das.v1 import judge_pb2, judge_pb2_grpc
 from das_embedder.app import embedder_service
 from das_embedder.embedder import EmbedderSettings

@@ -158,7 +158,7 @@ def _command(context: typer.Context) -> str:
 
 
 def _show(outcome: "das.Audit") -> None:
-    from das._report import tables
+    from das.report import tables
 
     screen = console()
     screen.print(tables.opening(outcome) + "\n", style="bold")

@@ -72,7 +72,7 @@ def everything(
     listen: Listen,
 ) -> None:
     """Run all four in one process. Only the orchestrator listens on the address."""
-    from das_local._stack import all_services
+    from das_local.stack import all_services
 
     listening = listen.front(orchestration.tokens)
     _until_stopped(

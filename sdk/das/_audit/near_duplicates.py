@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from das._batching import batched
+from das.transport.batching import batched
 
 _STRETCH = 24
 # One stretch in eight is compared, chosen by its content so that both texts choose alike.

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from das._audit import analysis
 from das._audit.costs import judge_warnings, usage
-from das._audit.labels import check_labels
 from das._audit.metrics import DEPTH, share
 from das._audit.outcome import Audit, Headline, Pool, Scenario, Stage
 from das._audit.rewriting import measure_defence, rewritings, warn_of_unchanged
@@ -21,6 +20,7 @@ from das._client import Client, OnProgress
 from das._readers.corpus import Dataset
 from das._types import NO_JUDGE, Estimate, Retrieval, SearchResult
 from das._version import __version__
+from das.labels import check_labels
 from das.limits import MAX_POOL
 
 # A pool of thousands is slow to fetch, so its recall is measured on fewer targets.

@@ -12,8 +12,8 @@ from typing import Any
 import grpc
 import structlog
 
-from das._rpc import ERROR_KEY, REQUEST_ID_KEY, TOKEN_KEY, Unreachable, as_dict
 from das.errors import DasError, Unavailable
+from das.transport.channels import ERROR_KEY, REQUEST_ID_KEY, TOKEN_KEY, Unreachable, as_dict
 from das_serving.access import Caller, Gate
 from das_serving.context import Call, current_call
 from das_serving.logs import log, log_fault

@@ -11,10 +11,10 @@ import tenacity
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from das._credentials import channel_credentials
-from das._rpc import CHANNEL_OPTIONS, REQUEST_ID_KEY, bearer, target, to_das_error
-from das._tls import Tls
+from das import Tls
 from das.errors import Overloaded, SetupError, Unavailable
+from das.transport.channels import CHANNEL_OPTIONS, REQUEST_ID_KEY, bearer, target, to_das_error
+from das.transport.credentials import channel_credentials
 from das_serving.context import current_call
 
 T = TypeVar("T")

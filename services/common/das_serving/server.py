@@ -10,8 +10,8 @@ from grpc_health.v1 import health_pb2_grpc
 from grpc_health.v1.health import SERVICE_NAME as HEALTH_SERVICE
 from grpc_reflection.v1alpha import reflection
 
-from das._credentials import server_credentials
-from das._rpc import MESSAGE_OPTIONS
+from das.transport.channels import MESSAGE_OPTIONS
+from das.transport.credentials import server_credentials
 from das_serving.access import Gate
 from das_serving.health import Health
 from das_serving.interceptor import CallInterceptor

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from das import __version__
-from das._wire import decode, encode
+from das.transport.conversion import decode, encode
 from das.v1 import embedder_pb2 as pb
 from das.v1 import embedder_pb2_grpc as rpc
 from das_embedder.embedder import Embedder, EmbedderSettings

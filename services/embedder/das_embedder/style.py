@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from das._batching import batched
+from das.transport.batching import batched
 from das_embedder.characters import Kind, kinds_of
 from das_serving.features import SLOT_BITS, STYLE_FEATURES, View
 

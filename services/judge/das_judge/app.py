@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from das import __version__
-from das._wire import decode, encode
+from das.transport.conversion import decode, encode
 from das.v1 import judge_pb2 as pb
 from das.v1 import judge_pb2_grpc as rpc
 from das_judge.panel import Panel

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from das import JudgeInfo
-from das._types import NO_JUDGE
+from das import NO_JUDGE, JudgeInfo
 from das.errors import InvalidInput
 from das.limits import check_range
 from das_judge.prompting import LAYOUT_VERSION

@@ -4,8 +4,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from contextlib import aclosing
 
 from das import GenerationInfo, Habit, JudgeInfo, Progress
-from das._batching import batched
-from das._wire import decode, encode
+from das.transport.batching import batched
+from das.transport.conversion import decode, encode
 from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
 from das.v1.embedder_pb2_grpc import EmbedderStub
 from das.v1.judge_pb2_grpc import JudgeStub

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from das import Corpus, Document, IndexSummary, Progress, Recipe
-from das._batching import batched, document_size
 from das.errors import InvalidInput, NotFound, SetupError
 from das.limits import MAX_CORPUS_DOCUMENTS, check_document
+from das.transport.batching import batched, document_size
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.overlap import overlapped

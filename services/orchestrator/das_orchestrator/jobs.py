@@ -5,8 +5,7 @@ import re
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, replace
 
-from das import Job, SearchResult
-from das._types import NO_JUDGE, SearchRequest
+from das import NO_JUDGE, Job, SearchRequest, SearchResult
 from das.errors import Cancelled, InvalidInput, NotFound, SetupError, Unavailable
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import JobTable

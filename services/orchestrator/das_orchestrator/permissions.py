@@ -1,6 +1,6 @@
 """Holds each call to its caller's scope, and keeps the access log: who, what and which corpus."""
 
-from das._types import SearchRequest
+from das import SearchRequest
 from das.errors import PermissionDenied
 from das.limits import check_corpus_name
 from das_serving.access import Action, Caller

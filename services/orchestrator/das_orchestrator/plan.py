@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from das import Corpus, JudgeInfo, Retrieval, SearchOptions, Tournament
-from das._types import NO_JUDGE, SearchRequest
+from das import NO_JUDGE, Corpus, JudgeInfo, Retrieval, SearchOptions, SearchRequest, Tournament
 from das.errors import InvalidInput, NotFound
 from das.limits import (
     MAX_DOCUMENT_BYTES,

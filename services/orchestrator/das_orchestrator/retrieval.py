@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
-from das import Corpus, Document, Habit, Retrieval, Target
-from das._batching import batched
-from das._types import SearchRequest
+from das import Corpus, Document, Habit, Retrieval, SearchRequest, Target
 from das.errors import InvalidInput, NotFound
+from das.transport.batching import batched
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.overlap import overlapped
 from das_orchestrator.plan import Plan

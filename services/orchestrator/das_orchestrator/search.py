@@ -5,8 +5,7 @@ from contextlib import aclosing, asynccontextmanager, nullcontext
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
-from das import Corpus, Estimate, JudgeInfo, Match, Progress, SearchResult
-from das._types import NO_JUDGE, SearchRequest
+from das import NO_JUDGE, Corpus, Estimate, JudgeInfo, Match, Progress, SearchRequest, SearchResult
 from das.limits import SHORT_TEXT_BYTES
 from das_orchestrator.bench import Bench, Spending
 from das_orchestrator.corpora import Corpora

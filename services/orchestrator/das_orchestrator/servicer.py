@@ -4,10 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from functools import partial
 
-from das import IndexSummary, Progress, SearchResult, ServerInfo, __version__, limits
-from das._types import SearchRequest
-from das._wire import decode, encode
+from das import IndexSummary, Progress, SearchRequest, SearchResult, ServerInfo, __version__, limits
 from das.errors import InvalidInput
+from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das.v1 import orchestrator_pb2_grpc as rpc
 from das_orchestrator.diagnosis import Diagnosis

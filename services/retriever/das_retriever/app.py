@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from das import GenerationInfo, Progress, __version__
-from das._batching import batched, document_size
-from das._wire import decode, encode
 from das.errors import Cancelled, InvalidInput
 from das.limits import MAX_POOL, check_range
+from das.transport.batching import batched, document_size
+from das.transport.conversion import decode, encode
 from das.v1 import retriever_pb2 as pb
 from das.v1 import retriever_pb2_grpc as rpc
 from das_retriever.builder import Builder

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from das import GenerationInfo, Progress, Recipe
-from das._batching import batched
 from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
+from das.transport.batching import batched
 from das_retriever import layout
 from das_retriever.scoring import Calibration, Vector, stored_vector
 from das_retriever.spool import Place, Spool

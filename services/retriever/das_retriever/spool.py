@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from das._wire import decode, encode
+from das.transport.conversion import decode, encode
 from das.v1 import retriever_pb2 as pb
 from das_serving.messages import Embedding, Entry
 

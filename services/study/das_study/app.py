@@ -8,7 +8,7 @@ from collections.abc import Callable
 import uvicorn
 
 from das import Tls
-from das._credentials import server_credentials
+from das.transport.credentials import server_credentials
 from das_serving.listening import cannot_listen, split_address
 from das_serving.logs import log
 from das_study.study import Study

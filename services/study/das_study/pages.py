@@ -6,8 +6,7 @@ from typing import Any
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
-from das import DasError, Job, JobState, JudgeInfo
-from das._types import NO_JUDGE
+from das import NO_JUDGE, DasError, Job, JobState, JudgeInfo
 from das.errors import NotFound, SetupError
 from das_study.guards import BROWSER, VISIT, Guards, set_cookie
 from das_study.rendering import TEMPLATES

@@ -10,7 +10,7 @@ TEMPLATES = jinja2.Environment(
 
 
 def totals_page(totals: Totals) -> str:
-    from das._report.charts import rank_curves
+    from das.report.charts import rank_curves
 
     chart = rank_curves({"Volunteers": totals.rank_at}, totals.chance_at)
     return TEMPLATES.get_template("totals.html").render(totals=totals, columns=COLUMNS, chart=chart)

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from das._audit.metrics import Marks
 from das.errors import InvalidInput
+from das_linking import chance_in_top
 
 BAND = 5
 CUTOFFS = (5, 10, 15, 20)
@@ -41,10 +41,12 @@ def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
         )
     if not siblings:
         return {"only_text": 1}
-    chance = Marks.of_chance([candidates], [siblings], [0]).stage().rank_at
     sums = {"searches": 1.0}
     for cutoff, count in zip(CUTOFFS, accumulate(answer.found), strict=True):
-        sums |= {f"hits_{cutoff}": min(count, 1), f"chance_{cutoff}": chance[cutoff]}
+        sums[f"hits_{cutoff}"] = min(count, 1)
+        sums[f"chance_{cutoff}"] = chance_in_top(
+            cutoff, candidates=candidates, same_author=siblings
+        )
     return sums
 
 

@@ -8,10 +8,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from das import Corpus, Job, JobState, Progress, SearchResult
-from das._types import SearchRequest
-from das._wire import decode, encode
+from das import Corpus, Job, JobState, Progress, SearchRequest, SearchResult
 from das.errors import AlreadyExists, DasError, Overloaded
+from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das_orchestrator.sql.catalog import read_contents
 from das_orchestrator.sql.database import Database

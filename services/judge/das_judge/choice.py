@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from das._types import NO_JUDGE
+from das import NO_JUDGE
 from das.errors import InvalidInput
 from das_judge.spec import JudgeSpec
 from das_serving.extras import has_extra

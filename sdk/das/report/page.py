@@ -3,13 +3,13 @@
 import jinja2
 
 from das._audit.outcome import Audit, Stage
-from das._report import charts, tables
+from das.report import charts, tables
 
 
 def render_report(audit: Audit, command: str = "") -> str:
     """The page holds no text, id or label. `command` is shown as the way to reproduce it."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("das._report", "."), autoescape=True
+        loader=jinja2.PackageLoader("das.report", "."), autoescape=True
     )
     return environment.get_template("report.html").render(
         audit=audit,

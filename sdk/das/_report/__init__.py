@@ -1,1 +1,0 @@
-"""Puts an audit into words, tables and a page."""
