@@ -57,7 +57,8 @@ async def rank_at(pools: list[list[bool]], kind: das.Tournament, skill: float) -
         outcome = await play(
             POOLS[kind], SimulatedJudge(pool, skill, number), Rules(kind), str(number)
         )
-        rankings.append([pool[candidate] for candidate in outcome.order])
+        order = sorted(range(POOLS[kind]), key=lambda candidate: -outcome.scores[candidate])
+        rankings.append([pool[candidate] for candidate in order])
     return _shares(rankings)
 
 

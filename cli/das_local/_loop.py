@@ -1,27 +1,25 @@
 """An event loop in the background, for callers that have none."""
 
-import asyncio
-import threading
 from collections.abc import Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager
-from functools import cache
+from contextlib import AbstractAsyncContextManager, ExitStack, contextmanager
 from typing import TypeVar
 
+from anyio.from_thread import BlockingPortalProvider
+
 T = TypeVar("T")
+
+# One loop serves the process to its end: gRPC's poller misbehaves when several loops share it.
+_PORTALS = BlockingPortalProvider()
+_FOR_GOOD = ExitStack()
 
 
 @contextmanager
 def entered(manager: AbstractAsyncContextManager[T]) -> Iterator[T]:
-    value = asyncio.run_coroutine_threadsafe(manager.__aenter__(), _loop()).result()
+    portal = _FOR_GOOD.enter_context(_PORTALS)
+    wrapped = portal.wrap_async_context_manager(manager)
+    value = wrapped.__enter__()
     try:
         yield value
     finally:
-        asyncio.run_coroutine_threadsafe(manager.__aexit__(None, None, None), _loop()).result()
-
-
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for the whole process: gRPC's poller misbehaves when several loops share it."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="das-services", daemon=True).start()
-    return loop
+        # The caller's error is not passed on: a KeyboardInterrupt would end the loop.
+        wrapped.__exit__(None, None, None)

@@ -2,7 +2,7 @@
 
 Public: the names in `__all__`, and the modules `das.errors`, `das.limits` and `das.v1`.
 Everything else may change. A module whose name starts with an underscore is for this package alone;
-`das.labels`, `das.report` and `das.transport` are shared with DAS's other packages.
+the others are shared with DAS's other packages.
 """
 
 from importlib import import_module
@@ -16,7 +16,6 @@ from das._types import (
     Estimate,
     Finding,
     GenerationInfo,
-    Habit,
     IndexSummary,
     Job,
     JobState,
@@ -31,14 +30,15 @@ from das._types import (
     SearchRequest,
     SearchResult,
     ServerInfo,
-    Span,
     Target,
     Tournament,
 )
 from das._version import __version__
 from das.errors import DasError
+from das_linking import Habit, Span
 
 if TYPE_CHECKING:
+    from das._audit.in_process import InProcess
     from das._audit.outcome import Audit
     from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from das._readers.options import ReadOptions
     from das._readers.text import read_text
     from das.report.page import render_report
+    from das.style_models import load_style_model
 
 # These load on first use, so that a command pays only for the libraries that it needs.
 _LAZY = {
@@ -57,6 +58,8 @@ _LAZY = {
     "check": "das._check",
     "estimate_check": "das._check",
     "Client": "das._client",
+    "InProcess": "das._audit.in_process",
+    "load_style_model": "das.style_models",
     "Dataset": "das._readers.corpus",
     "ReadOptions": "das._readers.options",
     "audit": "das._audit.run",
@@ -80,6 +83,7 @@ __all__ = [
     "Finding",
     "GenerationInfo",
     "Habit",
+    "InProcess",
     "IndexSummary",
     "Job",
     "JobState",
@@ -104,6 +108,7 @@ __all__ = [
     "check",
     "estimate_audit",
     "estimate_check",
+    "load_style_model",
     "read_corpus",
     "read_text",
     "render_report",

@@ -4,13 +4,12 @@ import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from das._audit.metrics import Marks
-from das._audit.near_duplicates import find_near_duplicates
 from das._audit.outcome import LINKED_WITHIN
 from das._client import Client, OnProgress
-from das._types import NO_JUDGE, Document, Estimate, Habit, Match, SearchOptions, Target
+from das._types import NO_JUDGE, Document, Estimate, Match, SearchOptions, Target
 from das.errors import InvalidInput
 from das.limits import check_text
+from das_linking import Habit, chance_in_top, find_near_duplicates
 
 #: Ranks are exact down to here.
 DEPTH = 1000
@@ -21,6 +20,8 @@ _HABITS = 12
 
 @dataclass(frozen=True)
 class Placing:
+    """Where one of the writer's texts ranks."""
+
     id: str
     #: Among the background and the writer's other texts. None below the top 1,000.
     rank: int | None
@@ -28,7 +29,7 @@ class Placing:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """It names none of the background's documents."""
+    """How a writer's earlier texts rank for a draft. It names none of the background's documents."""
 
     candidates: int
     #: The writer's texts, nearest first.
@@ -72,7 +73,7 @@ def check(
         corpus, Target(text=draft, only=()), explaining, extra_candidates=nearest
     )
     candidates = client.corpus(corpus).contents.documents + len(own)
-    chance = float(Marks.of_chance([candidates], [len(own)], [0]).linked(LINKED_WITHIN)[0])
+    chance = chance_in_top(LINKED_WITHIN, candidates=candidates, same_author=len(own))
     warnings = list(result.warnings)
     if versions := len(mine) - len(own):
         warnings.append(

@@ -1,8 +1,10 @@
 """What a client sends and gets. Each class mirrors a message in proto/das/v1, field for field."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from das_linking import Habit
 
 #: The judge's name that asks for retrieval alone.
 NO_JUDGE = "none"
@@ -92,25 +94,7 @@ class Progress:
     total: int = 0
 
 
-@dataclass(frozen=True)
-class Span:
-    """The characters `text[start:end]`."""
-
-    start: int
-    end: int
-
-
-@dataclass(frozen=True)
-class Habit:
-    """A way of writing that a target and a candidate share."""
-
-    kind: str
-    in_target: str
-    in_candidate: str
-    weight: float
-    spans: Sequence[Span] = ()
-    #: Plain words for a well-known pattern, such as "two spaces after a sentence".
-    description: str = ""
+OnProgress = Callable[[Progress], None]
 
 
 @dataclass(frozen=True, kw_only=True)

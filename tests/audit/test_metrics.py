@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from das import Match, Round, SearchResult, Target
 from das._audit import analysis
 from das._audit.defences import normalise, survival
-from das._audit.metrics import Marks, share
-from das._audit.near_duplicates import find_near_duplicates
+from das._audit.metrics import RankMetrics, share
 from das._audit.truth import Case
+from das_linking import find_near_duplicates
 from tests.support import speeches
 
 TEXTS = [document.text for document in speeches.documents()]
@@ -21,7 +21,7 @@ TEXTS = [document.text for document in speeches.documents()]
 @given(st.integers(1, 200_000), st.integers(1, 60))
 def test_chance_is_the_papers_equation_3(candidates, siblings):
     siblings = min(siblings, candidates)
-    for k, found in Marks.of_chance([candidates], [siblings], [0]).stage().rank_at.items():
+    for k, found in RankMetrics.of_chance([candidates], [siblings], [0]).stage().rank_at.items():
         drawn = min(k, candidates)
         assert found == pytest.approx(
             1 - comb(candidates - siblings, drawn) / comb(candidates, drawn)
@@ -30,8 +30,8 @@ def test_chance_is_the_papers_equation_3(candidates, siblings):
 
 def test_chance_is_the_mean_over_every_order():
     orders = list(permutations([True, True, False, False, False, False]))
-    every = Marks.of_hits(orders, range(len(orders))).values.mean(axis=0)
-    assert Marks.of_chance([6], [2], [0]).values[0] == pytest.approx(every)
+    every = RankMetrics.of_hits(orders, range(len(orders))).values.mean(axis=0)
+    assert RankMetrics.of_chance([6], [2], [0]).values[0] == pytest.approx(every)
 
 
 def test_intervals_cover_the_truth_when_an_authors_texts_succeed_together():
@@ -52,8 +52,8 @@ def test_a_few_targets_that_all_hit_leave_room_for_doubt():
 
 def test_a_paired_difference_is_tighter_than_either_figure():
     base = [[n % 2 == 0] for n in range(200)]
-    better = Marks.of_hits([[True]] * 20 + base[20:], range(200)).against(
-        Marks.of_hits(base, range(200))
+    better = RankMetrics.of_hits([[True]] * 20 + base[20:], range(200)).against(
+        RankMetrics.of_hits(base, range(200))
     )
     assert better.gain.rank_at[1] == pytest.approx(0.05) == -better.gain.miss_rate
     assert 0 < better.gain.intervals.rank_at[1][0] < better.gain.intervals.rank_at[1][1] < 0.09

@@ -9,8 +9,6 @@ import pytest
 import das_local
 from das import Document, SearchOptions, Target
 from das.errors import InvalidInput, NotFound, SetupError
-from das_retriever.builder import _requests
-from das_retriever.stores.base import Point
 from tests.support import speeches
 from tests.support.commands import eventually, holds
 from tests.support.speeches import ranking
@@ -86,11 +84,6 @@ def test_forty_documents_of_a_megabyte_are_all_searchable(client):
     big = [Document(old.id, (old.text * 1200)[:1_000_000]) for old in DOCUMENTS[:40]]
     client.index("big", big)
     assert len(client.search("big", FIRST.id, SearchOptions(top_k=50)).matches) == 39
-    points = [Point(document.id, {"text": document.text}) for document in big]
-    assert (
-        max(sum(len(ascii(point.payload)) for point in batch) for batch in _requests(points))
-        < 32 << 20
-    )
 
 
 def broken_source():

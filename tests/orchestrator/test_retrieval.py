@@ -1,4 +1,6 @@
 import random
+import re
+from collections import Counter
 from statistics import fmean
 
 import pytest
@@ -126,3 +128,20 @@ def test_a_well_known_pattern_is_put_into_plain_words(client):
         habit for habit in match.habits if habit.description == "a small letter after a full stop"
     )
     assert all(draft[span.start - 2 : span.start] in (". ", "? ", "! ") for span in habit.spans)
+
+
+def test_a_search_fetches_its_targets_once_and_explains_their_matches_in_one_batch(client, caplog):
+    options = SearchOptions(judge="none", explain=True, excerpt_characters=50)
+    with caplog.at_level("INFO", "das"):
+        result = client.search("speeches", FIRST.id, options)
+    calls = Counter(re.findall(r"das\.v1\.(?:Embedder|Retriever)/(\w+)", caplog.text))
+    assert all(match.habits and len(match.excerpt) == 50 for match in result.matches)
+    # Once for the target and once for its twenty matches.
+    assert calls == {"Fetch": 2, "Embed": 2, "Query": 1, "Explain": 1, "Locate": 1}
+
+
+def test_targets_beyond_what_a_search_keeps_in_memory_rank_the_same(client, monkeypatch):
+    ids = [document.id for document in DOCUMENTS[:9]]
+    expected = list(map(ranking, client.search_many("speeches", ids)))
+    monkeypatch.setattr("das_orchestrator.search_texts._KEPT_CHARACTERS", 4000)
+    assert list(map(ranking, client.search_many("speeches", ids))) == expected

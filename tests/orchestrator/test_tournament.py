@@ -22,6 +22,10 @@ any_rules = st.builds(
 )
 
 
+def order(outcome):
+    return sorted(range(len(outcome.scores)), key=lambda candidate: -outcome.scores[candidate])
+
+
 class Referee:
     def __init__(self, key=lambda candidate: candidate, delays=None):
         self.key, self.delays, self.groups = key, delays, []
@@ -63,7 +67,7 @@ async def test_a_perfect_judge_gives_its_favourite_the_most_points_possible():
 def test_it_always_ends_with_the_planned_groups_and_ranks_everyone(pool, rules):
     referee = Referee()
     outcome = asyncio.run(play(pool, referee, rules, "seed"))
-    assert sorted(outcome.order) == list(range(pool))
+    assert sorted(order(outcome)) == list(range(pool))
     assert Counter(map(len, referee.groups)) == planned_groups(pool, rules)
     assert all(len(set(group)) == len(group) > 1 for group in referee.groups)
 
@@ -83,7 +87,7 @@ async def test_every_pool_of_two_or_more_is_judged(kind, pool):
     outcome = await play(pool, referee, Rules(kind), "seed")
     judged = {candidate for group in referee.groups for candidate in group}
     assert judged == (set(range(pool)) if pool > 1 else set())
-    assert outcome.order[:1] == list(range(pool))[-1:]
+    assert order(outcome)[:1] == list(range(pool))[-1:]
 
 
 @pytest.mark.parametrize("wrong", [{"group_size": 2}, {"trials": 0}, {"top_k": 0}])
@@ -97,7 +101,7 @@ async def test_a_judge_that_always_picks_the_first_slots_scores_at_chance(kind):
     hits = 0
     for seed in range(600):
         outcome = await play(50, Referee(lambda _: 0), Rules(kind, top_k=5), str(seed))
-        hits += seed % 50 in outcome.order[:5]
+        hits += seed % 50 in order(outcome)[:5]
     assert hits / 600 == pytest.approx(5 / 50, abs=0.04)
 
 
@@ -113,7 +117,7 @@ async def test_without_verdicts_nobody_scores_and_the_nearest_advance():
     referee = Referee(key=None)
     outcome = await play(100, referee, Rules(Tournament.PAPER, top_k=5, trials=1), "seed")
     assert not +outcome.points
-    assert outcome.order == list(range(100))
+    assert order(outcome) == list(range(100))
     advanced = {candidate for group in referee.groups[10:12] for candidate in group}
     assert advanced == {
         candidate for group in referee.groups[:10] for candidate in sorted(group)[:2]
@@ -143,5 +147,5 @@ def test_the_adaptive_head_start_never_puts_one_who_never_wins_above_one_who_alw
     outcome = asyncio.run(play(pool, referee, Rules(group_size=group_size, trials=trials), "seed"))
     winners = {min(group, key=referee.key) for group in referee.groups}
     assert all(pool - 1 in played.points for played in outcome.rounds)
-    assert set(outcome.order[: outcome.order.index(pool - 1)]) <= winners
+    assert set(order(outcome)[: order(outcome).index(pool - 1)]) <= winners
     assert outcome.scores[0] > outcome.points[0]

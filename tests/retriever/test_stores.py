@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from das.errors import NotFound
-from das_retriever.scoring import Vector
-from das_retriever.stores.base import Filter, Point, Search
+from das_linking.sparse import Row, SparseRows
+from das_retriever.stores.base import Filter, Points
 from das_retriever.stores.edge import EdgeStore
 from das_retriever.stores.memory import MemoryStore
 
@@ -19,8 +19,8 @@ MATRIX = np.random.default_rng(0).normal(size=(150, 12)).astype(np.float32)
 NAME = uuid.uuid4().hex
 
 
-def sparse(row):
-    return Vector(np.arange(len(row), dtype=np.uint32) * 1000, row)
+def sparse(rows):
+    return SparseRows.of([Row(np.arange(len(row), dtype=np.uint32) * 1000, row) for row in rows])
 
 
 @pytest.fixture(params=["edge", "memory", "server"])
@@ -44,11 +44,10 @@ def store(request, tmp_path):
 @pytest.fixture
 def collection(store):
     created = store.create(NAME, 4)
-    created.add([
-        Point(IDS[n], {"n": n, "text": "x"}, ["all", f"mod{n % 3}"], sparse(row), row[:4])
-        for n, row in enumerate(MATRIX)
-    ])  # fmt: skip
-    created.add([Point(str(uuid.UUID(int=999)), {"n": -1})])
+    payloads = [{"n": n, "text": "x"} for n in range(150)]
+    tags = [["all", f"mod{n % 3}"] for n in range(150)]
+    created.add(Points(IDS, payloads, tags, sparse(MATRIX), MATRIX[:, :4]))
+    created.add(Points([str(uuid.UUID(int=999))], [{"n": -1}], [()]))
     created.seal()
     return store.open(NAME)
 
@@ -56,8 +55,8 @@ def collection(store):
 @pytest.mark.parametrize("dense", [False, True])
 def test_search_returns_the_exact_best_dot_products(collection, dense):
     rows = MATRIX[:, :4] if dense else MATRIX
-    vectors = [row.tolist() if dense else sparse(row) for row in rows[:3]]
-    answers = collection.search([Search(vector, Filter()) for vector in vectors], 200, ["n"])
+    vectors = rows[:3] if dense else sparse(rows[:3])
+    answers = collection.search(vectors, [Filter()] * 3, 200, ["n"])
     for records, products in zip(answers, rows[:3] @ rows.T, strict=True):
         assert [record.payload for record in records] == [{"n": n} for n in np.argsort(-products)]
         assert [r.score for r in records] == pytest.approx(sorted(products)[::-1], abs=1e-4)
@@ -74,7 +73,7 @@ def test_search_returns_the_exact_best_dot_products(collection, dense):
     ],
 )
 def test_filters_hold_for_search_and_scan(collection, wanted, expected):
-    (found,) = collection.search([Search(sparse(MATRIX[0]), wanted)], 200, ["n"])
+    (found,) = collection.search(sparse(MATRIX[:1]), [wanted], 200, ["n"])
     assert {record.payload["n"] for record in found} == expected
     assert sorted(r.payload["n"] for r in collection.scan(wanted, ["n"])) == sorted(expected)
 
@@ -101,16 +100,33 @@ def test_a_large_edge_collection_is_built_in_parts_and_answers_as_one(tmp_path, 
     created = store.create(NAME, 0)
     for start in range(0, len(matrix), 100):
         batch = range(start, start + 100)
-        created.add([Point(ids[n], {"n": n}, [f"mod{n % 3}"], sparse(matrix[n])) for n in batch])
+        payloads = [{"n": n} for n in batch]
+        tags = [[f"mod{n % 3}"] for n in batch]
+        created.add(Points([ids[n] for n in batch], payloads, tags, sparse(matrix[batch])))
     created.seal()
     store.close()
     assert len(list((tmp_path / NAME / "segments").iterdir())) >= 4
 
     reopened = store.open(NAME)
     wanted = Filter(no_tags=["mod0"])
-    (found,) = reopened.search([Search(sparse(matrix[0]), wanted)], 50, ["n"])
+    (found,) = reopened.search(sparse(matrix[:1]), [wanted], 50, ["n"])
     expected = [n for n in np.argsort(-(matrix @ matrix[0])) if n % 3]
     assert [record.payload["n"] for record in found] == expected[:50]
     assert sorted(r.payload["n"] for r in reopened.scan(wanted, ["n"])) == sorted(expected)
     assert len(reopened.get(ids[::100], ["n"])) == 33
     store.close()
+
+
+def test_no_upload_to_a_server_passes_its_limit_on_a_request():
+    from das_retriever.stores.server import ServerCollection
+
+    class Recorder:
+        sizes = ()
+
+        def upsert(self, name, points, wait):
+            self.sizes += (sum(len(point.model_dump_json()) for point in points),)
+
+    recorder = Recorder()
+    ServerCollection(recorder, NAME).add(Points(IDS[:40], [{"text": "x" * 10**6}] * 40, [()] * 40))
+    assert sum(recorder.sizes) > 40 * 10**6
+    assert max(recorder.sizes) < 32 << 20

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,19 @@ def test_every_field_and_call_has_a_comment(proto):
     declared = [n for n, line in enumerate(lines) if re.search(r"= \d+;$|^rpc |^message ", line)]
     assert declared
     assert [lines[n] for n in declared if not lines[n - 1].startswith("//")] == []
+
+
+def test_import_linter_protects_every_private_module():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]
+    contracts = settings["importlinter"]["contracts"]
+    protected = {name for contract in contracts for name in contract.get("protected_modules", ())}
+    packages = [
+        ROOT / folder for folder in settings["hatch"]["build"]["targets"]["wheel"]["packages"]
+    ]
+    private = {
+        ".".join(path.relative_to(package.parent).with_suffix("").parts)
+        for package in packages
+        for path in package.rglob("_[!_]*")
+        if path.suffix in ("", ".py")
+    }
+    assert private == protected

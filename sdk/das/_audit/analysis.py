@@ -9,7 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
-from das._audit.metrics import DEPTH, Marks, share
+from das._audit.metrics import DEPTH, RankMetrics, share
 from das._audit.outcome import LINKED_WITHIN, Band, FalseLinks, MeanRanks, Share
 from das._audit.truth import Case
 from das._types import Round, SearchResult
@@ -24,25 +24,25 @@ _MIN_HALF_TARGETS = 20
 _MIN_BAND_AUTHORS = 5
 
 
-def marks(cases: Sequence[Case], results: Sequence[SearchResult]) -> Marks:
+def rank_metrics(cases: Sequence[Case], results: Sequence[SearchResult]) -> RankMetrics:
     pairs = zip(cases, results, strict=True)
     hits = [[match.id in case.siblings for match in result.matches] for case, result in pairs]
-    return Marks.of_hits(hits, [case.author for case in cases])
+    return RankMetrics.of_hits(hits, [case.author for case in cases])
 
 
-def chance(cases: Sequence[Case]) -> Marks:
-    return Marks.of_chance(
+def chance(cases: Sequence[Case]) -> RankMetrics:
+    return RankMetrics.of_chance(
         [c.candidates for c in cases], [len(c.siblings) for c in cases], [c.author for c in cases]
     )
 
 
-def cutoff(expected: Marks) -> int:
+def cutoff(expected: RankMetrics) -> int:
     """Among few candidates anyone is in the top 10, and only first place says something."""
     return LINKED_WITHIN if expected.linked(LINKED_WITHIN).mean() <= 0.5 else 1
 
 
 def authors_linked(
-    authors: Sequence[Sequence[int]], found: Marks, within: int
+    authors: Sequence[Sequence[int]], found: RankMetrics, within: int
 ) -> tuple[int, Share]:
     """How many authors the targets have, and the share with any target linked."""
     linked: dict[int, bool] = defaultdict(bool)
@@ -53,7 +53,11 @@ def authors_linked(
 
 
 def bands(
-    values: Sequence[int], edges: Sequence[int], found: Marks, expected: Marks, within: int
+    values: Sequence[int],
+    edges: Sequence[int],
+    found: RankMetrics,
+    expected: RankMetrics,
+    within: int,
 ) -> list[Band]:
     places = np.array([bisect_right(edges, value) - 1 for value in values])
     return [

@@ -1,30 +1,36 @@
 """Adds up what an audit's judge did, or would do."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from das._types import Estimate, SearchResult
 
 
-def usage(results: Sequence[SearchResult]) -> dict[str, Any]:
-    models = sorted({result.judge_model for result in results} - {""})
-    counts = ("judge_calls", "cached_calls", "failed_calls", "input_tokens", "output_tokens")
-    return totals(results, *counts) | {"judge_model": ", ".join(models)}
+def total_estimate(parts: Sequence[Estimate]) -> Estimate:
+    """The pool is that of the first part, which is the audit's own ranking."""
+    return Estimate(
+        judge_calls=sum(part.judge_calls for part in parts),
+        input_tokens=sum(part.input_tokens for part in parts),
+        output_tokens=sum(part.output_tokens for part in parts),
+        cost=total_cost(parts),
+        pool_size=parts[0].pool_size,
+    )
 
 
-def totals(parts: Sequence[Estimate | SearchResult], *names: str) -> dict[str, Any]:
+def total_cost(parts: Sequence[Estimate | SearchResult]) -> float | None:
+    """None where the operator has set no prices."""
     costs = [part.cost for part in parts if part.cost is not None]
-    return {name: sum(getattr(part, name) for part in parts) for name in names} | {
-        "cost": sum(costs) if costs else None
-    }
+    return sum(costs) if costs else None
+
+
+def judge_models(results: Sequence[SearchResult]) -> str:
+    return ", ".join(sorted({result.judge_model for result in results} - {""}))
 
 
 def judge_warnings(results: Sequence[SearchResult]) -> list[str]:
-    used = usage(results)
     warnings = []
-    if used["failed_calls"]:
-        warnings.append(f"Groups on which the judge gave no verdict: {used['failed_calls']:,}.")
-    if ", " in used["judge_model"]:
+    if failed := sum(result.failed_calls for result in results):
+        warnings.append(f"Groups on which the judge gave no verdict: {failed:,}.")
+    if ", " in judge_models(results):
         warnings.append(
             "The judge's model changed during the audit. Run it again for one model's verdicts."
         )

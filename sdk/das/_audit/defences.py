@@ -41,12 +41,17 @@ def normalise(text: str) -> str:
 
 def survival(pairs: Iterable[tuple[str, str]]) -> tuple[float, float]:
     """Of originals and their rewritings: the share of words kept, and the ratio of lengths."""
-    kept = words = before = after = 0
+    kept = 0
+    words = 0
+    before = 0
+    after = 0
     for original, rewritten in pairs:
         old, new = (
             Counter(_WORD.findall(re.sub("['\u2019]", "", text.casefold())))
             for text in (original, rewritten)
         )
-        kept, words = kept + (old & new).total(), words + old.total()
-        before, after = before + len(original), after + len(rewritten)
+        kept += (old & new).total()
+        words += old.total()
+        before += len(original)
+        after += len(rewritten)
     return kept / max(words, 1), after / before

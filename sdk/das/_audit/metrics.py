@@ -17,9 +17,10 @@ _COLUMNS = np.array(CUTOFFS) - 1
 
 
 @dataclass(frozen=True)
-class Marks:
-    """A line for each target: Rank@k, then Precision@k, then the reciprocal rank."""
+class RankMetrics:
+    """How well a ranking did for each target."""
 
+    #: A row for each target: Rank@k, then Precision@k, then the reciprocal rank.
     values: NDArray[np.float64]
     #: Each target's author. One author's texts succeed or fail together, so they count as one.
     authors: NDArray[np.intp]
@@ -36,7 +37,8 @@ class Marks:
         cls, candidates: Sequence[int], siblings: Sequence[int], authors: Sequence[int]
     ) -> Self:
         """The paper's equation 3, 1 - C(N - m, k) / C(N, k), with each target's own N and m."""
-        total, same = np.array(candidates)[:, None], np.array(siblings)[:, None]
+        total = np.array(candidates)[:, None]
+        same = np.array(siblings)[:, None]
         left = total - _PLACES + 1
         misses = np.cumprod(np.maximum(left - same, 0) / np.maximum(left, 1), axis=1)
         return cls._of(1 - misses, same / total * np.minimum(_PLACES, total), authors)
@@ -52,13 +54,13 @@ class Marks:
     def linked(self, within: int) -> NDArray[np.float64]:
         return self.values[:, CUTOFFS.index(within)]
 
-    def first(self, targets: int) -> "Marks":
-        return Marks(self.values[:targets], self.authors[:targets])
+    def first(self, targets: int) -> "RankMetrics":
+        return RankMetrics(self.values[:targets], self.authors[:targets])
 
     def stage(self) -> Stage:
         return _stage(self.values, self.authors, floor=0)
 
-    def against(self, base: "Marks") -> Variant:
+    def against(self, base: "RankMetrics") -> Variant:
         return Variant(self.stage(), _stage(self.values - base.values, self.authors, floor=-1))
 
 
@@ -68,11 +70,9 @@ def share(values: ArrayLike, authors: ArrayLike) -> Share:
 
 
 def _stage(values: NDArray[np.float64], authors: NDArray[np.intp], floor: int) -> Stage:
-    means, intervals, count = (
-        values.mean(axis=0).tolist(),
-        _intervals(values, authors, floor),
-        len(CUTOFFS),
-    )
+    means = values.mean(axis=0).tolist()
+    intervals = _intervals(values, authors, floor)
+    count = len(CUTOFFS)
     return Stage(
         targets=len(values),
         rank_at=dict(zip(CUTOFFS, means, strict=False)),
@@ -107,11 +107,10 @@ def _intervals(
     doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (-1, 0, 1))))
     if floor == 0:
         # With few authors, resampling can be surer than independent targets would allow.
-        binary, (least, most) = np.isin(values, (0, 1)).all(axis=0) & (doubt == 0), _wilson(values)
-        low, high = (
-            np.where(binary, np.minimum(low, least), low),
-            np.where(binary, np.maximum(high, most), high),
-        )
+        binary = np.isin(values, (0, 1)).all(axis=0) & (doubt == 0)
+        least, most = _wilson(values)
+        low = np.where(binary, np.minimum(low, least), low)
+        high = np.where(binary, np.maximum(high, most), high)
     return list(
         zip(
             np.maximum(low - doubt, floor).tolist(),
@@ -122,6 +121,8 @@ def _intervals(
 
 
 def _wilson(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    mean, pull = values.mean(axis=0), 1.96**2 / len(values)
-    centre, reach = mean + pull / 2, np.sqrt(pull * np.abs(mean * (1 - mean)) + pull**2 / 4)
+    mean = values.mean(axis=0)
+    pull = 1.96**2 / len(values)
+    centre = mean + pull / 2
+    reach = np.sqrt(pull * np.abs(mean * (1 - mean)) + pull**2 / 4)
     return (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)

@@ -13,6 +13,8 @@ LINKED_WITHIN = 10
 
 @dataclass(frozen=True)
 class Intervals:
+    """The 95% intervals of a stage's figures."""
+
     rank_at: Mapping[int, Interval]
     precision_at: Mapping[int, Interval]
     mrr: Interval
@@ -41,13 +43,15 @@ class Variant:
 
 @dataclass(frozen=True)
 class Share:
+    """A share, with its 95% interval."""
+
     value: float
     interval: Interval
 
 
 @dataclass(frozen=True, kw_only=True)
 class Headline:
-    """Over all of the queries, by retrieval, without near-duplicates."""
+    """The main result: over all of the queries, by retrieval, without near-duplicates."""
 
     #: The documents that have another by their author to be linked to.
     eligible: int
@@ -95,7 +99,7 @@ class Band:
 
 @dataclass(frozen=True, kw_only=True)
 class MeanRanks:
-    """Of the same-author texts in the judge's pool. Each list starts with retrieval's."""
+    """The mean rank of the same-author texts in the judge's pool. Each list starts with retrieval's."""
 
     by_round: Sequence[float]
     by_trial: Sequence[float]
@@ -103,6 +107,8 @@ class MeanRanks:
 
 @dataclass(frozen=True, kw_only=True)
 class Defended:
+    """One ranking of the same targets before a defence, and after it in both ways."""
+
     before: Stage
     target_only: Variant
     whole_corpus: Variant
@@ -112,6 +118,8 @@ class Defended:
 
 @dataclass(frozen=True, kw_only=True)
 class Defence:
+    """What a defence changed, and what it did to the risk."""
+
     name: str
     documents: int
     #: The share of the originals' words that remain, in any case or order.
@@ -123,7 +131,7 @@ class Defence:
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario:
-    """In the wild, or one-to-many."""
+    """The rankings in one setting: in the whole corpus, or among a few authors."""
 
     queries: int
     judged: int
@@ -139,6 +147,8 @@ class Scenario:
 
 @dataclass(frozen=True, kw_only=True)
 class Audit(Scenario):
+    """All that an audit found. Its own scenario is the first one."""
+
     documents: int
     headline: Headline
     #: The documents that have a near-duplicate, and retrieval when those count.

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from das._audit.analysis import marks
+from das._audit.analysis import rank_metrics
+from das._audit.corpora import TemporaryCorpus
 from das._audit.defences import normalise, survival
 from das._audit.metrics import share
 from das._audit.outcome import Defence, Defended
@@ -41,12 +42,12 @@ def warn_of_unchanged(truth: Truth, texts: Mapping[int, str]) -> list[str]:
         f"{same:,} of the {len(texts):,} rewritten texts equal their originals. "
         "Is --rewritten-field right?"
     )
-    return [warning] * (2 * same > len(texts))
+    return [warning] if 2 * same > len(texts) else []
 
 
 def measure_defence(
     searches: Searches,
-    corpus: str,
+    corpus: TemporaryCorpus,
     truth: Truth,
     texts: Mapping[int, str],
     options: AuditOptions,
@@ -68,7 +69,9 @@ def measure_defence(
                 for target, position in zip(stored, positions, strict=False)
             ]
             runs = ((corpus, stored), (corpus, outside), (changed_corpus, stored))
-            before, alone, together = (marks(chosen, searches.run(*run, search)) for run in runs)
+            before, alone, together = (
+                rank_metrics(chosen, searches.run(*run, search)) for run in runs
+            )
             worse = max(alone, together, key=lambda found: found.linked(within).mean())
             return Defended(
                 before=before.stage(),

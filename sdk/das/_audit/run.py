@@ -1,4 +1,4 @@
-"""Runs an audit through a client."""
+"""Runs an audit."""
 
 import hashlib
 import math
@@ -6,9 +6,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from das._audit import analysis
-from das._audit.costs import judge_warnings, usage
+from das._audit.corpora import TemporaryCorpus
+from das._audit.costs import judge_models, judge_warnings, total_cost
+from das._audit.in_process import InProcess
 from das._audit.metrics import DEPTH, share
 from das._audit.outcome import Audit, Headline, Pool, Scenario, Stage
 from das._audit.rewriting import measure_defence, rewritings, warn_of_unchanged
@@ -16,12 +19,14 @@ from das._audit.searches import Searches
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._audit.trec import write_trec
 from das._audit.truth import Case, Truth
-from das._client import Client, OnProgress
 from das._readers.corpus import Dataset
-from das._types import NO_JUDGE, Estimate, Retrieval, SearchResult
+from das._types import NO_JUDGE, Estimate, OnProgress, Retrieval, SearchResult
 from das._version import __version__
 from das.labels import check_labels
 from das.limits import MAX_POOL
+
+if TYPE_CHECKING:
+    from das._client import Client
 
 # A pool of thousands is slow to fetch, so its recall is measured on fewer targets.
 _POOL_CANDIDATES = 400_000
@@ -29,7 +34,7 @@ _FEW_AUTHORS = 10
 
 
 def audit(
-    client: Client,
+    client: "Client | InProcess",
     dataset: Dataset,
     options: AuditOptions | None = None,
     *,
@@ -39,8 +44,8 @@ def audit(
 ) -> Audit:
     """Measure how often a text's nearest neighbours include another by the same author.
 
-    `trec` names a folder for run and qrels files. `on_estimate` is told what the judge will
-    cost, before its first call.
+    With an `InProcess` for `client`, it needs no service. `trec` names a folder for run and qrels
+    files. `on_estimate` is told what the judge will cost, before its first call.
     """
     options = options or AuditOptions()
     warnings = check_labels(dataset)
@@ -62,7 +67,7 @@ def audit(
         defence = (
             measure_defence(searches, corpus, truth, texts, options, within) if texts else None
         )
-        contents = client.corpus(corpus).contents
+    contents = corpus.contents
     if contents.fitted:
         warnings.append(
             f"The style model was fitted on {contents.fitted:,} of these texts, so the figures "
@@ -71,8 +76,10 @@ def audit(
     if trec is not None:
         write_trec(Path(trec), main.cases, main.results)
 
-    cases, judged = main.cases, main.results.get("final", [])
-    found, expected = analysis.marks(cases, main.results["retrieval"]), analysis.chance(cases)
+    cases = main.cases
+    judged = main.results.get("final", [])
+    found = analysis.rank_metrics(cases, main.results["retrieval"])
+    expected = analysis.chance(cases)
     authors, authors_linked = analysis.authors_linked(
         [truth.authors_of(p) for p in positions], found, within
     )
@@ -80,8 +87,17 @@ def audit(
         warnings.append(
             f"The targets have fewer than {_FEW_AUTHORS} authors, so even the intervals are rough."
         )
+    scenario = main.scenario
+    paid = searches.judged_results
     return Audit(
-        **vars(main.scenario),
+        queries=scenario.queries,
+        judged=scenario.judged,
+        chance=scenario.chance,
+        retrieval=scenario.retrieval,
+        final=scenario.final,
+        retrieval_on_judged=scenario.retrieval_on_judged,
+        judge_gain=scenario.judge_gain,
+        variants=scenario.variants,
         documents=len(truth.documents),
         headline=Headline(
             eligible=len(truth.eligible),
@@ -106,16 +122,22 @@ def audit(
         one_to_many={
             size: run.scenario for size, run in zip(options.one_to_many, runs, strict=False)
         },
-        warnings=warnings + judge_warnings(searches.judged_results),
+        warnings=warnings + judge_warnings(paid),
         settings=_settings(truth, options)
         | asdict(contents.recipe)
         | {"style_model": contents.style_model},
-        **usage(searches.judged_results),
+        judge_model=judge_models(paid),
+        judge_calls=sum(result.judge_calls for result in paid),
+        cached_calls=sum(result.cached_calls for result in paid),
+        failed_calls=sum(result.failed_calls for result in paid),
+        input_tokens=sum(result.input_tokens for result in paid),
+        output_tokens=sum(result.output_tokens for result in paid),
+        cost=total_cost(paid),
     )
 
 
 def estimate_audit(
-    client: Client,
+    client: "Client | InProcess",
     dataset: Dataset,
     options: AuditOptions | None = None,
     *,
@@ -147,19 +169,24 @@ def _cases(truth: Truth, positions: Sequence[int], options: AuditOptions) -> lis
     return [[truth.case(position, among) for position in positions] for among in sizes]
 
 
-def _run(searches: Searches, corpus: str, cases: Sequence[Case], options: AuditOptions) -> _Run:
-    targets, judged = [case.target for case in cases], cases[: searches.judged]
+def _run(
+    searches: Searches, corpus: TemporaryCorpus, cases: Sequence[Case], options: AuditOptions
+) -> _Run:
+    targets = [case.target for case in cases]
+    judged = cases[: searches.judged]
     results = {"retrieval": searches.run(corpus, targets, searches.retrieving)}
-    final = retrieval = analysis.marks(cases, results["retrieval"])
+    retrieval = analysis.rank_metrics(cases, results["retrieval"])
+    final = retrieval
     if judged:
         results["final"] = searches.run(corpus, targets[: len(judged)], searches.judging)
-        final = analysis.marks(judged, results["final"])
+        final = analysis.rank_metrics(judged, results["final"])
     variants = {}
     for name in options.compare:
-        chosen, base = (cases, retrieval) if name in RETRIEVAL_VARIANTS else (judged, final)
+        chosen = cases if name in RETRIEVAL_VARIANTS else judged
+        base = retrieval if name in RETRIEVAL_VARIANTS else final
         search = searches.variant(name, chosen, _judged_pool(results))
         results[name] = searches.run(corpus, targets[: len(chosen)], search)
-        variants[name] = analysis.marks(chosen, results[name]).against(base)
+        variants[name] = analysis.rank_metrics(chosen, results[name]).against(base)
     paired = retrieval.first(len(final.values))
     scenario = Scenario(
         queries=len(cases),
@@ -178,9 +205,12 @@ def _judged_pool(results: dict[str, list[SearchResult]]) -> int:
     return max((result.pool_size for result in results.get("final", ())), default=0)
 
 
-def _down_to_a_stranger(searches: Searches, corpus: str, run: _Run) -> list[SearchResult]:
+def _down_to_a_stranger(
+    searches: Searches, corpus: TemporaryCorpus, run: _Run
+) -> list[SearchResult]:
     """A prolific author can fill the top 20. Excluding the siblings would tell the server who they are."""
-    results, depth = list(run.results["retrieval"]), DEPTH
+    results = list(run.results["retrieval"])
+    depth = DEPTH
     while depth < MAX_POOL:
         lacking = [
             index
@@ -199,7 +229,7 @@ def _down_to_a_stranger(searches: Searches, corpus: str, run: _Run) -> list[Sear
 
 
 def _with_near_duplicates(
-    searches: Searches, corpus: str, truth: Truth, run: _Run, options: AuditOptions
+    searches: Searches, corpus: TemporaryCorpus, truth: Truth, run: _Run, options: AuditOptions
 ) -> Stage:
     """The same stretch of the shuffled corpus, with the texts whose only siblings are copies."""
     tested = truth.eligible[: len(run.cases)]
@@ -210,13 +240,13 @@ def _with_near_duplicates(
     same = [index for index, position in enumerate(tested) if position not in truth.near_duplicates]
     cases = [truth.case(position, *options.one_to_many[:1], copies=True) for position in copied]
     results = searches.run(corpus, [case.target for case in cases], searches.retrieving)
-    return analysis.marks(
+    return analysis.rank_metrics(
         [*(run.cases[i] for i in same), *cases],
         [*(run.results["retrieval"][i] for i in same), *results],
     ).stage()
 
 
-def _pool(searches: Searches, corpus: str, run: _Run, options: AuditOptions) -> Pool:
+def _pool(searches: Searches, corpus: TemporaryCorpus, run: _Run, options: AuditOptions) -> Pool:
     size = _judged_pool(run.results) or options.search.pool or DEPTH
     if options.search.retrieval == Retrieval.NONE:
         size = max(case.candidates for case in run.cases)
@@ -226,10 +256,8 @@ def _pool(searches: Searches, corpus: str, run: _Run, options: AuditOptions) -> 
             [match.id for match in result.matches[:size]] for result in run.results["retrieval"]
         ]
     else:
-        cases, search = (
-            cases[: max(1, _POOL_CANDIDATES // size)],
-            replace(searches.retrieving, pool=size, trace=True),
-        )
+        cases = cases[: max(1, _POOL_CANDIDATES // size)]
+        search = replace(searches.retrieving, pool=size, trace=True)
         pools = [
             list(result.pool)
             for result in searches.run(corpus, [case.target for case in cases], search)

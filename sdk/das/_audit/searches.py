@@ -1,34 +1,41 @@
-"""An audit's calls to the services: temporary corpora, and searches on one budget."""
+"""An audit's searches, which share one budget of judge calls."""
 
-import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from das._audit.costs import totals
+from das._audit.corpora import TemporaryCorpus, served_corpus
+from das._audit.costs import total_estimate
+from das._audit.in_process import InProcess, LibraryCorpus
 from das._audit.metrics import DEPTH
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._audit.truth import Case
-from das._client import Client, OnProgress
 from das._types import (
     NO_JUDGE,
     Document,
     Estimate,
+    OnProgress,
     Retrieval,
     SearchOptions,
     SearchResult,
     Target,
     Tournament,
 )
-from das.errors import CallLimitReached, DasError, InvalidInput
+from das.errors import CallLimitReached, InvalidInput
 from das.limits import MAX_GROUP_SIZE
+
+if TYPE_CHECKING:
+    from das._client import Client
 
 _TARGETS_A_CALL = 5000
 
 
 class Searches:
+    """Indexes an audit's temporary corpora, and runs each distinct search on them once."""
+
     def __init__(
-        self, client: Client, options: AuditOptions, on_progress: OnProgress | None
+        self, client: "Client | InProcess", options: AuditOptions, on_progress: OnProgress | None
     ) -> None:
         self._client = client
         self._on_progress = on_progress
@@ -36,14 +43,12 @@ class Searches:
         self._done: list[tuple[object, list[SearchResult]]] = []
         self.judged_results: list[SearchResult] = []
 
-        asked, info = (
-            options.search,
-            client.info() if options.search.judge != NO_JUDGE or options.compare else None,
-        )
-        names = [judge.name for judge in info.judges] if info else []
+        asked = options.search
+        names, has_encoder = _on_offer(client, options)
         if asked.judge not in ("", NO_JUDGE, *names):
+            choices = ", ".join([*names, NO_JUDGE])
             raise InvalidInput(
-                f"There is no judge named {asked.judge!r} here. Choose from: {', '.join([*names, NO_JUDGE])}."
+                f"There is no judge named {asked.judge!r} here. Choose from: {choices}."
             )
         self.judged = options.judged if names and asked.judge != NO_JUDGE else 0
         self.judging = replace(asked, top_k=DEPTH, trace=True, explain=False, excerpt_characters=0)
@@ -54,22 +59,16 @@ class Searches:
         for name in options.compare:
             if name not in RETRIEVAL_VARIANTS and not self.judged:
                 raise InvalidInput(f"Comparing with {name} needs a judge.")
-            if name in (Retrieval.DENSE, Retrieval.BOTH) and not (info and info.encoder):
+            if name in (Retrieval.DENSE, Retrieval.BOTH) and not has_encoder:
                 raise InvalidInput(f"Comparing with {name} needs --encoder.")
 
-    @contextmanager
-    def indexed(self, documents: Sequence[Document]) -> Iterator[str]:
-        name = f"audit-{uuid.uuid4().hex}"
-        self._client.index(name, documents, temporary=True, on_progress=self._on_progress)
-        try:
-            yield name
-        finally:
-            # If the service is away, the corpus expires by itself, and the first error matters more.
-            with suppress(DasError):
-                self._client.delete_corpus(name)
+    def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[TemporaryCorpus]:
+        if isinstance(self._client, InProcess):
+            return nullcontext(LibraryCorpus(documents, self._client, self._on_progress))
+        return served_corpus(self._client, documents, self._on_progress)
 
     def run(
-        self, corpus: str, targets: Sequence[Target], options: SearchOptions
+        self, corpus: TemporaryCorpus, targets: Sequence[Target], options: SearchOptions
     ) -> list[SearchResult]:
         """A search that two experiments share is run, and paid for, once."""
         for asked, answers in self._done:
@@ -83,20 +82,19 @@ class Searches:
                 options = replace(options, max_calls=self._max_calls - spent)
             some = targets[start : start + _TARGETS_A_CALL]
             try:
-                found = list(
-                    self._client.search_many(corpus, some, options, on_progress=self._on_progress)
-                )
+                found = corpus.search(some, options)
             except CallLimitReached:
                 raise CallLimitReached.after(
                     self._max_calls or 0, cached=not options.no_cache
                 ) from None
             results += found
-            self.judged_results += found if options.judge != NO_JUDGE else []
+            if options.judge != NO_JUDGE:
+                self.judged_results += found
         return results
 
     def estimate(
         self,
-        corpus: str,
+        corpus: TemporaryCorpus,
         scenarios: Sequence[Sequence[Case]],
         compare: Sequence[str],
         *,
@@ -106,19 +104,12 @@ class Searches:
         for number, cases in enumerate(scenarios):
             judged = cases[: self.judged]
             targets = [case.target for case in judged]
-            own = self._client.estimate(corpus, targets, self.judging)
+            own = corpus.estimate(targets, self.judging)
             # A defence judges the first scenario's targets twice more.
             parts += [own] * (3 if defended and not number else 1)
             for name in set(compare).difference(RETRIEVAL_VARIANTS):
-                parts.append(
-                    self._client.estimate(
-                        corpus, targets, self.variant(name, judged, own.pool_size)
-                    )
-                )
-        return Estimate(
-            **totals(parts, "judge_calls", "input_tokens", "output_tokens"),
-            pool_size=parts[0].pool_size,
-        )
+                parts.append(corpus.estimate(targets, self.variant(name, judged, own.pool_size)))
+        return total_estimate(parts)
 
     def variant(self, name: str, cases: Sequence[Case], pool: int) -> SearchOptions:
         """The options for a comparison. A tournament gets the same `pool` as the audit's own."""
@@ -132,3 +123,14 @@ class Searches:
                 options, retrieval=self.retrieving.retrieval, pool=min(pool, MAX_GROUP_SIZE)
             )
         return replace(options, pool=None) if options.retrieval == Retrieval.NONE else options
+
+
+def _on_offer(client: "Client | InProcess", options: AuditOptions) -> tuple[list[str], bool]:
+    """The names of the judges, and whether there is an encoder."""
+    if isinstance(client, InProcess):
+        return [], client.encoder is not None
+    if options.search.judge == NO_JUDGE and not options.compare:
+        # Neither matters then, and the audit goes on even while the judge is away.
+        return [], False
+    info = client.info()
+    return [judge.name for judge in info.judges], bool(info.encoder)

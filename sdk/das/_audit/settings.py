@@ -1,3 +1,5 @@
+"""The options of an audit."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +13,8 @@ DEFENCES = ("normalise",)
 
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions:
+    """What an audit measures, and on how many targets."""
+
     #: How many targets to retrieve for. None means every eligible one.
     queries: int | None = 2000
     #: How many of them the judge sees.

@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from das._audit.near_duplicates import find_near_duplicates
 from das._audit.settings import AuditOptions
 from das._readers.corpus import Dataset
 from das._types import Document, Target
 from das.errors import InvalidInput
+from das_linking.near_duplicates import find_near_duplicates
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,10 @@ class Case:
 
 
 class Truth:
-    """Documents are numbered in their shuffled order, and authors by their first appearance in it."""
+    """A labelled corpus as the audit sees it.
+
+    Documents are numbered in their shuffled order, and authors by their first appearance in it.
+    """
 
     def __init__(self, dataset: Dataset, options: AuditOptions) -> None:
         self._seed = options.seed
@@ -86,7 +89,8 @@ class Truth:
 
     def case(self, position: int, among: int | None = None, *, copies: bool = False) -> Case:
         """`among` is the number of authors in a one-to-many test. With `copies`, near-duplicates count."""
-        document, authors = self.documents[position], self._authors[position]
+        document = self.documents[position]
+        authors = self._authors[position]
         left_out = set().union(*self._left_out(position, copies))
         siblings = set(self._siblings(position, copies))
         only = (

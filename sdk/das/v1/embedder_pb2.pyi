@@ -153,21 +153,15 @@ class Contribution(_message.Message):
 Global___Contribution: _TypeAlias = Contribution  # noqa: Y015
 
 @_typing.final
-class LocateRequest(_message.Message):
-    """Two texts, and features that both have."""
+class SharedFeatures(_message.Message):
+    """A candidate, and features that it shares with a target."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    TARGET_FIELD_NUMBER: _builtins.int
-    CANDIDATE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     CONTRIBUTIONS_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
-    target: _builtins.str
-    """The target's text."""
-    candidate: _builtins.str
+    text: _builtins.str
     """The candidate's text."""
-    limit: _builtins.int
-    """The most habits to return."""
     @_builtins.property
     def contributions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contribution]:
         """The features, strongest first."""
@@ -175,22 +169,20 @@ class LocateRequest(_message.Message):
     def __init__(
         self,
         *,
-        target: _builtins.str = ...,
-        candidate: _builtins.str = ...,
+        text: _builtins.str = ...,
         contributions: _abc.Iterable[Global___Contribution] | None = ...,
-        limit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "contributions", b"contributions", "limit", b"limit", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contributions", b"contributions", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___LocateRequest: _TypeAlias = LocateRequest  # noqa: Y015
+Global___SharedFeatures: _TypeAlias = SharedFeatures  # noqa: Y015
 
 @_typing.final
-class LocateResponse(_message.Message):
-    """What the features look like in the texts."""
+class SharedHabits(_message.Message):
+    """The habits that one candidate shares with a target."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -207,6 +199,78 @@ class LocateResponse(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["habits", b"habits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SharedHabits: _TypeAlias = SharedHabits  # noqa: Y015
+
+@_typing.final
+class LocateRequest(_message.Message):
+    """A target, and either one candidate or a batch of them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_FIELD_NUMBER: _builtins.int
+    CANDIDATE_FIELD_NUMBER: _builtins.int
+    CONTRIBUTIONS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    target: _builtins.str
+    """The target's text."""
+    candidate: _builtins.str
+    """The candidate's text."""
+    limit: _builtins.int
+    """The most habits to return for a candidate."""
+    @_builtins.property
+    def contributions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contribution]:
+        """The features, strongest first."""
+
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedFeatures]:
+        """A batch, in place of candidate and contributions. The target is then read only once."""
+
+    def __init__(
+        self,
+        *,
+        target: _builtins.str = ...,
+        candidate: _builtins.str = ...,
+        contributions: _abc.Iterable[Global___Contribution] | None = ...,
+        limit: _builtins.int = ...,
+        candidates: _abc.Iterable[Global___SharedFeatures] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "candidates", b"candidates", "contributions", b"contributions", "limit", b"limit", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LocateRequest: _TypeAlias = LocateRequest  # noqa: Y015
+
+@_typing.final
+class LocateResponse(_message.Message):
+    """What the features look like in the texts."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HABITS_FIELD_NUMBER: _builtins.int
+    CANDIDATES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def habits(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Habit]:
+        """For one candidate: its habits, strongest first."""
+
+    @_builtins.property
+    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedHabits]:
+        """For a batch: the habits of each candidate, in order."""
+
+    def __init__(
+        self,
+        *,
+        habits: _abc.Iterable[_common_pb2.Habit] | None = ...,
+        candidates: _abc.Iterable[Global___SharedHabits] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "habits", b"habits"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

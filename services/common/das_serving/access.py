@@ -15,6 +15,8 @@ from das_serving.settings_files import read_named_tables
 
 
 class Action(StrEnum):
+    """Something that a token may allow."""
+
     #: Rankings by id, and one's own jobs.
     SEARCH = "search"
     #: Stored text: documents, excerpts and shared habits.
@@ -27,6 +29,8 @@ class Action(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Caller:
+    """Who makes a call, and which actions they may take on which corpora."""
+
     name: str
     #: Names, or patterns such as `audit-*`.
     corpora: Sequence[str]
@@ -42,6 +46,8 @@ class Caller:
 
 @dataclass(frozen=True, kw_only=True)
 class Token(Caller):
+    """A caller as the tokens file lists one."""
+
     sha256: str
 
     def __post_init__(self) -> None:
@@ -83,7 +89,8 @@ class Gate:
     def _refresh(self) -> None:
         """A change takes effect at once. A broken file admits nobody, since it may be a revocation."""
         if self._file and (stamp := self._file_stamp()) != self._stamp:
-            self._stamp, self._tokens = stamp, []
+            self._stamp = stamp
+            self._tokens = []
             try:
                 self._tokens = read_named_tables(self._file, "tokens", Token)
             except DasError as error:

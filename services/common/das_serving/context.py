@@ -8,6 +8,8 @@ from das_serving.access import Caller
 
 @dataclass(frozen=True)
 class Call:
+    """The call that is being served."""
+
     request_id: str = ""
     #: By `time.monotonic`, or None where the caller set no deadline.
     deadline: float | None = None

@@ -4,28 +4,30 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import TypeVar
 
+import anyio
+
 T = TypeVar("T")
 
 Emit = Callable[[T], Awaitable[None]]
 
+_BUFFERED_EVENTS = 64
+
 
 async def stream_of(work: Callable[[Emit[T]], Awaitable[None]]) -> AsyncGenerator[T, None]:
     """Yield what `work` emits. A slow reader holds it back, and one who leaves cancels it."""
-    events: asyncio.Queue[T] = asyncio.Queue(maxsize=64)
-    worker = asyncio.ensure_future(work(events.put))
-    waiting: asyncio.Future[T] | None = None
-    try:
-        while not (worker.done() and events.empty()):
-            waiting = waiting or asyncio.ensure_future(events.get())
-            await asyncio.wait((worker, waiting), return_when=asyncio.FIRST_COMPLETED)
-            if waiting.done():
-                yield waiting.result()
-                waiting = None
-        if waiting and waiting.done():
-            yield waiting.result()
-        worker.result()
-    finally:
-        if waiting:
-            waiting.cancel()
-        worker.cancel()
-        await asyncio.gather(worker, return_exceptions=True)
+    sender, receiver = anyio.create_memory_object_stream[T](_BUFFERED_EVENTS)
+
+    async def produce() -> None:
+        with sender:
+            await work(sender.send)
+
+    # No task group: it would lose the events before an error, and cancel the work's own clean-up.
+    worker = asyncio.create_task(produce())
+    with sender, receiver:
+        try:
+            async for event in receiver:
+                yield event
+            await worker
+        finally:
+            worker.cancel()
+            await asyncio.gather(worker, return_exceptions=True)

@@ -14,6 +14,8 @@ _SLOWEST_CHECK_SECONDS = 10.0
 
 
 class Health:
+    """Whether a server is ready, as its health service tells it."""
+
     def __init__(self, services: Sequence[Service]) -> None:
         self.servicer = health.aio.HealthServicer()
         self.ready = False
@@ -26,7 +28,8 @@ class Health:
             await self.servicer.set(name, answers.SERVING if ready else answers.NOT_SERVING)
 
     async def monitor(self) -> None:
-        last_cause, failures = None, 0
+        last_cause = None
+        failures = 0
         while True:
             cause = ""
             try:
@@ -36,6 +39,10 @@ class Health:
                 cause = str(to_safe_error(error))
             if cause != last_cause:
                 await self.set(not cause)
-                log.warning("not ready", cause=cause) if cause else log.info("ready")
-            last_cause, failures = cause, (failures + 1 if cause else 0)
+                if cause:
+                    log.warning("not ready", cause=cause)
+                else:
+                    log.info("ready")
+            last_cause = cause
+            failures = failures + 1 if cause else 0
             await asyncio.sleep(min(failures / 4, _SLOWEST_CHECK_SECONDS) or _CHECK_SECONDS)

@@ -17,7 +17,7 @@ from das.transport.channels import ERROR_KEY, REQUEST_ID_KEY, TOKEN_KEY, Unreach
 from das_serving.access import Caller, Gate
 from das_serving.context import Call, current_call
 from das_serving.logs import log, log_fault
-from das_serving.service import Lane, Service
+from das_serving.service import CallQueue, Service
 
 Context = grpc.aio.ServicerContext[Any, Any]
 
@@ -28,10 +28,12 @@ _LIGHT_CALLS = 1000
 
 
 class CallInterceptor(grpc.aio.ServerInterceptor):
+    """Wraps every call to a DAS service."""
+
     def __init__(self, services: Sequence[Service], gate: Gate) -> None:
         self._gate = gate
-        self.lanes = {s.name: Lane(s.max_active, s.max_queued) for s in services}
-        light = Lane(_LIGHT_CALLS, 0)
+        self.queues = {s.name: CallQueue(s.max_active, s.max_queued) for s in services}
+        light = CallQueue(_LIGHT_CALLS, 0)
         self._light = {f"/{s.name}/{method}": light for s in services for method in s.light}
         #: Told of each finished call: its method, status and seconds.
         self.observe: Callable[[str, str, float], None] = lambda *_: None
@@ -79,7 +81,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         status = "OK"
         try:
             current_call.set(replace(call, caller=self._admit(context)))
-            async with (self._light.get(method) or self.lanes[method.split("/")[1]]).entered():
+            async with (self._light.get(method) or self.queues[method.split("/")[1]]).entered():
                 yield
         except asyncio.CancelledError:
             status = "CANCELLED"

@@ -13,6 +13,8 @@ _MIN_SECRET_CHARACTERS = 16
 
 @dataclass(frozen=True)
 class Listening:
+    """A server's address, credentials and limits."""
+
     address: str
     tls: Tls | None = None
     mutual_tls: bool = False

@@ -1,64 +1,60 @@
-"""What the services send one another. Each class mirrors a message in proto/das/v1."""
+"""What the services send one another.
 
-import hashlib
+Texts and vectors travel as batches, which `das_serving.wire` converts. Each of the other classes
+mirrors a message in proto/das/v1, field for field.
+"""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
 from das import Document, Recipe, Retrieval
-
-
-def digest(text: str) -> str:
-    """A text's identity, wherever neither its id nor its place in the input may count."""
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
-
-
-@dataclass(frozen=True)
-class Embedding:
-    features: bytes = b""
-    counts: bytes = b""
-    dense: bytes = b""
-
-    @property
-    def feature_array(self) -> NDArray[np.uint32]:
-        return np.frombuffer(self.features, "<u4")
-
-    @property
-    def count_array(self) -> NDArray[np.uint32]:
-        return np.frombuffer(self.counts, "<u4")
-
-    @property
-    def dense_array(self) -> NDArray[np.float32]:
-        return np.frombuffer(self.dense, "<f4")
+from das_linking.digests import digest as digest
+from das_linking.features import Embeddings
+from das_linking.sparse import SparseRows
 
 
 @dataclass(frozen=True)
 class Embedded:
-    embeddings: Sequence[Embedding]
+    """The embedder's answer for a batch of texts."""
+
+    embeddings: Embeddings
     recipe: Recipe
 
 
 @dataclass(frozen=True)
-class Entry:
-    document: Document
-    embedding: Embedding
+class Entries:
+    """A batch of documents with their embeddings. Stored ones come with the dense part alone."""
+
+    documents: Sequence[Document]
+    embeddings: Embeddings
+
+    @property
+    def texts(self) -> list[str]:
+        return [document.text for document in self.documents]
+
+    def take(self, rows: Sequence[int]) -> "Entries":
+        return Entries([self.documents[row] for row in rows], self.embeddings.take(rows))
+
+
+NO_ENTRIES = Entries((), Embeddings.blank(0))
 
 
 @dataclass(frozen=True)
 class BuildBatch:
+    """A batch of the documents of a generation that is being built."""
+
     generation: str
     recipe: Recipe
-    entries: Sequence[Entry] = ()
+    entries: Entries = NO_ENTRIES
     last: bool = False
     temporary: bool = False
     follows: str = ""
 
 
 @dataclass(frozen=True)
-class Query:
-    embedding: Embedding
+class CandidateFilter:
+    """Which documents are one target's candidates."""
+
     only: Sequence[str] | None = None
     exclude: Sequence[str] = ()
     exclude_metadata: Mapping[str, str] = field(default_factory=dict)
@@ -66,15 +62,20 @@ class Query:
 
 @dataclass(frozen=True)
 class QueryRequest:
+    """A batch of targets to find the nearest candidates for, with a filter for each."""
+
     generation: str
-    queries: Sequence[Query]
+    targets: Embeddings
+    filters: Sequence[CandidateFilter]
     limit: int
     retrieval: Retrieval | None = None
-    extras: Sequence[Entry] = ()
+    extras: Entries = NO_ENTRIES
 
 
 @dataclass(frozen=True)
 class Hit:
+    """A candidate that retrieval found."""
+
     id: str
     score: float
     digest: str
@@ -85,6 +86,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class FetchRequest:
+    """Which stored documents to return."""
+
     generation: str
     only: Sequence[str] | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
@@ -92,33 +95,28 @@ class FetchRequest:
 
 @dataclass(frozen=True)
 class ExplainRequest:
+    """One target, and candidates for which to name the `limit` strongest shared features."""
+
     generation: str
-    target: Embedding
-    candidates: Sequence[Entry]
+    target: Embeddings
+    candidates: Entries
     limit: int
 
 
 @dataclass(frozen=True)
-class Contribution:
-    feature: int
-    weight: float
-
-
-@dataclass(frozen=True)
-class Explanation:
-    contributions: Sequence[Contribution]
-
-
-@dataclass(frozen=True)
 class LocateRequest:
+    """One target, and candidates with a row of shared features each, to be put as habits."""
+
     target: str
-    candidate: str
-    contributions: Sequence[Contribution]
+    candidates: Sequence[str]
+    contributions: SparseRows
     limit: int
 
 
 @dataclass(frozen=True)
 class RankRequest:
+    """A group for a judge to order."""
+
     judge: str
     target: str
     candidates: Sequence[str]
@@ -129,6 +127,8 @@ class RankRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
+    """A judge's order for a group, or the `failure` that left it without one."""
+
     order: Sequence[int] = ()
     failure: str = ""
     model: str = ""
@@ -139,12 +139,16 @@ class Verdict:
 
 @dataclass(frozen=True)
 class ScoreCandidate:
+    """A text to score, with its score without any target where that is known already."""
+
     text: str
     baseline: float | None = None
 
 
 @dataclass(frozen=True)
 class ScoreRequest:
+    """Candidates for a judge to score against one target."""
+
     judge: str
     target: str
     candidates: Sequence[ScoreCandidate]
@@ -152,6 +156,8 @@ class ScoreRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class PairScore:
+    """A judge's score for the candidate at `position`."""
+
     position: int
     score: float
     baseline: float

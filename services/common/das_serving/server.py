@@ -27,7 +27,7 @@ _SERVER_OPTIONS = (
     # Callers then look the name up again, and find new replicas. Calls under way may finish.
     ("grpc.max_connection_age_ms", 120_000),
     ("grpc.http2.min_ping_interval_without_data_ms", 20_000),
-    # Past these, gRPC cancels calls before the lanes can queue or refuse them.
+    # Past these, gRPC cancels calls before the queues can queue or refuse them.
     ("grpc.server.max_pending_requests", 10_000),
     ("grpc.server.max_pending_requests_hard_limit", 20_000),
 )
@@ -37,10 +37,8 @@ _SERVER_OPTIONS = (
 async def serving(services: Sequence[Service], listening: Listening) -> AsyncIterator[str]:
     """Serve until the block ends. Yields the address, with the real port in place of port 0."""
     services = [_limited(service, listening) for service in services]
-    calls, health = (
-        CallInterceptor(services, Gate(listening.tokens, listening.service_token)),
-        Health(services),
-    )
+    calls = CallInterceptor(services, Gate(listening.tokens, listening.service_token))
+    health = Health(services)
     server = grpc.aio.server(interceptors=[calls], options=_SERVER_OPTIONS)
     for service in services:
         service.register(service.servicer, server)
@@ -51,6 +49,7 @@ async def serving(services: Sequence[Service], listening: Listening) -> AsyncIte
     await health.set(not listening.monitored)
     async with AsyncExitStack() as stack:
         if listening.status_address:
+            # Its web server is slow to import, and embedded services have no use for it.
             from das_serving.status import status_pages
 
             await stack.enter_async_context(
@@ -80,7 +79,8 @@ def _limited(service: Service, listening: Listening) -> Service:
 
 
 def _bind(server: grpc.aio.Server, listening: Listening) -> str:
-    address, tls = listening.address, listening.tls
+    address = listening.address
+    tls = listening.tls
     try:
         if tls and (tls.cert or tls.key):
             port = server.add_secure_port(

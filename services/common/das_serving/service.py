@@ -17,13 +17,15 @@ async def _nothing() -> Any:
 
 @dataclass(frozen=True)
 class Service:
+    """A servicer, with its limits and the hooks that its server calls."""
+
     name: str
     servicer: object
     register: Callable[[Any, grpc.aio.Server], None]
     #: How many calls it works on at once, and how many more may wait.
     max_active: int = 64
     max_queued: int = 256
-    #: Methods that cost little or mostly wait. They have a lane of their own, so that a busy
+    #: Methods that cost little or mostly wait. They have a queue of their own, so that a busy
     #: service still answers them.
     light: Collection[str] = ("Info",)
     #: Raises a DasError unless the service can serve now. The first call may load a model.
@@ -34,12 +36,13 @@ class Service:
     drain: Callable[[], Awaitable[object]] = _nothing
 
 
-class Lane:
+class CallQueue:
     """A bounded queue. Refusing at once lets a caller try another replica, or come back later."""
 
     def __init__(self, max_active: int, max_queued: int) -> None:
         self._slots = asyncio.Semaphore(max_active)
-        self._max_active, self._room = max_active, max_active + max_queued
+        self._max_active = max_active
+        self._room = max_active + max_queued
         self._present = 0
 
     @property

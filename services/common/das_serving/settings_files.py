@@ -28,7 +28,7 @@ def read_named_tables(path: Path, section: str, into: type[T]) -> list[T]:
 
 
 def _table(where: str, name: str, table: Any, into: type[T]) -> T:
-    import pydantic
+    import pydantic  # It is slow to import, and most commands read no such file.
 
     known = {field.name for field in dataclasses.fields(into)} - {"name"}  # type: ignore[arg-type]
     if not isinstance(table, dict) or table.keys() - known:

@@ -32,7 +32,8 @@ class _Readings(Collector):
 async def status_pages(
     address: str, services: Sequence[Service], calls: CallInterceptor, health: Health
 ) -> AsyncIterator[None]:
-    registry, readings = prometheus.CollectorRegistry(), _Readings()
+    registry = prometheus.CollectorRegistry()
+    readings = _Readings()
     registry.register(readings)
     prometheus.ProcessCollector(registry=registry)
     durations = prometheus.Histogram(
@@ -59,8 +60,8 @@ async def status_pages(
     async def metrics(_: web.Request) -> web.Response:
         values: dict[str, float] = {
             "ready": health.ready,
-            "calls_active": sum(lane.active for lane in calls.lanes.values()),
-            "calls_queued": sum(lane.queued for lane in calls.lanes.values()),
+            "calls_active": sum(queue.active for queue in calls.queues.values()),
+            "calls_queued": sum(queue.queued for queue in calls.queues.values()),
         }
         for service in services:
             with suppress(DasError):

@@ -5,14 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from das import __version__
-from das.transport.conversion import decode, encode
 from das.v1 import embedder_pb2 as pb
 from das.v1 import embedder_pb2_grpc as rpc
 from das_embedder.embedder import Embedder, EmbedderSettings
-from das_embedder.habits import find_habits
-from das_serving.features import FEATURE_VERSION
+from das_linking.explanation import find_habits
+from das_linking.views import FEATURE_VERSION
+from das_serving import wire
 from das_serving.interceptor import Context
-from das_serving.messages import LocateRequest
 from das_serving.service import Service
 
 
@@ -43,11 +42,11 @@ class _Servicer(rpc.EmbedderServicer):
 
     async def Embed(self, request: pb.EmbedRequest, context: Context) -> pb.EmbedResponse:
         embedded = await self._embedder.embed(list(request.texts), request.encoder)
-        return encode(embedded, pb.EmbedResponse)
+        return wire.encode_embedded(embedded)
 
     async def Locate(self, request: pb.LocateRequest, context: Context) -> pb.LocateResponse:
-        asked = decode(request, LocateRequest)
+        asked = wire.decode_locate(request)
         habits = await asyncio.to_thread(
-            find_habits, asked.target, asked.candidate, asked.contributions, asked.limit
+            find_habits, asked.target, asked.candidates, asked.contributions, asked.limit
         )
-        return encode({"habits": habits}, pb.LocateResponse)
+        return wire.encode_habits(habits, as_batch=bool(request.candidates))

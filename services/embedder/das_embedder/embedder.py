@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from das import Recipe
 from das.errors import SetupError
-from das_embedder.style import count_features
+from das_linking.features import Embeddings
+from das_linking.views import FEATURE_VERSION
 from das_serving.extras import require_extra
-from das_serving.features import FEATURE_VERSION
-from das_serving.messages import Embedded, Embedding
+from das_serving.messages import Embedded
 from das_serving.models import ModelThread
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class EmbedderSettings:
+    """What an operator says about an embedder."""
+
     #: A sentence-transformers model, by name or folder.
     encoder: str = ""
     #: Whether to load whichever encoder a corpus records. Only for a private socket, where the
@@ -27,6 +29,8 @@ class EmbedderSettings:
 
 
 class Embedder:
+    """Embeds batches of texts off the event loop, and loads each encoder once."""
+
     def __init__(self, settings: EmbedderSettings) -> None:
         if settings.encoder:
             require_extra("models", "An encoder")
@@ -41,12 +45,12 @@ class Embedder:
     async def embed(self, texts: Sequence[str], encoder: str) -> Embedded:
         if encoder:
             return await self._thread.run(lambda: self._embed_densely(texts, encoder))
-        embeddings = await asyncio.to_thread(style_embeddings, texts)
+        embeddings = await asyncio.to_thread(Embeddings.of, texts)
         return Embedded(embeddings, Recipe(FEATURE_VERSION))
 
     def _embed_densely(self, texts: Sequence[str], name: str) -> Embedded:
         encoder = self._encoder(name)
-        embeddings = _embeddings(texts, [vector.tobytes() for vector in encoder.encode(texts)])
+        embeddings = Embeddings.of(texts, encoder.encode(texts))
         return Embedded(embeddings, Recipe(FEATURE_VERSION, name, encoder.fingerprint))
 
     def _encoder(self, name: str) -> "Encoder":
@@ -58,18 +62,7 @@ class Embedder:
             )
         if name not in self._encoders:
             require_extra("models", "A corpus with an encoder")
-            from das_embedder.encoder import Encoder
+            from das_embedder.encoder import Encoder  # It imports torch.
 
             self._encoders[name] = Encoder(name)
         return self._encoders[name]
-
-
-def style_embeddings(texts: Sequence[str]) -> list[Embedding]:
-    return _embeddings(texts, [b""] * len(texts))
-
-
-def _embeddings(texts: Sequence[str], vectors: Sequence[bytes]) -> list[Embedding]:
-    return [
-        Embedding(features.astype("<u4").tobytes(), counts.astype("<u4").tobytes(), dense)
-        for (features, counts), dense in zip(count_features(texts), vectors, strict=True)
-    ]

@@ -19,7 +19,10 @@ _MAX_CHUNK_TOKENS = 8192
 
 
 class Encoder:
+    """A sentence-transformers model, known by its name and by a hash of its weights."""
+
     def __init__(self, model: str) -> None:
+        self.name = model
         transformers.logging.set_verbosity_error()
         with loading(model):
             self._model = SentenceTransformer(model, trust_remote_code=False)
@@ -30,8 +33,10 @@ class Encoder:
             weights.update(parameter.detach().to("cpu", torch.float32).contiguous().numpy().data)
         self.fingerprint = weights.hexdigest()
 
-    def encode(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each text: the mean of its chunks' vectors, so all of it counts."""
+        if not texts:
+            return np.zeros((0, 0), np.float32)
         chunked = [self._chunks(text) for text in texts]
         chunks = [chunk for text_chunks in chunked for chunk in text_chunks]
         vectors = np.asarray(
@@ -39,7 +44,7 @@ class Encoder:
         )
         bounds = np.cumsum([0, *map(len, chunked)])
         pooled = [vectors[start:end].sum(axis=0) for start, end in pairwise(bounds)]
-        return [(vector / (np.linalg.norm(vector) or 1)).astype("<f4") for vector in pooled]
+        return np.array([vector / (np.linalg.norm(vector) or 1) for vector in pooled], np.float32)
 
     def _chunks(self, text: str) -> list[str]:
         """Cut a text into the fewest pieces that fit the model, all of about one length."""

@@ -29,6 +29,8 @@ from das_serving.service import Service
 
 @dataclass(frozen=True, kw_only=True)
 class OrchestratorSettings:
+    """What an operator says about an orchestrator."""
+
     home: Path
     embedder: str = "127.0.0.1:7701"
     retriever: str = "127.0.0.1:7702"
@@ -90,13 +92,12 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
                     name, address, settings.patience_seconds, settings.tls, settings.service_token
                 )
                 stack.push_async_callback(peers[name].close)
-        embedder, retriever = (
-            EmbedderGateway(peers["embedder"]),
-            RetrieverGateway(peers["retriever"]),
-        )
+        embedder = EmbedderGateway(peers["embedder"])
+        retriever = RetrieverGateway(peers["retriever"])
         judge = JudgeGateway(peers["judge"]) if settings.judge else None
 
-        table, cache = JobTable(database), SqlCache(database, settings.verdict_days * _DAY)
+        table = JobTable(database)
+        cache = SqlCache(database, settings.verdict_days * _DAY)
         corpora = Corpora(Catalog(database), table, retriever)
         searcher = Searcher(corpora, embedder, retriever, judge, cache)
         workers = Workers(

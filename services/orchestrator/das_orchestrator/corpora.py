@@ -15,6 +15,8 @@ from das_serving.logs import log
 
 
 class Corpora:
+    """The corpora, as the catalog names them and the retriever stores them."""
+
     def __init__(self, catalog: Catalog, jobs: JobTable, retriever: RetrieverGateway) -> None:
         self.jobs = jobs
         self.catalog = catalog

@@ -20,6 +20,8 @@ _TEXTS = ("Well, I reckon it'll rain.", "Precipitation is expected.", "Well, I r
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """The checks behind readiness and `das doctor`."""
+
     database: Database
     peers: Mapping[str, Peer]
     searcher: Searcher
@@ -62,10 +64,8 @@ class Diagnosis:
 
     async def _corpora(self) -> str:
         corpora = await self.searcher.corpora.catalog.lasting()
-        stored, recipe = (
-            await self.searcher.retriever.generations(),
-            (await self.searcher.embedder.embed(_TEXTS)).recipe,
-        )
+        stored = await self.searcher.retriever.generations()
+        recipe = (await self.searcher.embedder.embed(_TEXTS)).recipe
         for corpus in corpora:
             if corpus.generation not in stored:
                 raise SetupError(

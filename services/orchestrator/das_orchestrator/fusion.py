@@ -9,7 +9,8 @@ JUDGE_WEIGHT = 0.5
 
 def fuse(retrieval: Sequence[float], judged: Sequence[float]) -> list[float]:
     """Scores on retrieval's scale. None falls, so the pool stays above those who were not judged."""
-    spread, judged_spread = pstdev(retrieval), pstdev(judged)
+    spread = pstdev(retrieval)
+    judged_spread = pstdev(judged)
     # Without retrieval there is no spread to match, and the judge decides alone.
     scale = JUDGE_WEIGHT * spread / judged_spread if spread and judged_spread else 1.0
     lowest = min(judged)

@@ -10,7 +10,8 @@ from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
 from das.v1.embedder_pb2_grpc import EmbedderStub
 from das.v1.judge_pb2_grpc import JudgeStub
 from das.v1.retriever_pb2_grpc import RetrieverStub
-from das_serving import messages
+from das_linking.sparse import SparseRows
+from das_serving import messages, wire
 from das_serving.events import Emit
 from das_serving.peer import Peer
 
@@ -18,6 +19,8 @@ _BUILD_SECONDS = 48 * 3600.0
 
 
 class EmbedderGateway:
+    """The calls to the embedder."""
+
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub = EmbedderStub(peer.channel)
@@ -27,21 +30,20 @@ class EmbedderGateway:
         return str(info.encoder)
 
     async def embed(self, texts: Sequence[str], encoder: str = "") -> messages.Embedded:
-        embeddings: list[messages.Embedding] = []
+        responses = []
         for batch in list(batched(texts, len)) or [[]]:
             request = embedder_pb2.EmbedRequest(texts=batch, encoder=encoder)
-            embedded = decode(await self._peer.call(self._stub.Embed, request), messages.Embedded)
-            embeddings += embedded.embeddings
-        return messages.Embedded(embeddings, embedded.recipe)
+            responses.append(await self._peer.call(self._stub.Embed, request))
+        return wire.decode_embedded(responses)
 
-    async def locate(self, request: messages.LocateRequest) -> list[Habit]:
-        response = await self._peer.call(
-            self._stub.Locate, encode(request, embedder_pb2.LocateRequest)
-        )
-        return [decode(habit, Habit) for habit in response.habits]
+    async def locate(self, request: messages.LocateRequest) -> list[list[Habit]]:
+        response = await self._peer.call(self._stub.Locate, wire.encode_locate(request))
+        return wire.decode_habits(response)
 
 
 class RetrieverGateway:
+    """The calls to the retriever."""
+
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub = RetrieverStub(peer.channel)
@@ -49,7 +51,7 @@ class RetrieverGateway:
     async def build(
         self, batches: AsyncIterator[messages.BuildBatch], emit: Emit[Progress]
     ) -> GenerationInfo:
-        requests = (encode(batch, retriever_pb2.BuildRequest) async for batch in batches)
+        requests = (wire.encode_build(batch) async for batch in batches)
         async with aclosing(
             self._peer.exchange(self._stub.Build, requests, _BUILD_SECONDS)
         ) as responses:
@@ -59,36 +61,32 @@ class RetrieverGateway:
         return decode(response.built, GenerationInfo)
 
     async def query(self, request: messages.QueryRequest) -> list[list[messages.Hit]]:
-        responses = await self._peer.collect(
-            self._stub.Query, encode(request, retriever_pb2.QueryRequest)
-        )
+        responses = await self._peer.collect(self._stub.Query, wire.encode_query(request))
         return [[decode(hit, messages.Hit) for hit in response.hits] for response in responses]
 
-    async def explain(self, request: messages.ExplainRequest) -> list[messages.Explanation]:
-        response = await self._peer.call(
-            self._stub.Explain, encode(request, retriever_pb2.ExplainRequest)
-        )
-        return [decode(found, messages.Explanation) for found in response.explanations]
+    async def explain(self, request: messages.ExplainRequest) -> SparseRows:
+        response = await self._peer.call(self._stub.Explain, wire.encode_explain(request))
+        return wire.decode_explanations(response)
 
-    async def scan(
-        self, request: messages.FetchRequest
-    ) -> AsyncGenerator[list[messages.Entry], None]:
+    async def scan(self, request: messages.FetchRequest) -> AsyncGenerator[messages.Entries, None]:
         """Stream entries in batches. Unlike `visit`, it is not repeated if it breaks."""
         message = encode(request, retriever_pb2.FetchRequest)
         async with aclosing(self._peer.stream(self._stub.Fetch, message)) as responses:
             async for response in responses:
-                yield [decode(entry, messages.Entry) for entry in response.entries]
+                yield wire.decode_entries(response.entries)
 
     async def visit(
-        self, generation: str, ids: Sequence[str], see: Callable[[messages.Entry], object]
+        self,
+        generation: str,
+        ids: Sequence[str],
+        see: Callable[[messages.Entries], Awaitable[None]],
     ) -> None:
         """Show `see` each stored document among `ids`, at least once, without holding them all."""
 
         async def attempt() -> None:
             async with aclosing(self.scan(messages.FetchRequest(generation, ids))) as batches:
                 async for batch in batches:
-                    for entry in batch:
-                        see(entry)
+                    await see(batch)
 
         if ids:
             await self._peer.retrying(attempt)
@@ -102,6 +100,8 @@ class RetrieverGateway:
 
 
 class JudgeGateway:
+    """The calls to the judge."""
+
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub = JudgeStub(peer.channel)

@@ -11,17 +11,18 @@ from das import Corpus, Document, IndexSummary, Progress, Recipe
 from das.errors import InvalidInput, NotFound, SetupError
 from das.limits import MAX_CORPUS_DOCUMENTS, check_document
 from das.transport.batching import batched, document_size
+from das_linking.digests import digest
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.overlap import overlapped
 from das_orchestrator.recipes import check_encoder
 from das_serving.events import Emit
-from das_serving.messages import BuildBatch, Entry, FetchRequest, digest
+from das_serving.messages import BuildBatch, Entries, FetchRequest
 
 
 @dataclass(frozen=True)
 class Changes:
-    """Mirrors IndexRequest."""
+    """A batch of changes to a corpus. It mirrors IndexRequest."""
 
     corpus: str
     documents: Sequence[Document]
@@ -33,6 +34,8 @@ class Changes:
 
 @dataclass(frozen=True)
 class Indexer:
+    """Applies changes to corpora."""
+
     corpora: Corpora
     embedder: EmbedderGateway
     retriever: RetrieverGateway
@@ -78,7 +81,9 @@ class _Upload:
         self._to_remove: set[str] = set()
         self._total = 0
         self.digests: dict[str, str] = {}
-        self.replaced = self.removed = self.skipped = 0
+        self.replaced = 0
+        self.removed = 0
+        self.skipped = 0
 
     async def batches(
         self, generation: str, first: Changes, rest: AsyncIterator[Changes]
@@ -121,35 +126,33 @@ class _Upload:
                 return
             changes = await _next(rest)
 
-    async def _embed(self, documents: Sequence[Document]) -> tuple[Recipe, list[Entry]]:
+    async def _embed(self, documents: Sequence[Document]) -> tuple[Recipe, Entries]:
         embedded = await self._indexer.embedder.embed([d.text for d in documents], self._encoder)
         if self._base:
             check_encoder(self._base, embedded.recipe)
-        return embedded.recipe, list(map(Entry, documents, embedded.embeddings))
+        return embedded.recipe, Entries(documents, embedded.embeddings)
 
-    async def _kept(self) -> AsyncIterator[tuple[Recipe, list[Entry]]]:
+    async def _kept(self) -> AsyncIterator[tuple[Recipe, Entries]]:
         """Style features are cheap to make anew, which also upgrades them. Dense vectors are reused."""
         if self._base is None:
             return
         if both := self._to_remove & self.digests.keys():
             raise InvalidInput(f"The document {min(both)!r} is both added and removed.")
-        seen, contents = 0, self._base.contents
+        seen = 0
+        contents = self._base.contents
         async with aclosing(
             self._indexer.retriever.scan(FetchRequest(self._base.generation))
         ) as batches:
             async for batch in batches:
-                seen += len(batch)
-                if kept := list(filter(self._stays, batch)):
-                    self._count(len(kept))
-                    style = await self._indexer.embedder.embed([e.document.text for e in kept])
-                    entries = [
-                        Entry(old.document, replace(new, dense=old.embedding.dense))
-                        for old, new in zip(kept, style.embeddings, strict=True)
-                    ]
-                    yield (
-                        replace(contents.recipe, feature_version=style.recipe.feature_version),
-                        entries,
-                    )
+                seen += len(batch.documents)
+                ids = [document.id for document in batch.documents]
+                kept = batch.take([row for row, name in enumerate(ids) if self._stays(name)])
+                if kept.documents:
+                    self._count(len(kept.documents))
+                    style = await self._indexer.embedder.embed(kept.texts)
+                    embeddings = replace(style.embeddings, dense=kept.embeddings.dense)
+                    recipe = replace(contents.recipe, feature_version=style.recipe.feature_version)
+                    yield recipe, Entries(kept.documents, embeddings)
                 await self._emit(Progress("carrying over", seen, contents.documents))
 
     def _is_new(self, document: Document) -> bool:
@@ -165,8 +168,7 @@ class _Upload:
             raise InvalidInput(f"The id {document.id!r} is given to two different documents.")
         return False
 
-    def _stays(self, stored: Entry) -> bool:
-        name = stored.document.id
+    def _stays(self, name: str) -> bool:
         if name in self._to_remove:
             self._to_remove.remove(name)
             self.removed += 1

@@ -16,6 +16,8 @@ _WATCH_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Jobs:
+    """What an owner can do with jobs."""
+
     table: JobTable
     searcher: Searcher
     workers: Workers
@@ -30,13 +32,14 @@ class Jobs:
             raise InvalidInput("The time to keep a job must be above zero.")
         seconds = min(keep_seconds or self.lifetime_seconds, self.lifetime_seconds)
         # What is wrong with a search is refused now, and not hours later.
-        async with self.searcher.prepared(request) as (corpus, plan, finder):
-            await finder.check_ids()
+        async with self.searcher.prepared(request) as search:
+            await search.texts.check_ids()
+            plan = search.plan
             # By name, since the default may be another by the time that it runs.
             named = replace(request.options, judge=plan.judge.name if plan.judge else NO_JUDGE)
             fingerprint = plan.judge.fingerprint if plan.judge else ""
             job = await self.table.add(
-                owner, key, replace(request, options=named), corpus, fingerprint, seconds
+                owner, key, replace(request, options=named), search.corpus, fingerprint, seconds
             )
         self.workers.wake(job.id)
         return job

@@ -20,14 +20,22 @@ def require(corpus: str | None, *actions: Action) -> None:
     allowed = set(actions) <= set(who.actions) and (corpus is None or who.sees(corpus))
     log.info("access", caller=who.name, actions=actions, corpus=corpus, allowed=allowed)
     if not allowed:
-        needs = [f"the action {action}" for action in actions] + [f"the corpus {corpus}"] * bool(
-            corpus
-        )
+        needs = [f"the action {action}" for action in actions]
+        if corpus:
+            needs.append(f"the corpus {corpus}")
         raise PermissionDenied(f"This needs a token with {' and '.join(needs)}. Ask the operator.")
 
 
 def require_search(request: SearchRequest) -> None:
     # Between a caller's own texts, an explanation shows nothing that is stored.
     all_own = all(target.text is not None and target.only == () for target in request.targets)
-    quotes = (request.options.explain or request.options.excerpt_characters) and not all_own
-    require(request.corpus, Action.SEARCH, *[Action.READ] * bool(quotes))
+    shows_text = request.options.explain or request.options.excerpt_characters != 0
+    require_ranking(request.corpus, quotes=shows_text and not all_own)
+
+
+def require_ranking(corpus: str, *, quotes: bool) -> None:
+    """Results that quote stored text need the right to read it."""
+    if quotes:
+        require(corpus, Action.SEARCH, Action.READ)
+    else:
+        require(corpus, Action.SEARCH)

@@ -31,6 +31,8 @@ POOLS = {
 
 @dataclass(frozen=True)
 class Plan:
+    """How one search will run."""
+
     options: SearchOptions
     retrieval: Retrieval
     judge: JudgeInfo | None
@@ -77,24 +79,23 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
     retrieval = _pick_retrieval(options.retrieval, corpus)
     top_k = Rules.top_k if options.top_k is None else options.top_k
     check_range("Top-k", top_k, 1, MAX_POOL)
-    # Asking to see more matches must not stop the elimination early.
-    given = {
-        "top_k": min(top_k, Rules.top_k),
-        "group_size": options.group_size,
-        "trials": options.trials,
-    }
     rules = Rules(
-        options.tournament or Tournament.ADAPTIVE,
+        format=options.tournament or Tournament.ADAPTIVE,
+        group_size=Rules.group_size if options.group_size is None else options.group_size,
+        # Asking to see more matches must not stop the elimination early.
+        top_k=min(top_k, Rules.top_k),
+        trials=Rules.trials if options.trials is None else options.trials,
         retrieved=retrieval != Retrieval.NONE,
-        **{name: value for name, value in given.items() if value is not None},
     )
     plays = judge is not None and (options.tournament is not None or not judge.scores_pairs)
     if retrieval == Retrieval.NONE:
         pool = _whole_pool(request, corpus, judge)
     elif options.pool is not None:
         pool = options.pool
+    elif plays:
+        pool = POOLS[rules.format]
     else:
-        pool = POOLS[rules.format] if plays else PAIR_POOL if judge else top_k
+        pool = PAIR_POOL if judge else top_k
     check_range("The pool", pool, 1, MAX_POOL)
     if plays and rules.format == Tournament.ONE_PROMPT:
         check_range("The pool of one prompt", pool, 1, MAX_GROUP_SIZE)

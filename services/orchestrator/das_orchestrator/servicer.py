@@ -12,7 +12,7 @@ from das.v1 import orchestrator_pb2_grpc as rpc
 from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.indexing import Changes, Indexer
 from das_orchestrator.jobs import Jobs
-from das_orchestrator.permissions import caller, require, require_search
+from das_orchestrator.permissions import caller, require, require_ranking, require_search
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.cache import SqlCache
 from das_serving.access import Action
@@ -22,6 +22,8 @@ from das_serving.messages import FetchRequest
 
 
 class Servicer(rpc.OrchestratorServicer):
+    """The orchestrator's gRPC face."""
+
     def __init__(
         self,
         indexer: Indexer,
@@ -107,8 +109,7 @@ class Servicer(rpc.OrchestratorServicer):
             wanted = FetchRequest(corpus.generation, only, dict(request.metadata))
             async with aclosing(self._searcher.retriever.scan(wanted)) as batches:
                 async for batch in batches:
-                    documents = [entry.document for entry in batch]
-                    yield encode({"documents": documents}, pb.ListDocumentsResponse)
+                    yield encode({"documents": batch.documents}, pb.ListDocumentsResponse)
 
     async def SubmitJob(
         self, request: pb.SubmitJobRequest, context: Context
@@ -128,7 +129,7 @@ class Servicer(rpc.OrchestratorServicer):
         # The token may have been narrowed since the job was submitted.
         job = await self._jobs.get(caller().name, request.job)
         quotes, _ = await self._jobs.table.needs(job.id)
-        require(job.corpus, Action.SEARCH, *[Action.READ] * quotes)
+        require_ranking(job.corpus, quotes=quotes)
         skip = max(request.skip_results, 0)
         async for event in self._jobs.watch(
             caller().name, request.job, skip, wait=not request.no_wait

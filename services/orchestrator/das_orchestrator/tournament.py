@@ -20,21 +20,25 @@ T = TypeVar("T")
 # With groups of two, an odd candidate would advance without a contest.
 MIN_GROUP_SIZE = 3
 SURVIVORS = 2
+_GROWTH = 5  # alpha: how much more each round of the paper's tournament weighs than the last.
 _ROUNDS_PER_TRIAL = 2  # Of the adaptive tournament.
 
 
 class Referee(Protocol):
+    """Whatever ranks a group: a judge, or a test's stand-in."""
+
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
         """Name at least the group's best `places`, likeliest first, or None for no verdict."""
 
 
 @dataclass(frozen=True)
 class Rules:
+    """The parameters of a tournament."""
+
     format: Tournament = Tournament.ADAPTIVE
     group_size: int = 10  # l
     top_k: int = 20  # k
     trials: int = 5  # m
-    growth: int = 5  # alpha
     #: Whether the pool's order is evidence. Without retrieval it is a shuffle.
     retrieved: bool = True
 
@@ -46,8 +50,8 @@ class Rules:
 
 @dataclass(frozen=True)
 class Outcome:
-    #: Every candidate, by score and then by retrieval rank.
-    order: list[int]
+    """What a tournament gave each candidate of the pool."""
+
     #: For each candidate, its points and any head start.
     scores: list[float]
     points: Counter[int]
@@ -55,13 +59,13 @@ class Outcome:
 
 
 async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Outcome:
-    runs = await _together(
+    runs = await _concurrently(
         _run(run, pool_size, referee, rules, f"{seed}/{number}")
         for number, run in enumerate(_schedule(pool_size, rules), start=1)
     )
     rounds = [played for run in runs for played in run]
     scores = _scores(pool_size, rounds, rules)
-    return Outcome(_by(scores), scores, _total(rounds), rounds)
+    return Outcome(scores, _total(rounds), rounds)
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
@@ -99,7 +103,7 @@ def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Plan
     rounds: list[_Planned] = []
     while not rounds or entrants > until:
         sizes = _group_sizes(entrants, rules.group_size)
-        rounds.append(_Planned(trial, sizes, rules.growth ** len(rounds)))
+        rounds.append(_Planned(trial, sizes, _GROWTH ** len(rounds)))
         entrants = sum(map(_survivors, sizes))
     return rounds
 
@@ -133,18 +137,18 @@ async def _run(
     advancing = set(range(pool_size))
     seeded = rules.format == Tournament.ADAPTIVE
     for number, planned in enumerate(schedule, start=1):
-        standing = _by(_scores(pool_size, rounds, rules)) if seeded else range(pool_size)
+        standing = _best_first(_scores(pool_size, rounds, rules)) if seeded else range(pool_size)
         # Seats that the survivors leave go to the best of the rest.
         rest = (candidate for candidate in standing if candidate not in advancing)
         seated = advancing.union(islice(rest, sum(planned.sizes) - len(advancing)))
-        groups = _deal(
+        groups = _draw_groups(
             [candidate for candidate in standing if candidate in seated],
             len(planned.sizes),
             random.Random(f"{seed}/{number}"),
             seeded=seeded,
         )
         places = [_places(len(group), rules) for group in groups]
-        verdicts = await _together(map(referee.rank, groups, places))
+        verdicts = await _concurrently(map(referee.rank, groups, places))
 
         points: dict[int, float] = {}
         advancing = set()
@@ -158,7 +162,7 @@ async def _run(
     return rounds
 
 
-def _deal(
+def _draw_groups(
     standing: list[int], count: int, chance: random.Random, *, seeded: bool
 ) -> list[list[int]]:
     """Seeded groups each draw one from the best `count`, one from the next, and so on.
@@ -196,7 +200,7 @@ def _head_starts(pool_size: int, rules: Rules) -> list[float]:
     return [lead * (1 - math.log(rank, pool_size)) for rank in range(1, pool_size + 1)]
 
 
-def _by(scores: Sequence[float]) -> list[int]:
+def _best_first(scores: Sequence[float]) -> list[int]:
     return sorted(range(len(scores)), key=lambda candidate: -scores[candidate])
 
 
@@ -212,7 +216,7 @@ def _total(rounds: Iterable[Round]) -> Counter[int]:
     return points
 
 
-async def _together(steps: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def _concurrently(steps: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """Run concurrently, and return results in the order given, whatever order they came in."""
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(step) for step in steps]

@@ -8,7 +8,7 @@ import structlog
 
 from das import Progress, SearchResult
 from das.errors import DasError, Overloaded, Unavailable
-from das_orchestrator.bench import Spending
+from das_orchestrator.judge_session import PaidCalls
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import Claim, JobTable
 from das_serving.context import Call, current_call
@@ -21,6 +21,8 @@ _POLL_SECONDS = 1.0
 
 
 class Workers:
+    """The tasks that take jobs from the table and run them."""
+
     def __init__(
         self,
         table: JobTable,
@@ -86,11 +88,11 @@ class Workers:
             while not search.done():
                 await asyncio.wait([search], timeout=min(_POLL_SECONDS, self._lease_seconds / 3))
                 if not await self._table.renew(
-                    claim, self._lease_seconds, attempt.progress, attempt.spent.calls
+                    claim, self._lease_seconds, attempt.progress, attempt.paid.calls
                 ):
                     return
         except asyncio.CancelledError:
-            await self._table.hand_back(claim, attempt.spent.calls)
+            await self._table.hand_back(claim, attempt.paid.calls)
             raise
         finally:
             search.cancel()
@@ -99,7 +101,7 @@ class Workers:
         error = to_safe_error(failure) if failure else None
         if self.standing and isinstance(error, Unavailable | Overloaded):
             # A large model can take many minutes to come back, so the job waits until it expires.
-            await self._table.hand_back(claim, attempt.spent.calls, self._lease_seconds)
+            await self._table.hand_back(claim, attempt.paid.calls, self._lease_seconds)
         else:
             await self._table.end(claim, error)
         log.info("job attempt", status=error.status if error else "OK")
@@ -110,14 +112,14 @@ class _Attempt:
         self._table = table
         self._claim = claim
         self._results = claim.results
-        self.spent = Spending(claim.calls)
+        self.paid = PaidCalls(claim.calls)
         self.progress = Progress("starting", 0)
 
     async def run(self, searcher: Searcher) -> None:
         request = self._claim.request
         if rest := request.targets[self._results :]:
             await searcher.search(
-                replace(request, targets=rest), self._emit, self._claim.corpus, self.spent
+                replace(request, targets=rest), self._emit, self._claim.corpus, self.paid
             )
 
     async def _emit(self, event: Progress | SearchResult) -> None:

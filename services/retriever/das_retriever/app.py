@@ -10,7 +10,7 @@ from pathlib import Path
 from das import GenerationInfo, Progress, __version__
 from das.errors import Cancelled, InvalidInput
 from das.limits import MAX_POOL, check_range
-from das.transport.batching import batched, document_size
+from das.style_models import load_style_model
 from das.transport.conversion import decode, encode
 from das.v1 import retriever_pb2 as pb
 from das.v1 import retriever_pb2_grpc as rpc
@@ -18,17 +18,20 @@ from das_retriever.builder import Builder
 from das_retriever.layout import FORMAT_VERSION
 from das_retriever.retriever import Retriever
 from das_retriever.stores.base import Store
+from das_retriever.stores.edge import EdgeStore
 from das_retriever.stores.memory import MemoryStore
-from das_retriever.style_model import StyleModel
+from das_serving import wire
 from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
-from das_serving.messages import BuildBatch, ExplainRequest, FetchRequest, QueryRequest
+from das_serving.messages import FetchRequest
 from das_serving.service import Service
 
 
 @dataclass(frozen=True)
 class RetrieverSettings:
+    """What an operator says about a retriever."""
+
     home: Path
     #: A Qdrant server. Without one, Qdrant Edge keeps generations under `home`.
     qdrant_url: str = ""
@@ -39,18 +42,16 @@ class RetrieverSettings:
 
 @asynccontextmanager
 async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Service]:
-    model = StyleModel.load(settings.style_model) if settings.style_model else None
+    model = load_style_model(settings.style_model) if settings.style_model else None
     with ExitStack() as stack:
         store: Store
         folder = None
         if settings.qdrant_url:
             require_extra("cluster", "A Qdrant server")
-            from das_retriever.stores.server import ServerStore
+            from das_retriever.stores.server import ServerStore  # It needs the extra.
 
             store = ServerStore.connect(settings.qdrant_url, settings.qdrant_api_key)
         else:
-            from das_retriever.stores.edge import EdgeStore
-
             folder = stack.enter_context(claimed(settings.home, "retriever"))
             store = EdgeStore(folder)
         stack.callback(store.close)
@@ -83,7 +84,7 @@ class _Servicer(rpc.RetrieverServicer):
         with closing(self._retriever.spool()) as spool:
             builder: Builder | None = None
             async for request in request_iterator:
-                batch = decode(request, BuildBatch)
+                batch = wire.decode_build(request)
                 builder = builder or await asyncio.to_thread(self._retriever.builder, batch, spool)
                 await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
                 if batch.last:
@@ -101,9 +102,9 @@ class _Servicer(rpc.RetrieverServicer):
         check_range("limit", request.limit, 1, MAX_POOL)
 
         def answer() -> list[pb.QueryResponse]:
-            asked = decode(request, QueryRequest)
+            asked = wire.decode_query(request)
             generation = self._retriever.generation(asked.generation)
-            found = generation.query(asked.queries, asked.limit, asked.retrieval, asked.extras)
+            found = generation.query(asked)
             return [encode({"hits": hits}, pb.QueryResponse) for hits in found]
 
         for response in await asyncio.to_thread(answer):
@@ -111,10 +112,9 @@ class _Servicer(rpc.RetrieverServicer):
 
     async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
         def answer() -> pb.ExplainResponse:
-            asked = decode(request, ExplainRequest)
+            asked = wire.decode_explain(request)
             generation = self._retriever.generation(asked.generation)
-            explanations = generation.explain(asked.target, asked.candidates, asked.limit)
-            return encode({"explanations": explanations}, pb.ExplainResponse)
+            return wire.encode_explanations(generation.explain(asked))
 
         return await asyncio.to_thread(answer)
 
@@ -123,9 +123,8 @@ class _Servicer(rpc.RetrieverServicer):
     ) -> AsyncIterator[pb.FetchResponse]:
         def answer() -> Iterator[pb.FetchResponse]:
             asked = decode(request, FetchRequest)
-            entries = self._retriever.generation(asked.generation).fetch(asked.only, asked.metadata)
-            for batch in batched(entries, lambda entry: document_size(entry.document)):
-                yield encode({"entries": batch}, pb.FetchResponse)
+            for entries in self._retriever.generation(asked.generation).fetch(asked):
+                yield pb.FetchResponse(entries=wire.encode_entries(entries))
 
         responses = answer()
         while response := await asyncio.to_thread(lambda: next(responses, None)):

@@ -1,35 +1,34 @@
-"""Builds a generation: gathers its documents, learns their statistics, and stores them."""
+"""Builds a generation: gathers its documents, has their statistics learned, and stores them."""
 
 import dataclasses
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
+import safetensors.numpy
 
 from das import GenerationInfo, Progress, Recipe
 from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
-from das.transport.batching import batched
+from das.style_models import model_to_bytes
+from das_linking.batching import batched
+from das_linking.digests import digest
+from das_linking.sparse import SparseRows
+from das_linking.statistics import BATCH_TEXTS, Batch, fit_statistics
+from das_linking.style_model import StyleModel
 from das_retriever import layout
-from das_retriever.scoring import Calibration, Vector, stored_vector
 from das_retriever.spool import Place, Spool
-from das_retriever.statistics import SAMPLE_SIZE, Sample, Weights, deviation_floor
-from das_retriever.stores.base import Collection, Point
-from das_retriever.style_model import StyleModel, short_digests
-from das_serving.messages import Embedding, Entry, digest
+from das_retriever.stores.base import Collection, Points
+from das_serving.messages import Entries
 
 Report = Callable[[Progress], None]
 
 _BATCH_BYTES = 16 << 20
-# A Qdrant server refuses requests over 32 MiB.
-_REQUEST_BYTES = 16 << 20
-_SAMPLE_BYTES = 256 << 20
-_KEPT_BYTES = 512 << 20
 
 
 class Builder:
-    """Works through texts in the order of their digests, so that row order changes nothing."""
+    """The documents of one generation, from their arrival until they are stored."""
 
     def __init__(
         self, recipe: Recipe, spool: Spool, model: StyleModel | None, *, temporary: bool
@@ -38,107 +37,83 @@ class Builder:
         self.temporary = temporary
         self._recipe = recipe
         self._spool = spool
+        #: By the digest of a text, the documents that have it.
         self._copies: dict[str, list[Place]] = defaultdict(list)
         self._metadata_fields: set[str] = set()
-        self._kept: dict[str, Vector] = {}
-        self._short = self._kept_bytes = 0
+        self._short = 0
         self.dense_size = 0
 
     @property
     def size_bytes(self) -> int:
-        return sum(place.size for places in self._copies.values() for place in places)
+        return self._spool.size_bytes
 
-    def add(self, recipe: Recipe, entries: Sequence[Entry]) -> None:
+    def add(self, recipe: Recipe, entries: Entries) -> None:
         if recipe != self._recipe:
             raise SetupError("The embedder's replicas differ in release or encoder. Align them.")
-        for entry in entries:
-            dense = entry.embedding.dense_array
+        places = self._spool.write(entries)
+        for document, dense, place in zip(
+            entries.documents, entries.embeddings.dense, places, strict=True
+        ):
             if not np.isfinite(dense).all():
                 # Qdrant Edge would store it without a word.
-                raise InvalidInput(f"The encoder's vector for {entry.document.id!r} is not finite.")
+                raise InvalidInput(f"The encoder's vector for {document.id!r} is not finite.")
             self.dense_size = len(dense)
-            self._copies[digest(entry.document.text)].append(self._spool.write(entry))
-            self._metadata_fields.update(entry.document.metadata)
-            self._short += len(entry.document.text.encode()) < SHORT_TEXT_BYTES
+            self._copies[digest(document.text)].append(place)
+            self._metadata_fields.update(document.metadata)
+            self._short += len(document.text.encode()) < SHORT_TEXT_BYTES
+
+    def __iter__(self) -> Iterator[Batch]:
+        """Each distinct text once, in the order of the digests."""
+        firsts = (self._copies[text][0] for text in sorted(self._copies))
+        for places in batched(firsts, lambda place: place.size, _BATCH_BYTES, BATCH_TEXTS):
+            entries = self._spool.read(places)
+            yield Batch(entries.texts, entries.embeddings)
 
     def build(self, collection: Collection, report: Report) -> GenerationInfo:
-        digests = sorted(self._copies)
-        if not digests:
+        if not self._copies:
             raise InvalidInput("There are no documents to index.")
-        report(Progress("weighing", 0, len(digests)))
-        weights = Weights.fit(map(self._embedding, digests), self._model)
-        weights.centre(self._units(digests, weights))
-        sampled = next(batched(digests, self._size, _SAMPLE_BYTES, SAMPLE_SIZE))
-        sample = Sample.of(sampled, list(self._units(sampled, weights)), weights)
-
-        calibrations: list[Calibration] = []
-        for batch in batched(digests, self._size, _BATCH_BYTES, 1000):
-            calibrations += sample.calibrate(batch, list(self._units(batch, weights)))
-            report(Progress("weighing", len(calibrations), len(digests)))
-        sample = dataclasses.replace(sample, floor=deviation_floor(calibrations))
-
+        statistics, folded = fit_statistics(
+            self, self._model, lambda *news: report(Progress(*news))
+        )
         info = self._info()
         stored = 0
-        for points in _requests(self._points(digests, weights, calibrations, sample)):
-            collection.add(points)
-            stored += len(points)
-            report(Progress("storing", stored, info.documents))
-        # The manifest comes last: a generation without one was never finished.
+        for batch, vectors in folded:
+            for points in self._points(batch, vectors):
+                collection.add(points)
+                stored += len(points.ids)
+                report(Progress("storing", stored, info.documents))
+
         blobs = {
-            "weights": weights.to_bytes(),
-            "sample": sample.to_bytes(),
-            **({"style-model": self._model.to_bytes()} if self._model else {}),
-            "manifest": json.dumps(dataclasses.asdict(info)).encode(),
+            "weights": safetensors.numpy.save(statistics.weights.to_arrays()),
+            "sample": safetensors.numpy.save(statistics.sample.to_arrays()),
         }
+        if self._model:
+            blobs["style-model"] = model_to_bytes(self._model)
+        # The manifest comes last: a generation without one was never finished.
+        blobs["manifest"] = json.dumps(dataclasses.asdict(info)).encode()
         for name, data in blobs.items():
-            for points in _requests(layout.blob_points(name, data)):
+            for points in layout.blob_points(name, data):
                 collection.add(points)
         report(Progress("finishing", 0, 1))
         collection.seal()
         return info
 
-    def _size(self, text: str) -> int:
-        return self._copies[text][0].size
-
-    def _embedding(self, text: str) -> Embedding:
-        return self._spool.embedding(self._copies[text][0])
-
-    def _units(self, digests: Sequence[str], weights: Weights) -> Iterator[Vector]:
-        """Each is needed three times, so as many as fit are kept."""
-        for text in digests:
-            unit = self._kept.get(text) or weights.unit(self._embedding(text))
-            if text not in self._kept and self._kept_bytes < _KEPT_BYTES:
-                self._kept[text] = unit
-                self._kept_bytes += unit.indices.nbytes + unit.values.nbytes
-            yield unit
-
-    def _points(
-        self,
-        digests: Sequence[str],
-        weights: Weights,
-        calibrations: Sequence[Calibration],
-        sample: Sample,
-    ) -> Iterator[Point]:
-        for text, measured in zip(digests, calibrations, strict=True):
-            calibration = Calibration(measured.mean, np.maximum(measured.deviation, sample.floor))
-            vector, unit = None, self._kept.pop(text, None)
-            for place in self._copies[text]:
-                entry = self._spool.entry(place)
-                vector = vector or stored_vector(
-                    unit or weights.unit(entry.embedding),
-                    calibration,
-                    weights.views,
-                )
-                yield layout.document_point(entry, vector, len(self._copies[text]))
+    def _points(self, batch: Batch, vectors: SparseRows) -> Iterator[Points]:
+        """A point for every document that has one of the batch's texts."""
+        digests = batch.digests
+        copies = {text: len(self._copies[text]) for text in digests}
+        documents = [
+            (row, place) for row, text in enumerate(digests) for place in self._copies[text]
+        ]
+        for some in batched(documents, lambda pair: pair[1].size, _BATCH_BYTES, BATCH_TEXTS):
+            entries = self._spool.read(place for _, place in some)
+            yield layout.document_points(entries, vectors.take([row for row, _ in some]), copies)
 
     def _info(self) -> GenerationInfo:
         documents = sum(map(len, self._copies.values()))
-        fitted = (
-            np.isin(short_digests(self._copies), self._model.fitted_on).sum() if self._model else 0
-        )
         return GenerationInfo(
             style_model=self._model.fingerprint if self._model else "",
-            fitted=int(fitted),
+            fitted=self._model.count_fitted(self._copies) if self._model else 0,
             format_version=layout.FORMAT_VERSION,
             recipe=self._recipe,
             documents=documents,
@@ -146,7 +121,3 @@ class Builder:
             short=self._short,
             metadata_fields=sorted(self._metadata_fields),
         )
-
-
-def _requests(points: Iterable[Point]) -> Iterator[list[Point]]:
-    return batched(points, Point.json_size, _REQUEST_BYTES, 512)

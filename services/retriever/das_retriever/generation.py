@@ -1,34 +1,43 @@
 """Searches one finished generation."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import safetensors.numpy
 
-from das import Retrieval
+from das import Document, Retrieval
 from das.errors import SetupError
+from das.style_models import model_from_bytes
+from das.transport.batching import batched
+from das_linking.calibration import Sample
+from das_linking.digests import digest
+from das_linking.features import Embeddings
+from das_linking.scoring import DIMENSIONS, contributions, query_vectors
+from das_linking.sparse import Floats, SparseRows
+from das_linking.statistics import Batch, Statistics
+from das_linking.style_model import StyleModel
+from das_linking.weights import Weights
 from das_retriever import layout
-from das_retriever.scoring import (
-    DENSE_VIEW,
-    VIEWS,
-    Calibration,
-    Vector,
-    contributions,
-    query_vector,
-    stored_vector,
+from das_retriever.stores.base import Collection, Filter, Vectors
+from das_serving.messages import (
+    CandidateFilter,
+    Entries,
+    ExplainRequest,
+    FetchRequest,
+    Hit,
+    QueryRequest,
 )
-from das_retriever.statistics import Sample, Weights
-from das_retriever.stores.base import Collection, Filter, Search
-from das_retriever.style_model import StyleModel
-from das_serving.features import STYLE_FEATURES
-from das_serving.messages import Contribution, Embedding, Entry, Explanation, Hit, Query, digest
 
 # Hits fetched past the limit, to see whether a tie straddles it.
 _MARGIN = 4
 
 
 class Generation:
+    """One state of a corpus, open for reading."""
+
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
         manifest = json.loads(layout.read_blob(collection, "manifest"))
@@ -44,111 +53,98 @@ class Generation:
     def style_model(self) -> StyleModel | None:
         if not self._has_model:
             return None
-        return StyleModel.from_bytes(
-            layout.read_blob(self._collection, "style-model"), "The corpus's style model"
-        )
+        data = layout.read_blob(self._collection, "style-model")
+        return model_from_bytes(data, "The corpus's style model")
 
     @cached_property
     def _weights(self) -> Weights:
-        return Weights.from_bytes(layout.read_blob(self._collection, "weights"), self.style_model)
+        arrays = safetensors.numpy.load(layout.read_blob(self._collection, "weights"))
+        return Weights.from_arrays(arrays, self.style_model)
 
     @cached_property
-    def _sample(self) -> Sample:
-        return Sample.from_bytes(layout.read_blob(self._collection, "sample"))
+    def _statistics(self) -> Statistics:
+        arrays = safetensors.numpy.load(layout.read_blob(self._collection, "sample"))
+        return Statistics(self._weights, Sample.from_arrays(arrays))
 
-    def query(
-        self,
-        queries: Sequence[Query],
-        limit: int,
-        retrieval: Retrieval | None,
-        extras: Sequence[Entry],
-    ) -> list[list[Hit]]:
-        """The nearest `limit` candidates for each query. Ties go by digest, never by row or id."""
-        searches = [Search(self._vector(q.embedding, retrieval), _filter(q)) for q in queries]
-        if retrieval == Retrieval.NONE:
-            found = [self._everyone(search.filter) for search in searches]
+    def query(self, request: QueryRequest) -> list[list[Hit]]:
+        """The nearest candidates for each target. Ties go by digest, never by row or id."""
+        filters = [_store_filter(allowed) for allowed in request.filters]
+        extras = request.extras
+        if request.retrieval == Retrieval.NONE:
+            found = [self._everyone(allowed) for allowed in filters]
+            extra_scores = np.zeros((len(filters), len(extras.documents)), np.float32)
         else:
-            found = self._nearest(searches, limit)
-        vectors = [stored_vector(*pair, self._weights.views) for pair in self._calibrated(extras)]
-        for query, search, hits in zip(queries, searches, found, strict=True):
-            for entry, vector in zip(extras, vectors, strict=True):
-                if _admits(query, entry):
-                    score = 0.0 if retrieval == Retrieval.NONE else _score(search, entry, vector)
-                    point = layout.document_point(entry, vector, copies=1)
-                    hits.append(layout.to_hit(point.payload, score))
-        return [sorted(hits, key=_nearest_first)[:limit] for hits in found]
+            vectors = self._query_vectors(request.targets, request.retrieval)
+            found = self._nearest(vectors, filters, request.limit)
+            extra_scores = self._score_extras(vectors, extras)
+        payloads = [layout.document_payload(extra, {}) for extra in extras.documents]
+        for allowed, hits, scores in zip(request.filters, found, extra_scores, strict=True):
+            for extra, payload, score in zip(extras.documents, payloads, scores, strict=True):
+                if _admits(allowed, extra):
+                    hits.append(layout.to_hit(payload, float(score)))
+        return [sorted(hits, key=_nearest_first)[: request.limit] for hits in found]
 
-    def explain(
-        self, target: Embedding, candidates: Sequence[Entry], limit: int
-    ) -> list[Explanation]:
-        unit, centroid = self._weights.unit(target), self._weights.centroid
-        explanations = []
-        for candidate, calibration in self._calibrated(candidates):
-            terms = contributions(unit, candidate, calibration, centroid, self._weights.views)
-            style = np.flatnonzero(terms.indices < STYLE_FEATURES)
-            best = style[np.argsort(-terms.values[style], kind="stable")[:limit]]
-            pairs = zip(terms.indices[best].tolist(), terms.values[best].tolist(), strict=True)
-            explanations.append(Explanation([Contribution(*pair) for pair in pairs]))
-        return explanations
+    def explain(self, request: ExplainRequest) -> SparseRows:
+        target = self._weights.unit_vectors(request.target).rows[0]
+        candidates = Batch(request.candidates.texts, request.candidates.embeddings)
+        units, calibration = self._statistics.calibrate(candidates)
+        return contributions(target, units, calibration, self._weights, request.limit)
 
-    def fetch(self, only: Sequence[str] | None, metadata: Mapping[str, str]) -> Iterator[Entry]:
+    def fetch(self, request: FetchRequest) -> Iterator[Entries]:
         wanted = Filter(
-            only=None if only is None else [layout.point_id(name) for name in only],
-            all_tags=[layout.DOCUMENT_TAG, *layout.metadata_tags(metadata)],
+            only=None if request.only is None else list(map(layout.point_id, request.only)),
+            all_tags=[layout.DOCUMENT_TAG, *layout.metadata_tags(request.metadata)],
         )
         records = self._collection.scan(wanted, layout.ENTRY_KEYS, with_dense=self._has_dense)
-        return map(layout.to_entry, records)
+        return map(layout.to_entries, batched(records, layout.record_size))
 
-    def _vector(self, embedding: Embedding, retrieval: Retrieval | None) -> Vector | list[float]:
+    def _query_vectors(self, targets: Embeddings, retrieval: Retrieval | None) -> Vectors:
         if retrieval == Retrieval.DENSE:
-            return list(embedding.dense_array.tolist())
-        views = range(DENSE_VIEW if retrieval == Retrieval.STYLE else VIEWS)
-        return query_vector(self._weights.unit(embedding), self._weights.centroid, views)
+            return targets.dense
+        if retrieval == Retrieval.STYLE:
+            targets = replace(targets, dense=targets.dense[:, :0])
+        return query_vectors(self._weights.unit_vectors(targets), self._weights)
 
     def _nearest(
-        self, searches: Sequence[Search], limit: int, margin: int = _MARGIN
+        self, vectors: Vectors, filters: Sequence[Filter], limit: int, margin: int = _MARGIN
     ) -> list[list[Hit]]:
         results = []
-        answers = self._collection.search(searches, limit + margin, layout.HIT_KEYS)
-        for search, records in zip(searches, answers, strict=True):
+        answers = self._collection.search(vectors, filters, limit + margin, layout.HIT_KEYS)
+        for row, records in enumerate(answers):
             hits = [layout.to_hit(record.payload, record.score) for record in records]
             if len(hits) == limit + margin and hits[limit - 1].score == hits[-1].score:
                 # Qdrant would choose among the tied by their place in its storage.
-                (hits,) = self._nearest([search], limit, 8 * margin)
+                own = vectors.take([row]) if isinstance(vectors, SparseRows) else vectors[[row]]
+                (hits,) = self._nearest(own, [filters[row]], limit, 8 * margin)
             results.append(hits)
         return results
 
     def _everyone(self, allowed: Filter) -> list[Hit]:
-        documents = Filter(allowed.only, allowed.exclude, [layout.DOCUMENT_TAG], allowed.no_tags)
+        documents = replace(allowed, all_tags=[layout.DOCUMENT_TAG])
         records = self._collection.scan(documents, layout.HIT_KEYS)
         return [layout.to_hit(record.payload, 0.0) for record in records]
 
-    def _calibrated(self, entries: Sequence[Entry]) -> list[tuple[Vector, Calibration]]:
-        """The entries as this generation measures them, whether or not it stores them."""
-        if not entries:
-            return []
-        units = [self._weights.unit(entry.embedding) for entry in entries]
-        digests = [digest(entry.document.text) for entry in entries]
-        return list(zip(units, self._sample.calibrate(digests, units), strict=True))
+    def _score_extras(self, vectors: Vectors, extras: Entries) -> Floats:
+        """A row for each target, and a column for each extra candidate."""
+        if not extras.documents:
+            return np.zeros((len(vectors), 0), np.float32)
+        if not isinstance(vectors, SparseRows):
+            return vectors @ extras.embeddings.dense.T
+        candidates = self._statistics.candidate_vectors(Batch(extras.texts, extras.embeddings))
+        return np.stack([candidates.dot(target, DIMENSIONS) for target in vectors])
 
 
-def _filter(query: Query) -> Filter:
+def _store_filter(allowed: CandidateFilter) -> Filter:
     return Filter(
-        only=None if query.only is None else [layout.point_id(name) for name in query.only],
-        exclude=[layout.point_id(name) for name in query.exclude],
-        no_tags=layout.metadata_tags(query.exclude_metadata),
+        only=None if allowed.only is None else list(map(layout.point_id, allowed.only)),
+        exclude=list(map(layout.point_id, allowed.exclude)),
+        no_tags=layout.metadata_tags(allowed.exclude_metadata),
     )
 
 
-def _admits(query: Query, extra: Entry) -> bool:
-    shared = query.exclude_metadata.items() & extra.document.metadata.items()
-    return extra.document.id not in query.exclude and not shared
-
-
-def _score(search: Search, extra: Entry, vector: Vector) -> float:
-    if isinstance(search.vector, Vector):
-        return float(search.vector.products(vector).values.sum())
-    return float(extra.embedding.dense_array @ np.array(search.vector))
+def _admits(allowed: CandidateFilter, extra: Document) -> bool:
+    shared = allowed.exclude_metadata.items() & extra.metadata.items()
+    return extra.id not in allowed.exclude and not shared
 
 
 def _nearest_first(hit: Hit) -> tuple[float, str, str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from das import GenerationInfo
 from das.errors import InvalidInput
+from das_linking.style_model import StyleModel
 from das_retriever.builder import Builder, Report
 from das_retriever.generation import Generation
 from das_retriever.spool import Spool
 from das_retriever.stores.base import Store
-from das_retriever.style_model import StyleModel
 from das_serving.messages import BuildBatch
 
 # Each open generation keeps about 70 MB of statistics in memory.
@@ -22,6 +22,8 @@ _NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Retriever:
+    """The generations of one store."""
+
     def __init__(
         self,
         store: Store,

@@ -2,42 +2,42 @@
 
 import os
 import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from das.transport.conversion import decode, encode
 from das.v1 import retriever_pb2 as pb
-from das_serving.messages import Embedding, Entry
+from das_serving import wire
+from das_serving.messages import Entries
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """Where in a spool one entry lies."""
+
     offset: int
     size: int
 
 
 class Spool:
-    """The file has no name, so a killed process leaves no text behind."""
+    """A file of entries. It has no name, so a killed process leaves no text behind."""
 
     def __init__(self, folder: Path | None) -> None:
         self._file = tempfile.TemporaryFile(buffering=1 << 20, dir=folder)  # noqa: SIM115
-        self._size = 0
+        self.size_bytes = 0
 
     def close(self) -> None:
         self._file.close()
 
-    def write(self, entry: Entry) -> Place:
-        size = self._file.write(encode(entry, pb.Entry).SerializeToString())
-        self._size += size
-        return Place(self._size - size, size)
-
-    def entry(self, place: Place) -> Entry:
-        return decode(self._read(place), Entry)
-
-    def embedding(self, place: Place) -> Embedding:
-        stored = self._read(place).embedding
-        return Embedding(stored.features, stored.counts, stored.dense)
-
-    def _read(self, place: Place) -> pb.Entry:
+    def write(self, entries: Entries) -> list[Place]:
+        places = []
+        for entry in wire.encode_entries(entries):
+            size = self._file.write(entry.SerializeToString())
+            places.append(Place(self.size_bytes, size))
+            self.size_bytes += size
         self._file.flush()
-        return pb.Entry.FromString(os.pread(self._file.fileno(), place.size, place.offset))
+        return places
+
+    def read(self, places: Iterable[Place]) -> Entries:
+        stored = (os.pread(self._file.fileno(), place.size, place.offset) for place in places)
+        return wire.decode_entries([pb.Entry.FromString(data) for data in stored])

@@ -19,12 +19,16 @@ _GATHER_SECONDS = 0.01
 
 
 class Cache(Protocol):
+    """Answers by key."""
+
     async def get(self, keys: Sequence[str]) -> dict[str, Value]: ...
 
     async def put(self, values: Mapping[str, Value]) -> None: ...
 
 
 class NoCache:
+    """The cache of a search that must keep nothing."""
+
     async def get(self, keys: Sequence[str]) -> dict[str, Value]:
         return {}
 
@@ -53,6 +57,8 @@ class _Pooled(Generic[Item, Result]):
 
 
 class SqlCache:
+    """The cache that all replicas share, in the database."""
+
     def __init__(self, database: Database, lifetime_seconds: float) -> None:
         self._database = database
         self._lifetime_seconds = lifetime_seconds
@@ -75,7 +81,8 @@ class SqlCache:
         return found
 
     async def _write(self, items: list[tuple[str, Value]]) -> None:
-        values, expires = dict(items), time.time() + self._lifetime_seconds
+        values = dict(items)
+        expires = time.time() + self._lifetime_seconds
         insert = self._database.insert(verdicts)
         upsert = insert.on_conflict_do_update(
             index_elements=["key"],

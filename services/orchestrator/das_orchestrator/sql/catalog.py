@@ -18,6 +18,8 @@ TEMPORARY_SECONDS = 900.0
 
 
 class Catalog:
+    """The tables that say which generation each name means."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -92,7 +94,8 @@ class Catalog:
 
 
 def _renew(connection: sa.Connection, held: Sequence[str]) -> None:
-    mine, now = pins.c.id.in_(held), time.time()
+    mine = pins.c.id.in_(held)
+    now = time.time()
     connection.execute(pins.update().where(mine).values(expires=now + PIN_SECONDS))
     in_use = corpora.c.generation.in_(sa.select(pins.c.generation).where(mine))
     temporary = corpora.update().where(in_use, corpora.c.expires.is_not(None))

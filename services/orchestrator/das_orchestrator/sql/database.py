@@ -21,6 +21,8 @@ _CONNECTIONS = 5
 
 
 class Database:
+    """SQLite or PostgreSQL, behind the same few calls."""
+
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"

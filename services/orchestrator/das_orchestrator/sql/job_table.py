@@ -23,6 +23,8 @@ _DESCRIPTION = [column for column in jobs.c if column.name not in ("request", "c
 
 @dataclass(frozen=True)
 class Claim:
+    """A job that this replica holds the lease on."""
+
     job: str
     lease: str
     request: SearchRequest
@@ -34,6 +36,8 @@ class Claim:
 
 
 class JobTable:
+    """The jobs and their results, in the database."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -47,7 +51,9 @@ class JobTable:
         seconds: float,
     ) -> Job:
         data = encode(request, pb.SearchRequest).SerializeToString(deterministic=True)
-        name, now, request_hash = uuid.uuid4().hex, time.time(), hashlib.sha256(data).hexdigest()
+        name = uuid.uuid4().hex
+        now = time.time()
+        request_hash = hashlib.sha256(data).hexdigest()
         same_key = sa.and_(jobs.c.owner == owner, jobs.c.key == (key or name))
         row = {
             "id": name,

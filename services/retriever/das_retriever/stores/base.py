@@ -5,33 +5,36 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from das.errors import NotFound
-from das_retriever.scoring import Floats, Vector
+from das_linking.sparse import Floats, SparseRows
 
-SPARSE, DENSE, TAGS = "sparse", "dense", "tags"
+SPARSE = "sparse"
+DENSE = "dense"
+TAGS = "tags"
 # Small, since a document may have 4 MiB.
 PAGE = 64
 # Up to 5,000 candidates, Qdrant would compare one by one, which is ten times slower than its index.
 FULL_SCAN_POINTS = 200
 
+#: A batch of sparse vectors, or a matrix of dense ones.
+Vectors = SparseRows | Floats
+
 
 @dataclass(frozen=True)
-class Point:
-    #: A UUID.
-    id: str
-    payload: Mapping[str, Any]
-    tags: Sequence[str] = ()
-    sparse: Vector | None = None
-    dense: Floats | None = None
+class Points:
+    """A batch of points. Those without vectors are found by no search."""
 
-    def json_size(self) -> int:
-        """At least as many bytes as the point takes in a request."""
-        numbers = len(self.sparse.indices) if self.sparse else 0
-        numbers += 0 if self.dense is None else len(self.dense)
-        return 32 * numbers + 6 * sum(len(str(value)) + 16 for value in self.payload.values())
+    #: UUIDs.
+    ids: Sequence[str]
+    payloads: Sequence[Mapping[str, Any]]
+    tags: Sequence[Sequence[str]]
+    sparse: SparseRows | None = None
+    dense: Floats | None = None
 
 
 @dataclass(frozen=True)
 class Filter:
+    """Which points a search or a scan may return."""
+
     only: Sequence[str] | None = None
     exclude: Sequence[str] = ()
     all_tags: Sequence[str] = ()
@@ -39,29 +42,26 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class Search:
-    #: A sparse vector, or a dense one as a list.
-    vector: Vector | list[float]
-    filter: Filter
-
-
-@dataclass(frozen=True)
 class Record:
+    """A point as a store returns it."""
+
     payload: Mapping[str, Any]
     score: float = 0.0
     dense: Sequence[float] | None = None
 
 
 class Collection(Protocol):
-    def add(self, points: Sequence[Point]) -> None: ...
+    """A set of points, which is filled once and then only read."""
+
+    def add(self, points: Points) -> None: ...
 
     def seal(self) -> None:
         """Make every added point durable and searchable. None is added afterwards."""
 
     def search(
-        self, searches: Sequence[Search], limit: int, keys: Sequence[str]
+        self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
-        """The exact best dot products for each search, highest first."""
+        """The exact best dot products for each vector among what its filter allows, highest first."""
 
     def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]: ...
 
@@ -71,6 +71,8 @@ class Collection(Protocol):
 
 
 class Store(Protocol):
+    """Collections by name."""
+
     kind: str
 
     def create(self, name: str, dense_size: int) -> Collection: ...

@@ -9,7 +9,7 @@ from typing import Any
 import qdrant_edge as edge
 
 from das.errors import SetupError
-from das_retriever.scoring import Vector
+from das_linking.sparse import Floats, Row
 from das_retriever.stores.base import (
     DENSE,
     FULL_SCAN_POINTS,
@@ -17,9 +17,9 @@ from das_retriever.stores.base import (
     SPARSE,
     TAGS,
     Filter,
-    Point,
+    Points,
     Record,
-    Search,
+    Vectors,
     missing,
 )
 
@@ -28,6 +28,8 @@ _SEGMENT_VALUES = 24_000_000
 
 
 class EdgeStore:
+    """Collections as Edge shards, in the folders of one data folder."""
+
     kind = "edge"
 
     def __init__(self, folder: Path) -> None:
@@ -97,13 +99,16 @@ class EdgeStore:
 
 
 class EdgeCollection:
+    """One open Edge shard."""
+
     def __init__(self, shard: edge.EdgeShard) -> None:
         self._shard = shard
         self._unindexed = 0
 
-    def add(self, points: Sequence[Point]) -> None:
-        self._shard.update(edge.UpdateOperation.upsert_points([_point(point) for point in points]))
-        self._unindexed += sum(len(point.sparse.indices) for point in points if point.sparse)
+    def add(self, points: Points) -> None:
+        converted = [_point(points, row) for row in range(len(points.ids))]
+        self._shard.update(edge.UpdateOperation.upsert_points(converted))
+        self._unindexed += len(points.sparse.indices) if points.sparse else 0
         if self._unindexed >= _SEGMENT_VALUES:
             self.seal()
 
@@ -114,10 +119,12 @@ class EdgeCollection:
         self._unindexed = 0
 
     def search(
-        self, searches: Sequence[Search], limit: int, keys: Sequence[str]
+        self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
         # One call each: Edge holds the GIL, and health checks need their turn.
-        return [self._search(search, limit, keys) for search in searches]
+        return [
+            self._search(vectors[row], allowed, limit, keys) for row, allowed in enumerate(filters)
+        ]
 
     def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]:
         found = self._shard.retrieve(list(ids), with_payload=list(keys), with_vector=False)
@@ -126,7 +133,8 @@ class EdgeCollection:
     def scan(
         self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
     ) -> Iterator[Record]:
-        conditions, offset = _filter(wanted), None
+        conditions = _filter(wanted)
+        offset = None
         while True:
             request = edge.ScrollRequest(
                 offset, PAGE, conditions, list(keys), with_dense and [DENSE]
@@ -138,27 +146,31 @@ class EdgeCollection:
             if offset is None:
                 return
 
-    def _search(self, search: Search, limit: int, keys: Sequence[str]) -> list[Record]:
-        if isinstance(search.vector, Vector):
-            query = edge.Query.Nearest(_sparse(search.vector), using=SPARSE)
+    def _search(
+        self, vector: Row | Floats, allowed: Filter, limit: int, keys: Sequence[str]
+    ) -> list[Record]:
+        if isinstance(vector, Row):
+            query = edge.Query.Nearest(_sparse(vector), using=SPARSE)
         else:
-            query = edge.Query.Nearest(search.vector, using=DENSE)
+            query = edge.Query.Nearest(vector.tolist(), using=DENSE)
         request = edge.QueryRequest(
-            limit, query=query, filter=_filter(search.filter), with_payload=list(keys)
+            limit, query=query, filter=_filter(allowed), with_payload=list(keys)
         )
         return [Record(point.payload or {}, point.score) for point in self._shard.query(request)]
 
 
-def _point(point: Point) -> edge.Point:
+def _point(points: Points, row: int) -> edge.Point:
     vectors: dict[str, Any] = {}
-    if point.sparse:
-        vectors[SPARSE] = _sparse(point.sparse)
-    if point.dense is not None:
-        vectors[DENSE] = point.dense.tolist()
-    return edge.Point(point.id, vectors, {**point.payload, TAGS: list(point.tags)})
+    if points.sparse:
+        vectors[SPARSE] = _sparse(points.sparse[row])
+    if points.dense is not None:
+        vectors[DENSE] = points.dense[row].tolist()
+    return edge.Point(
+        points.ids[row], vectors, {**points.payloads[row], TAGS: list(points.tags[row])}
+    )
 
 
-def _sparse(vector: Vector) -> edge.SparseVector:
+def _sparse(vector: Row) -> edge.SparseVector:
     return edge.SparseVector(vector.indices.tolist(), vector.values.tolist())
 
 
@@ -166,7 +178,8 @@ def _filter(wanted: Filter) -> edge.Filter:
     def tagged(tags: Sequence[str]) -> list[Any]:
         return [edge.FieldCondition(TAGS, match=edge.MatchValue(tag)) for tag in tags]
 
-    must, must_not = tagged(wanted.all_tags), tagged(wanted.no_tags)
+    must = tagged(wanted.all_tags)
+    must_not = tagged(wanted.no_tags)
     if wanted.only is not None:
         must.append(edge.HasIdCondition(set(wanted.only)))
     if wanted.exclude:

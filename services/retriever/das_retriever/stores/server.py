@@ -8,7 +8,8 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from das.errors import SetupError, Unavailable
-from das_retriever.scoring import Vector
+from das_linking.batching import batched
+from das_linking.sparse import Floats, Row
 from das_retriever.stores.base import (
     DENSE,
     FULL_SCAN_POINTS,
@@ -16,18 +17,23 @@ from das_retriever.stores.base import (
     SPARSE,
     TAGS,
     Filter,
-    Point,
+    Points,
     Record,
-    Search,
+    Vectors,
     missing,
 )
 
 # Other collections on the same server are never listed or dropped.
 _PREFIX = "das-"
 _TIMEOUT_SECONDS = 120
+# A server refuses requests over 32 MiB.
+_REQUEST_BYTES = 16 << 20
+_REQUEST_POINTS = 512
 
 
 class ServerStore:
+    """Collections on a Qdrant server."""
+
     kind = "server"
 
     def __init__(self, client: QdrantClient) -> None:
@@ -79,31 +85,26 @@ class ServerStore:
 
 
 class ServerCollection:
+    """One collection on a Qdrant server."""
+
     def __init__(self, client: QdrantClient, name: str) -> None:
         self._client = client
         self._name = name
 
-    def add(self, points: Sequence[Point]) -> None:
-        with _translating():
-            self._client.upsert(self._name, [_point(point) for point in points], wait=True)
+    def add(self, points: Points) -> None:
+        converted = (_point(points, row) for row in range(len(points.ids)))
+        for some in batched(converted, _json_bytes, _REQUEST_BYTES, _REQUEST_POINTS):
+            with _translating():
+                self._client.upsert(self._name, some, wait=True)
 
     def seal(self) -> None:
         """Nothing is left to do: every `add` waited for its points to be stored."""
 
     def search(
-        self, searches: Sequence[Search], limit: int, keys: Sequence[str]
+        self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
         requests = [
-            models.QueryRequest(
-                query=_sparse(search.vector)
-                if isinstance(search.vector, Vector)
-                else search.vector,
-                using=SPARSE if isinstance(search.vector, Vector) else DENSE,
-                filter=_filter(search.filter),
-                limit=limit,
-                with_payload=list(keys),
-            )
-            for search in searches
+            _query(vectors[row], allowed, limit, keys) for row, allowed in enumerate(filters)
         ]
         with _translating():
             responses = self._client.query_batch_points(self._name, requests)
@@ -150,17 +151,33 @@ def _translating() -> Iterator[None]:
         raise Unavailable(f"Qdrant answered with HTTP {error.status_code}.") from error
 
 
-def _point(point: Point) -> models.PointStruct:
+def _json_bytes(point: models.PointStruct) -> int:
+    return len(point.model_dump_json().encode())
+
+
+def _query(
+    vector: Row | Floats, allowed: Filter, limit: int, keys: Sequence[str]
+) -> models.QueryRequest:
+    return models.QueryRequest(
+        query=_sparse(vector) if isinstance(vector, Row) else vector.tolist(),
+        using=SPARSE if isinstance(vector, Row) else DENSE,
+        filter=_filter(allowed),
+        limit=limit,
+        with_payload=list(keys),
+    )
+
+
+def _point(points: Points, row: int) -> models.PointStruct:
     vectors: dict[str, Any] = {}
-    if point.sparse:
-        vectors[SPARSE] = _sparse(point.sparse)
-    if point.dense is not None:
-        vectors[DENSE] = point.dense.tolist()
-    payload = {**point.payload, TAGS: list(point.tags)}
-    return models.PointStruct(id=point.id, vector=vectors, payload=payload)
+    if points.sparse:
+        vectors[SPARSE] = _sparse(points.sparse[row])
+    if points.dense is not None:
+        vectors[DENSE] = points.dense[row].tolist()
+    payload = {**points.payloads[row], TAGS: list(points.tags[row])}
+    return models.PointStruct(id=points.ids[row], vector=vectors, payload=payload)
 
 
-def _sparse(vector: Vector) -> models.SparseVector:
+def _sparse(vector: Row) -> models.SparseVector:
     return models.SparseVector(indices=vector.indices.tolist(), values=vector.values.tolist())
 
 
@@ -168,7 +185,8 @@ def _filter(wanted: Filter) -> models.Filter:
     def tagged(tags: Sequence[str]) -> list[Any]:
         return [models.FieldCondition(key=TAGS, match=models.MatchValue(value=tag)) for tag in tags]
 
-    must, must_not = tagged(wanted.all_tags), tagged(wanted.no_tags)
+    must = tagged(wanted.all_tags)
+    must_not = tagged(wanted.no_tags)
     if wanted.only is not None:
         must.append(models.HasIdCondition(has_id=list(wanted.only)))
     if wanted.exclude:

@@ -16,20 +16,22 @@ T = TypeVar("T")
 
 
 @dataclass
-class Spending:
+class PaidCalls:
     """The calls paid for. A job carries it from one attempt to the next."""
 
     calls: int = 0
 
 
-class Bench:
+class JudgeSession:
+    """What all the targets of one search share when they call its judge."""
+
     def __init__(
         self,
         gateway: JudgeGateway,
         cache: Cache,
         judge: JudgeInfo,
         options: SearchOptions,
-        spent: Spending,
+        paid: PaidCalls,
     ) -> None:
         self.gateway = gateway
         self.cache = cache
@@ -41,7 +43,7 @@ class Bench:
         self.model = judge.model
         #: Every model whose verdicts this search has used.
         self.models: set[str] = set()
-        self._spent = spent
+        self._paid = paid
         self._paying: set[asyncio.Future[object]] = set()
 
     def key(self, *parts: object) -> str:
@@ -55,8 +57,8 @@ class Bench:
     def allow(self, calls: int) -> int:
         """Spend up to this many calls of the budget, and say how many."""
         limit = self.options.max_calls
-        allowed = calls if limit is None else min(calls, max(limit - self._spent.calls, 0))
-        self._spent.calls += allowed
+        allowed = calls if limit is None else min(calls, max(limit - self._paid.calls, 0))
+        self._paid.calls += allowed
         return allowed
 
     async def paying(self, call: Awaitable[T]) -> T:
@@ -72,4 +74,4 @@ class Bench:
         """Waits for the calls under way: they are paid for, and must reach the cache."""
         if self._paying:
             await asyncio.wait(self._paying)
-        return CallLimitReached.after(self._spent.calls, cached=not self.options.no_cache)
+        return CallLimitReached.after(self._paid.calls, cached=not self.options.no_cache)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 class Kind(IntEnum):
-    """Members up to APOSTROPHE can be part of a word."""
+    """A kind of character. Those up to APOSTROPHE can be part of a word."""
 
     LOWER = 1
     UPPER = 2
@@ -31,7 +31,7 @@ _UNSPACED_SCRIPTS = (
 _KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
 
 
-def kinds_of(code_points: NDArray[np.uint32]) -> NDArray[np.uint8]:
+def kinds_of(code_points: NDArray[np.int64]) -> NDArray[np.uint8]:
     kinds = _KINDS[code_points]
     if kinds.all():
         return kinds

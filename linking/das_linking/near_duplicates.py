@@ -12,14 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from das.transport.batching import batched
+from das_linking.batching import batched
 
 _STRETCH = 24
 # One stretch in eight is compared, chosen by its content so that both texts choose alike.
 _SAMPLED_BELOW = np.uint64(1 << 61)
 _MIN_SHARED = 4
 # A stretch in more texts than this is the platform's form, and no author's boilerplate.
-_MAX_TEXTS, _MAX_SHARE, _ALWAYS_TEXTS = 100, 0.2, 10
+_MAX_TEXTS = 100
+_MAX_SHARE = 0.2
+_ALWAYS_TEXTS = 10
 # A text that is this much of such stretches was pasted all the same.
 _MASS_SHARE = 0.9
 _ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -28,6 +30,8 @@ _IGNORED = (punctuation + whitespace).encode()
 
 def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
     """For each text that has any, by position: itself and its near-duplicates."""
+    if not texts:
+        return {}
     copies: dict[bytes, list[int]] = defaultdict(list)
     for position, text in enumerate(texts):
         copies[text.lower().encode().translate(None, _IGNORED) or text.encode()].append(position)
@@ -59,13 +63,17 @@ def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]
     )
     matrix.sum_duplicates()
     matrix.data[:] = 1
-    sizes, spread = np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=len(distinct))
+    sizes = np.diff(matrix.indptr)
+    spread = np.bincount(matrix.indices, minlength=len(distinct))
     most = min(_MAX_TEXTS, max(_ALWAYS_TEXTS, _MAX_SHARE * len(texts)))
-    masses, widespread = defaultdict(list), matrix[:, spread > most].sorted_indices()
-    for index in np.flatnonzero(
-        np.diff(widespread.indptr) >= np.maximum(_MASS_SHARE * sizes, _MIN_SHARED)
-    ).tolist():
-        masses[widespread.indices[widespread.indptr[index]]].append(index)
+
+    widespread = matrix[:, spread > most].sorted_indices()
+    mass_pasted = np.diff(widespread.indptr) >= np.maximum(_MASS_SHARE * sizes, _MIN_SHARED)
+    masses = defaultdict(list)
+    for index in np.flatnonzero(mass_pasted).tolist():
+        first_stretch = widespread.indices[widespread.indptr[index]]
+        masses[first_stretch].append(index)
+
     matrix = matrix[:, (spread > 1) & (spread <= most)]
     shared = (matrix @ matrix.T).tocoo()
     needed = np.maximum(np.minimum(sizes[shared.row], sizes[shared.col]) / 2, _MIN_SHARED)

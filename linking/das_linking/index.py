@@ -1,0 +1,182 @@
+"""A corpus in memory: from a list of texts to ranked neighbours."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from das_linking.batching import OnProgress, batched, ignore_progress, map_in_threads
+from das_linking.digests import digest
+from das_linking.explanation import EXPLAINED_FEATURES, HABITS, find_habits
+from das_linking.features import Embeddings
+from das_linking.habits import Habit
+from das_linking.products import ShardedTable
+from das_linking.scoring import DECIMALS, DIMENSIONS, contributions, query_vectors
+from das_linking.sparse import Floats, Mask, Positions
+from das_linking.statistics import BATCH_CHARACTERS, BATCH_TEXTS, Batch, fit_statistics
+from das_linking.style_model import StyleModel
+
+#: Says, for a target's number in its call, which of the index's texts are its candidates.
+Candidates = Callable[[int], Mask]
+
+# The most scores that one batch of targets holds.
+_BATCH_SCORES = 16_000_000
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """One target's nearest texts, nearest first. A ranking is a lead, not proof."""
+
+    #: Their places in the list that the index was made from.
+    positions: Positions
+    scores: NDArray[np.float64]
+
+
+class Index:
+    """Texts held in memory, to be ranked by how much their style is like a target's.
+
+    `dense` is an encoder's unit vector for each text, which becomes one more view. Scores depend
+    on the set of distinct texts alone: not on their order, nor on how often one is repeated.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        *,
+        style_model: StyleModel | None = None,
+        dense: Floats | None = None,
+        on_progress: OnProgress = ignore_progress,
+    ) -> None:
+        _check_texts(texts, dense)
+        if not len(texts):
+            raise ValueError("An index needs at least one text.")
+        self._texts = list(texts)
+        self._dense = None if dense is None else np.asarray(dense, np.float32)
+        # Each distinct text is one column of scores, in the order of the digests.
+        _, firsts, self._columns = np.unique(
+            [digest(text) for text in texts], return_index=True, return_inverse=True
+        )
+        batches = []
+        for batch in map_in_threads(self._embed, _numbers_in_batches(self._texts, firsts)):
+            batches.append(batch)
+            on_progress("embedding", sum(len(done.texts) for done in batches), len(firsts))
+        self._statistics, folded = fit_statistics(batches, style_model, on_progress)
+        self._table = ShardedTable((vectors for _, vectors in folded), DIMENSIONS)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def neighbours(self, limit: int = 20) -> Iterator[Neighbours]:
+        """For each of the index's own texts in turn, the nearest of the others."""
+        everyone = np.arange(len(self))
+        return self.search(
+            self._texts, limit, dense=self._dense, candidates=lambda target: everyone != target
+        )
+
+    def search(
+        self,
+        targets: Sequence[str],
+        limit: int = 20,
+        *,
+        dense: Floats | None = None,
+        candidates: Candidates | None = None,
+    ) -> Iterator[Neighbours]:
+        """For each target in turn, the nearest texts. Without `dense`, style alone decides."""
+        _check_texts(targets, dense)
+        targets = list(targets)
+        if dense is not None:
+            self._check_width(dense)
+
+        def score(numbers: list[int]) -> Floats:
+            weights = self._statistics.weights
+            units = weights.unit_vectors(_batch(targets, dense, numbers).embeddings)
+            return self._table.products(query_vectors(units, weights))[:, self._columns]
+
+        return self._rank(targets, score, limit, candidates)
+
+    def search_dense(
+        self, dense: Floats, limit: int = 20, *, candidates: Candidates | None = None
+    ) -> Iterator[Neighbours]:
+        """The nearest texts by the encoder's cosine alone, as the paper retrieves."""
+        stored = self._check_width(dense)
+        return self._rank(
+            [""] * len(dense), lambda numbers: dense[numbers] @ stored.T, limit, candidates
+        )
+
+    def explain(self, target: str, positions: Sequence[int]) -> list[list[Habit]]:
+        """For each of these texts, the habits that it shares with the target, strongest first."""
+        weights = self._statistics.weights
+        batch = self._embed(list(positions))
+        units, calibration = self._statistics.calibrate(batch)
+        target_row = weights.unit_vectors(Embeddings.of([target])).rows[0]
+        strongest = contributions(target_row, units, calibration, weights, EXPLAINED_FEATURES)
+        return find_habits(target, batch.texts, strongest, HABITS)
+
+    def _embed(self, positions: list[int]) -> Batch:
+        return _batch(self._texts, self._dense, positions)
+
+    def _check_width(self, dense: Floats) -> Floats:
+        if self._dense is None or self._dense.shape[1:] != dense.shape[1:]:
+            raise ValueError("The index was made without dense vectors of that size.")
+        return self._dense
+
+    def _rank(
+        self,
+        targets: Sequence[str],
+        score: Callable[[list[int]], Floats],
+        limit: int,
+        candidates: Candidates | None,
+    ) -> Iterator[Neighbours]:
+        if limit < 1:
+            raise ValueError("The limit must be at least 1.")
+        count = max(1, min(BATCH_TEXTS, _BATCH_SCORES // len(self)))
+        batches = _numbers_in_batches(targets, np.arange(len(targets)), count)
+        rank_batch = partial(self._rank_batch, score=score, limit=limit, candidates=candidates)
+        return (found for batch in map_in_threads(rank_batch, batches) for found in batch)
+
+    def _rank_batch(
+        self,
+        numbers: list[int],
+        score: Callable[[list[int]], Floats],
+        limit: int,
+        candidates: Candidates | None,
+    ) -> list[Neighbours]:
+        found = []
+        for number, scores in zip(numbers, score(numbers), strict=True):
+            allowed = np.flatnonzero(candidates(number)) if candidates else np.arange(len(self))
+            found.append(self._nearest(allowed, scores[allowed], limit))
+        return found
+
+    def _nearest(self, positions: Positions, scores: Floats, limit: int) -> Neighbours:
+        """Ties go by digest, and between copies of one text by position."""
+        if len(positions) > limit:
+            last = np.partition(scores, -limit)[-limit]
+            near = np.flatnonzero(scores >= last - 2 * 10**-DECIMALS)
+            positions = positions[near]
+            scores = scores[near]
+        rounded = scores.astype(np.float64).round(DECIMALS) + 0.0
+        best = np.lexsort((positions, self._columns[positions], -rounded))[:limit]
+        return Neighbours(positions[best], rounded[best])
+
+
+def _numbers_in_batches(
+    texts: Sequence[str], numbers: Positions, count: int = BATCH_TEXTS
+) -> Iterator[list[int]]:
+    return batched(numbers.tolist(), lambda number: len(texts[number]), BATCH_CHARACTERS, count)
+
+
+def _batch(texts: Sequence[str], dense: Floats | None, positions: list[int]) -> Batch:
+    chosen = [texts[position] for position in positions]
+    own_dense = None if dense is None else np.asarray(dense[positions], np.float32)
+    return Batch(chosen, Embeddings.of(chosen, own_dense))
+
+
+def _check_texts(texts: Sequence[str], dense: Floats | None) -> None:
+    if isinstance(texts, str):
+        raise TypeError("Give a list of texts, not one text.")
+    if dense is not None and (dense.ndim != 2 or len(dense) != len(texts)):
+        raise ValueError("The dense vectors must be a matrix with a row for each text.")
+    if dense is not None and not np.isfinite(dense).all():
+        raise ValueError("The dense vectors must be finite.")

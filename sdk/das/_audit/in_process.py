@@ -1,0 +1,175 @@
+"""An audit's retrieval by the library alone, with no service started."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from das._types import (
+    Document,
+    Estimate,
+    GenerationInfo,
+    Match,
+    OnProgress,
+    Progress,
+    Recipe,
+    Retrieval,
+    SearchOptions,
+    SearchResult,
+    Target,
+)
+from das.errors import InvalidInput
+from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
+from das_linking import Index, Neighbours, StyleModel
+from das_linking.digests import digest
+from das_linking.sparse import Floats, Mask
+from das_linking.statistics import BATCH_TEXTS
+from das_linking.views import FEATURE_VERSION
+
+
+class Encoder(Protocol):
+    """A model that gives each text a unit vector. The report names it by `name`."""
+
+    name: str
+    fingerprint: str
+
+    def encode(self, texts: Sequence[str]) -> Floats: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class InProcess:
+    """Give it to `audit` in place of a client, to rank in this process and without a judge."""
+
+    style_model: StyleModel | None = None
+    encoder: Encoder | None = None
+
+
+class LibraryCorpus:
+    """Documents in the library's index. It ranks them as the services do."""
+
+    def __init__(
+        self, documents: Sequence[Document], models: InProcess, on_progress: OnProgress | None
+    ) -> None:
+        for document in documents:
+            check_document(document)
+        self._encoder = models.encoder
+        self._on_progress = on_progress
+        # The index puts copies of one text in this order, which is the retriever's for them.
+        self._documents = sorted(
+            (document for document in documents if document.text.strip()),
+            key=lambda document: digest(document.id),
+        )
+        if not self._documents:
+            raise InvalidInput("There is no text to index.")
+        self._positions = {document.id: place for place, document in enumerate(self._documents)}
+        self._with_value: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for position, document in enumerate(self._documents):
+            for field_and_value in document.metadata.items():
+                self._with_value[field_and_value].append(position)
+
+        texts = [document.text for document in self._documents]
+        self._dense = self._encode(self._encoder, texts) if self._encoder else None
+        self._index = Index(
+            texts, style_model=models.style_model, dense=self._dense, on_progress=self._report
+        )
+        self.contents = _describe(texts, models)
+
+    def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
+        """Only what an audit reads is filled in: ids, ranks, scores and the pool."""
+        top_k = options.top_k or 1
+        pool = top_k if options.pool is None else options.pool
+        check_range("The pool", pool, 1, MAX_POOL)
+        results = []
+        found = self._neighbours(targets, max(top_k, pool), options.retrieval)
+        for target, neighbours in zip(targets, found, strict=True):
+            ids = [self._documents[position].id for position in neighbours.positions.tolist()]
+            best = zip(ids[:top_k], neighbours.scores.tolist(), strict=False)
+            matches = [
+                Match(id=name, rank=rank, score=score, retrieval_rank=rank, retrieval_score=score)
+                for rank, (name, score) in enumerate(best, start=1)
+            ]
+            results.append(
+                SearchResult(target=target.id, matches=matches, pool=ids if options.trace else ())
+            )
+            if len(results) % BATCH_TEXTS == 0:
+                self._report("retrieving", len(results), len(targets))
+        return results
+
+    def estimate(self, targets: Sequence[Target], options: SearchOptions) -> Estimate:
+        """There is no judge to pay."""
+        return Estimate()
+
+    def _neighbours(
+        self, targets: Sequence[Target], limit: int, retrieval: Retrieval | None
+    ) -> Iterator[Neighbours]:
+        def candidates(number: int) -> Mask:
+            return self._candidates_of(targets[number])
+
+        dense = self._dense_of(targets, retrieval)
+        if dense is not None and retrieval == Retrieval.DENSE:
+            return self._index.search_dense(dense, limit, candidates=candidates)
+        texts = [self._text_of(target) for target in targets]
+        return self._index.search(texts, limit, dense=dense, candidates=candidates)
+
+    def _text_of(self, target: Target) -> str:
+        if target.text is not None:
+            return target.text
+        if target.id not in self._positions:
+            raise InvalidInput("A target's text is empty. Leave out documents without text.")
+        return self._documents[self._positions[target.id]].text
+
+    def _dense_of(self, targets: Sequence[Target], retrieval: Retrieval | None) -> Floats | None:
+        if self._encoder is None or self._dense is None:
+            if retrieval in (Retrieval.DENSE, Retrieval.BOTH):
+                raise InvalidInput(f"Retrieval by {retrieval} needs --encoder.")
+            return None
+        if retrieval == Retrieval.STYLE:
+            return None
+        if all(target.text is None and target.id in self._positions for target in targets):
+            return self._dense[[self._positions[target.id] for target in targets]]
+        return self._encode(self._encoder, [self._text_of(target) for target in targets])
+
+    def _candidates_of(self, target: Target) -> Mask:
+        allowed = np.full(len(self._documents), target.only is None)
+        allowed[self._known(target.only or ())] = True
+        allowed[self._known(target.exclude)] = False
+        if target.text is None:
+            allowed[self._positions[target.id]] = False
+        for field_and_value in target.exclude_metadata.items():
+            allowed[self._with_value.get(field_and_value, [])] = False
+        return allowed
+
+    def _known(self, ids: Sequence[str]) -> list[int]:
+        return [self._positions[name] for name in ids if name in self._positions]
+
+    def _encode(self, encoder: Encoder, texts: Sequence[str]) -> Floats:
+        vectors = []
+        for start in range(0, len(texts), BATCH_TEXTS):
+            self._report("encoding", start, len(texts))
+            vectors.append(encoder.encode(texts[start : start + BATCH_TEXTS]))
+        if not all(np.isfinite(batch).all() for batch in vectors):
+            raise InvalidInput(f"The encoder {encoder.name} gave a vector that is not finite.")
+        return np.concatenate(vectors)
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        if self._on_progress:
+            self._on_progress(Progress(stage, done, total))
+
+
+def _describe(texts: Sequence[str], models: InProcess) -> GenerationInfo:
+    digests = set(map(digest, texts))
+    recipe = Recipe(FEATURE_VERSION)
+    if models.encoder:
+        recipe = Recipe(FEATURE_VERSION, models.encoder.name, models.encoder.fingerprint)
+    model = models.style_model
+    return GenerationInfo(
+        format_version=0,  # Nothing is stored.
+        recipe=recipe,
+        documents=len(texts),
+        duplicates=len(texts) - len(digests),
+        short=sum(len(text.encode()) < SHORT_TEXT_BYTES for text in texts),
+        style_model=model.fingerprint if model else "",
+        fitted=model.count_fitted(digests) if model else 0,
+    )
