@@ -1,15 +1,19 @@
 import asyncio
 import json
 import logging
+import os
+import ssl
 import time
 from contextlib import AsyncExitStack
 
 import pytest
+import trustme
 from aiohttp import web
 
 from benchmarks.endpoint import completion, listening, ranked
 from das.errors import InvalidInput, JudgeFailed, SetupError, Unavailable
 from das_judge.remote.judge import RemoteJudge
+from das_judge.remote.network import proxy_for
 from das_judge.remote.profiles import recognise
 from das_judge.spec import JudgeSpec
 from das_serving.messages import RankRequest
@@ -21,6 +25,13 @@ KEY = "sk-very-secret-key"
 GROUP = RankRequest("j", "The target.", ["One.", "Two.", "Three."])
 LONG = RankRequest("j", "The target.", [d.text for d in speeches.documents()[:10]])
 GOOD = '{"ranking": ["C", "B"]}'
+
+
+@pytest.fixture(autouse=True)
+def no_proxies(monkeypatch):
+    for name in list(os.environ):
+        if name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
 
 
 @pytest.fixture
@@ -160,6 +171,74 @@ async def test_an_absent_endpoint_is_named_and_a_redirect_is_not_followed(judge,
     endpoint.script = [web.Response(status=307, headers={"Location": "/v1/chat/completions"})]
     with pytest.raises(SetupError, match="HTTP 307"):
         await judge().rank(GROUP)
+
+
+@pytest.mark.parametrize("variable", ["HTTP_PROXY", "ALL_PROXY"])
+async def test_the_environments_proxy_is_used_unless_the_host_is_exempt(
+    judge, endpoint, monkeypatch, variable
+):
+    proxy = Endpoint()
+    async with listening(proxy.handle) as url:
+        monkeypatch.setenv(variable, url.removesuffix("/v1").replace("//", "//me:word@"))
+        await judge().rank(GROUP)
+        assert (len(proxy.bodies), len(endpoint.bodies)) == (1, 0)
+        assert proxy.headers[0]["proxy-authorization"] == "Basic bWU6d29yZA=="
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        await judge().rank(GROUP)
+        assert (len(proxy.bodies), len(endpoint.bodies)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "exempt"),
+    [
+        ("", "gpu.example", False),
+        ("other, *", "gpu.example", True),
+        ("Example", "gpu.example", True),
+        ("ample", "gpu.example", False),
+        (".example", "gpu.example", True),
+        ("*.gpu.example", "gpu.example", False),
+        ("gpu.example:8000", "gpu.example:8000", True),
+        ("gpu.example:8000", "gpu.example", False),
+        ("http://gpu.example", "gpu.example", False),
+        ("192.0.2.0/24", "192.0.2.7", True),
+        ("192.0.2.0/30", "192.0.2.7", False),
+        ("::1", "[::1]:8000", True),
+        ("[", "gpu.example", False),
+    ],
+)
+def test_no_proxy_names_hosts_domains_and_networks(monkeypatch, no_proxy, host, exempt):
+    monkeypatch.setenv("HTTPS_PROXY", "proxy.example:3128")
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    assert proxy_for(f"https://{host}/v1") == (None if exempt else "http://proxy.example:3128")
+
+
+async def test_a_private_authority_is_trusted_once_ssl_cert_file_names_it(
+    judge, endpoint, monkeypatch, tmp_path
+):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    async with listening(endpoint.handle, context) as url:
+        with pytest.raises(Unavailable):
+            await judge(url=url).prepare()
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+        trusting = judge(url=url)
+        await trusting.prepare()
+        assert (await trusting.rank(GROUP)).order
+
+
+async def test_calls_in_flight_reach_a_concurrency_above_aiohttps_default(judge, endpoint):
+    all_arrived = asyncio.Barrier(120)
+
+    async def answer_together(_):
+        await all_arrived.wait()
+        return completion(GOOD)
+
+    endpoint.default = answer_together
+    made = judge(concurrency=120, timeout_seconds=20)
+    verdicts = await asyncio.gather(*(made.rank(GROUP) for _ in range(120)))
+    assert all(verdict.order for verdict in verdicts)
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,32 @@
-"""One chat completion, through the `openai` SDK: capped, timed, and repeated where that may help."""
+"""One chat completion over HTTP, repeated where that may help."""
 
 import asyncio
+import json
 import os
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import openai
+import aiohttp
 import pydantic
 import tenacity
 
+from das import __version__
 from das.errors import JudgeFailed, SetupError, Unavailable
 from das_judge.remote.failures import Disconnected, Transient, Unsupported, interpret
+from das_judge.remote.network import proxy_for, tls_context
 from das_judge.replies import NoVerdict
 from das_judge.spec import JudgeSpec
 
 _ATTEMPTS = 6
 _PROBE_SECONDS = 30.0
 _CONNECTION_ATTEMPTS = 3
+# Servers often close a connection that has been idle for longer.
+_KEEP_ALIVE_SECONDS = 5.0
+# Keep-alive lines defeat a read timeout, so the judge sets a total deadline instead.
+_COMPLETION_TIMEOUT = aiohttp.ClientTimeout(sock_connect=10)
+_PROBE_TIMEOUT = aiohttp.ClientTimeout(connect=10, sock_read=10)
 # A request works without these. `store` is not among them: it keeps texts out of OpenAI's logs.
 _OPTIONAL = (
     "temperature",
@@ -53,6 +62,8 @@ class _Completion(pydantic.BaseModel):
 
 @dataclass(frozen=True)
 class Reply:
+    """A model's answer to one request, with the tokens that it cost."""
+
     text: str
     cut_off: bool
     model: str
@@ -60,44 +71,73 @@ class Reply:
     output_tokens: int
 
 
+@dataclass(frozen=True)
+class _Response:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
 class Endpoint:
+    """A client of an OpenAI-compatible server. It must be made inside a running event loop."""
+
     def __init__(self, spec: JudgeSpec) -> None:
         self._spec = spec
         self._key = os.environ.get(spec.api_key_env, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise SetupError(f"{spec.api_key_env} holds a character that no API key has.")
-        self._client = openai.AsyncOpenAI(
-            base_url=spec.base_url,
-            # Given nothing, the SDK would send this endpoint the user's own OpenAI key and account.
-            api_key=self._key or "none",
-            default_headers={"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit},  # type: ignore[dict-item]
-            max_retries=0,
-            # Keep-alive lines defeat a read timeout, so the judge sets a total deadline instead.
-            timeout=openai.Timeout(None, connect=10),
-            # A redirect would take the texts to an address that the operator never named.
-            http_client=openai.DefaultAioHttpClient(follow_redirects=False),
+        self._proxy = proxy_for(spec.base_url)
+        # The pool has no limit of its own, since the judge caps the calls in flight.
+        connector = aiohttp.TCPConnector(
+            limit=0, ssl=tls_context(), keepalive_timeout=_KEEP_ALIVE_SECONDS
+        )
+        headers = {
+            "Accept": "application/json",
+            "Authorization": f"Bearer {self._key or 'none'}",
+            "User-Agent": f"das/{__version__}",
+        }
+        self._session = aiohttp.ClientSession(
+            connector=connector, headers=headers, json_serialize=_compact_json
         )
         self._refused: set[str] = set()
-        self._paused_until = self._trusted_until = 0.0
+        self._paused_until = 0.0
+        self._trusted_until = 0.0
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._session.close()
 
     async def probe(self) -> None:
         """Ask for the list of models, which is free. An endpoint without one still counts as up."""
         if time.monotonic() < self._trusted_until:
             return
         try:
-            await self._client.get("/models", cast_to=bytes, options={"timeout": 10})
-        except openai.APIConnectionError:
+            response = await self._request("GET", "/models", _PROBE_TIMEOUT)
+        except Disconnected:
             raise self._unreachable() from None
-        except openai.APIStatusError as error:
-            # A key that is limited to completions gets 403 here.
-            if error.status_code == 401:
-                raise interpret(401, {}, "", [], self._spec.api_key_env) from None
-            if error.status_code > 501:
-                raise self._unreachable() from None
+        # A key that is limited to completions gets 403 here.
+        if response.status == 401:
+            raise interpret(401, {}, "", [], self._spec.api_key_env)
+        if response.status > 501:
+            raise self._unreachable()
         self._trusted_until = time.monotonic() + _PROBE_SECONDS
+
+    async def _request(
+        self, method: str, path: str, timeout: aiohttp.ClientTimeout, body: object = None
+    ) -> _Response:
+        try:
+            async with self._session.request(
+                method,
+                self._spec.base_url + path,
+                json=body,
+                timeout=timeout,
+                proxy=self._proxy,
+                # A redirect would take the texts to an address that the operator never named.
+                allow_redirects=False,
+            ) as response:
+                return _Response(response.status, response.headers, await response.read())
+        except (aiohttp.ClientError, OSError, UnicodeError):
+            # UnicodeError is the resolver's answer to a malformed host name.
+            raise Disconnected("the connection failed") from None
 
     def _unreachable(self) -> Unavailable:
         return Unavailable(
@@ -132,9 +172,9 @@ class Endpoint:
             # A rate limit is the account's, so every call waits.
             self._paused_until = max(self._paused_until, time.monotonic() + error.seconds)
             return 0
-        return (
-            tenacity.wait_exponential(0.25, max=30, exp_base=3) + tenacity.wait_random(0, 0.25)
-        )(state)
+        backoff = tenacity.wait_exponential(0.25, max=30, exp_base=3)
+        jitter = tenacity.wait_random(0, 0.25)
+        return backoff(state) + jitter(state)
 
     def _stop(self, state: tenacity.RetryCallState) -> bool:
         disconnected = state.outcome and isinstance(state.outcome.exception(), Disconnected)
@@ -145,23 +185,17 @@ class Endpoint:
         body = {name: value for name, value in wanted.items() if name not in self._refused}
         if "max_tokens" in wanted.keys() - body.keys():
             body["max_completion_tokens"] = wanted["max_tokens"]
-        try:
-            raw = await self._client.post("/chat/completions", body=body, cast_to=bytes)
-            completion = _Completion.model_validate_json(raw)
-        except openai.APIStatusError as error:
+        response = await self._request("POST", "/chat/completions", _COMPLETION_TIMEOUT, body)
+        if not 200 <= response.status < 300:
             optional = [name for name in _OPTIONAL if name in body]
-            response = error.response
+            text = response.body.decode(errors="replace")
             raise interpret(
-                response.status_code,
-                response.headers,
-                response.text,
-                optional,
-                self._spec.api_key_env,
-            ) from None
-        except openai.APIConnectionError:
-            raise Disconnected("the connection failed") from None
+                response.status, response.headers, text, optional, self._spec.api_key_env
+            )
+        try:
+            completion = _Completion.model_validate_json(response.body)
         except pydantic.ValidationError:
-            return Reply("", False, "", 0, 0)
+            return Reply(text="", cut_off=False, model="", input_tokens=0, output_tokens=0)
         return self._reply(completion)
 
     def _reply(self, completion: _Completion) -> Reply:
@@ -177,3 +211,7 @@ class Endpoint:
             # Gemini bills its reasoning, and counts it in the total alone.
             output_tokens=max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read),
         )
+
+
+def _compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,7 +1,7 @@
 """Gets a valid verdict out of an endpoint, or says why there is none."""
 
 import asyncio
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,8 @@ _CONTROL_TOKENS = control_tokens()
 
 
 class RemoteJudge:
+    """A judge that ranks a group by sending the LLMRank prompt to an endpoint."""
+
     def __init__(self, spec: JudgeSpec) -> None:
         self._spec = spec
         self._instructions = load_instructions(spec.prompts)
@@ -35,17 +37,18 @@ class RemoteJudge:
             spec.concurrency or profile.concurrency,
         )
         self._slots = asyncio.Semaphore(self.info.concurrency)
+        self._endpoint: Endpoint | None = None
 
     async def prepare(self) -> None:
-        await self._endpoint.probe()
+        await self._connect().probe()
 
     async def close(self) -> None:
-        if "_endpoint" in vars(self):
+        if self._endpoint is not None:
             await self._endpoint.close()
 
     async def rank(self, request: RankRequest) -> Verdict:
         question = Question.of(request, self._instructions, _CONTROL_TOKENS)
-        call = _Call(self._spec, self._endpoint, question, self.info.context_tokens)
+        call = _Call(self._spec, self._connect(), question, self.info.context_tokens)
         try:
             async with self._slots, asyncio.timeout(self._spec.timeout_seconds):
                 return call.verdict(order=await call.run())
@@ -54,12 +57,13 @@ class RemoteJudge:
         except NoVerdict as error:
             return call.verdict(failure=str(error))
 
-    @cached_property
-    def _endpoint(self) -> "Endpoint":
-        # The SDK takes most of a second to import, and a dry run needs none of it.
-        from das_judge.remote.endpoint import Endpoint
+    def _connect(self) -> "Endpoint":
+        if self._endpoint is None:
+            # aiohttp and pydantic are slow to import, and a dry run needs neither.
+            from das_judge.remote.endpoint import Endpoint
 
-        return Endpoint(self._spec)
+            self._endpoint = Endpoint(self._spec)
+        return self._endpoint
 
 
 class _Call:
@@ -68,7 +72,8 @@ class _Call:
     def __init__(
         self, spec: JudgeSpec, endpoint: "Endpoint", question: Question, context: int
     ) -> None:
-        self._model, self._profile = spec.model, spec.endpoint_profile
+        self._model = spec.model
+        self._profile = spec.endpoint_profile
         self._endpoint = endpoint
         self._question = question
         self._context = context
@@ -89,13 +94,14 @@ class _Call:
                 if reply.cut_off:
                     self._thinking = max(2 * self._thinking, 2000)
 
-    def verdict(self, **outcome: Any) -> Verdict:
+    def verdict(self, *, order: Sequence[int] = (), failure: str = "") -> Verdict:
         return Verdict(
+            order=order,
+            failure=failure,
             model=self._replies[-1].model if self._replies else "",
             input_tokens=sum(reply.input_tokens for reply in self._replies),
             output_tokens=sum(reply.output_tokens for reply in self._replies),
             texts_cut=self._texts_cut,
-            **outcome,
         )
 
     async def _ask(self, attempt: int) -> "Reply":
@@ -113,9 +119,10 @@ class _Call:
             try:
                 reply = await self._endpoint.complete(self._body(fitted.messages, limit, attempt))
                 self._replies.append(reply)
-                if not (
-                    self._profile.cuts_silently and _looks_cut(reply.input_tokens, fitted.messages)
-                ):
+                cut = self._profile.cuts_silently and _looks_cut(
+                    reply.input_tokens, fitted.messages
+                )
+                if not cut:
                     return reply
             except TooLong:
                 pass

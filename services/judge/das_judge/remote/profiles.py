@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 @dataclass(frozen=True, kw_only=True)
 class Profile:
+    """The request fields and the limits of one kind of endpoint."""
+
     url: str = ""
     #: A hosted API needs a model's name.
     hosted: bool = False
