@@ -67,8 +67,21 @@ def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, gpu, nativ
     monkeypatch.setattr(
         torch.cuda, "is_bf16_supported", lambda including_emulation: native or including_emulation
     )
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native != gpu)
+    monkeypatch.setattr(
+        torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native != gpu}, raising=False
+    )
     assert choose_hardware() == (
         "cuda" if gpu else "cpu",
         torch.bfloat16 if native else torch.float32,
     )
+
+
+def test_a_torch_that_cannot_describe_the_cpu_runs_in_float32(monkeypatch):
+    import torch
+
+    from das_judge.causal import choose_hardware
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
+    assert choose_hardware() == ("cpu", torch.float32)

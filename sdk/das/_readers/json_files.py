@@ -1,6 +1,7 @@
 """JSON Lines and JSON arrays. A nested field is a column with a dotted name."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -13,6 +14,8 @@ from das._readers.text import read_text
 from das.errors import InvalidInput
 
 _MAX_DEPTH = 8
+# JSON allows these four characters between values, and no other white space.
+_NOT_WHITESPACE = re.compile(r"[^ \t\n\r]")
 
 
 class _RepeatedKey(Exception):
@@ -34,8 +37,10 @@ def read_json(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
     """Either suffix may hold either layout: exports are named carelessly."""
     text = read_text(path, options.encoding)
     values = []
-    position, line = 0, 1
-    while (start := json.decoder.WHITESPACE.match(text, position).end()) < len(text):  # type: ignore[attr-defined]
+    position = 0
+    line = 1
+    while found := _NOT_WHITESPACE.search(text, position):
+        start = found.start()
         line += text.count("\n", position, start)
         value, position = _parse(path, text, start, line)
         values.append((line, value))

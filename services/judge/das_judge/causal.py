@@ -17,15 +17,23 @@ _LOGIT_ROWS = 128
 def choose_hardware() -> tuple[str, torch.dtype]:
     """A GPU where there is one. Emulated bfloat16 is slower than float32, so it must be native."""
     if torch.cuda.is_available():
-        device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
-    elif torch.backends.mps.is_available():
-        device, native = "mps", False
-    else:
-        device, native = "cpu", torch.cpu._is_avx512_bf16_supported()
-    return device, torch.bfloat16 if native else torch.float32
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return "cuda", torch.bfloat16 if native else torch.float32
+    if torch.backends.mps.is_available():
+        return "mps", torch.float32
+    return "cpu", torch.bfloat16 if _cpu_has_bfloat16() else torch.float32
+
+
+def _cpu_has_bfloat16() -> bool:
+    # An older torch has no public way to ask, and float32 works everywhere.
+    if not hasattr(torch.cpu, "get_capabilities"):
+        return False
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class CausalModel:
+    """A language model and its tokenizer, which give the log-probabilities of a text's tokens."""
+
     def __init__(self, name: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
