@@ -1,8 +1,11 @@
-"""Options that several commands have."""
+"""Options that several commands have.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -31,11 +34,15 @@ def option(
 
 
 class Format(StrEnum):
+    """How a command prints its result."""
+
     TABLE = "table"
     JSON = "json"
 
 
 class LogLevel(StrEnum):
+    """The least severe kind of message that is logged."""
+
     DEBUG = "debug"
     INFO = "info"
     WARNING = "warning"
@@ -53,6 +60,8 @@ Logging = Annotated[LogLevel, option("Services", "What to log to stderr.", env="
 
 @dataclass(frozen=True)
 class Reading:
+    """The options that say how to read a corpus's files."""
+
     text_field: Annotated[
         list[str] | None, option("Input", "The text's column. Repeat it to join several.", "NAME")
     ] = None
@@ -83,6 +92,8 @@ class Reading:
 
 
 class Preset(StrEnum):
+    """A named set of defaults for the models and the ranking."""
+
     PAPER = "paper"
 
 
@@ -93,22 +104,26 @@ PresetFlag = Annotated[
 _PAPER_ENCODER = "shibing624/text2vec-base-multilingual"
 
 
-def twinned(panel: str, name: str, description: str, metavar: str) -> Any:
-    """A server option, with its twin in the environment."""
+def env_option(panel: str, name: str, description: str, metavar: str) -> Any:
+    """An option that the environment variable DAS_NAME can also set."""
     return option(panel, description, metavar, env=f"DAS_{name.upper()}")
 
 
 StyleModel = Annotated[
-    Path | None, twinned("Models", "style_model", "Add a style model from `das fit`.", "DIR")
+    Path | None, env_option("Models", "style_model", "Add a style model from `das fit`.", "DIR")
 ]
 Encoder = Annotated[
     str,
-    twinned("Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"),
+    env_option(
+        "Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"
+    ),
 ]
 
 
 @dataclass(frozen=True)
 class Embedding:
+    """The options that choose the models for a new corpus."""
+
     encoder: Encoder = ""
     style_model: StyleModel = None
 
@@ -118,22 +133,26 @@ class Embedding:
 
 @dataclass(frozen=True)
 class Judge:
+    """The options that choose a judge and set it up."""
+
     judge: Annotated[
         str,
-        twinned("Judge", "judge", "none, likelihood, chat, remote, or a configured name.", "NAME"),
+        env_option(
+            "Judge", "judge", "none, likelihood, chat, remote, or a configured name.", "NAME"
+        ),
     ] = ""
     judge_model: Annotated[
-        str, twinned("Judge", "judge_model", "Its model, by name or folder.", "MODEL")
+        str, env_option("Judge", "judge_model", "Its model, by name or folder.", "MODEL")
     ] = ""
     judge_url: Annotated[
         str,
-        twinned(
+        env_option(
             "Judge", "judge_url", "An OpenAI-compatible endpoint. Key: DAS_JUDGE_API_KEY.", "URL"
         ),
     ] = ""
     judge_profile: Annotated[
         str,
-        twinned(
+        env_option(
             "Judge",
             "judge_profile",
             "vllm, llama.cpp, ollama, openai, gemini, deepseek or anthropic.",
@@ -141,35 +160,32 @@ class Judge:
         ),
     ] = ""
     judge_context: Annotated[
-        int | None, twinned("Judge", "judge_context", "The most tokens in a call.", "N")
+        int | None, env_option("Judge", "judge_context", "The most tokens in a call.", "N")
     ] = None
     judge_concurrency: Annotated[
-        int | None, twinned("Judge", "judge_concurrency", "The most calls in flight.", "N")
+        int | None, env_option("Judge", "judge_concurrency", "The most calls in flight.", "N")
     ] = None
     judge_timeout: Annotated[
         float | None,
-        twinned("Judge", "judge_timeout", "For a verdict, with retries (300).", "SECONDS"),
+        env_option("Judge", "judge_timeout", "For a verdict, with retries (300).", "SECONDS"),
     ] = None
     input_price: Annotated[
-        float | None, twinned("Judge", "input_price", "Of a million tokens read.", "PRICE")
+        float | None, env_option("Judge", "input_price", "Of a million tokens read.", "PRICE")
     ] = None
     output_price: Annotated[
-        float | None, twinned("Judge", "output_price", "Of a million tokens written.", "PRICE")
+        float | None, env_option("Judge", "output_price", "Of a million tokens written.", "PRICE")
     ] = None
     prompts: Annotated[
-        str, twinned("Judge", "prompts", "Your own DOMAIN.txt instructions.", "DIR")
+        str, env_option("Judge", "prompts", "Your own DOMAIN.txt instructions.", "DIR")
     ] = ""
     judges: Annotated[
-        Path | None, twinned("Judge", "judges", "A TOML file of named judges.", "FILE")
+        Path | None, env_option("Judge", "judges", "A TOML file of named judges.", "FILE")
     ] = None
 
     def specs(self, default: str = "") -> "list[JudgeSpec]":
-        from das_judge.choice import choose_judges
+        from das_judge.choice import JudgeOptions, choose_judges
 
-        described = self.judges or self.judge_url or self.judge_profile
-        return choose_judges(
-            self.judge or ("" if described else default),
-            self.judges,
+        options = JudgeOptions(
             model=self.judge_model,
             url=self.judge_url,
             profile=self.judge_profile,
@@ -180,10 +196,15 @@ class Judge:
             output_price=self.output_price,
             prompts=self.prompts,
         )
+        described = self.judges or self.judge_url or self.judge_profile
+        name = self.judge or ("" if described else default)
+        return choose_judges(name, self.judges, options)
 
 
 @dataclass(frozen=True)
 class Ranking:
+    """The options that say how a search picks its pool and ranks it."""
+
     preset: PresetFlag = None
     retrieval: Annotated[
         das.Retrieval | None,
@@ -212,37 +233,51 @@ class Ranking:
     ] = False
 
     def options(self, judge: Judge) -> das.SearchOptions:
-        chosen = {name: value for name, value in vars(self).items() if name != "preset"}
+        retrieval = self.retrieval
+        tournament = self.tournament
         if self.preset:
-            chosen["retrieval"] = self.retrieval or das.Retrieval.DENSE
-            chosen["tournament"] = self.tournament or das.Tournament.PAPER
-        return das.SearchOptions(judge=judge.judge, **chosen)
-
-
-@dataclass(frozen=True)
-class Certificates:
-    tls_ca: Annotated[
-        str,
-        twinned(
-            "Services", "tls_ca", "The authority that signs the other side's certificate.", "FILE"
-        ),
-    ] = ""
-    tls_cert: Annotated[
-        str, twinned("Services", "tls_cert", "This side's certificate.", "FILE")
-    ] = ""
-    tls_key: Annotated[str, twinned("Services", "tls_key", "This side's key.", "FILE")] = ""
-
-    @property
-    def tls(self) -> das.Tls | None:
-        return (
-            das.Tls(ca=self.tls_ca, cert=self.tls_cert, key=self.tls_key)
-            if any(vars(self).values())
-            else None
+            retrieval = retrieval or das.Retrieval.DENSE
+            tournament = tournament or das.Tournament.PAPER
+        return das.SearchOptions(
+            judge=judge.judge,
+            retrieval=retrieval,
+            tournament=tournament,
+            pool=self.pool,
+            group_size=self.group_size,
+            trials=self.trials,
+            domain=self.domain,
+            seed=self.seed,
+            max_calls=self.max_calls,
+            no_cache=self.no_cache,
         )
 
 
 @dataclass(frozen=True)
+class Certificates:
+    """The options that name the TLS files."""
+
+    tls_ca: Annotated[
+        str,
+        env_option(
+            "Services", "tls_ca", "The authority that signs the other side's certificate.", "FILE"
+        ),
+    ] = ""
+    tls_cert: Annotated[
+        str, env_option("Services", "tls_cert", "This side's certificate.", "FILE")
+    ] = ""
+    tls_key: Annotated[str, env_option("Services", "tls_key", "This side's key.", "FILE")] = ""
+
+    @property
+    def tls(self) -> das.Tls | None:
+        if not (self.tls_ca or self.tls_cert or self.tls_key):
+            return None
+        return das.Tls(ca=self.tls_ca, cert=self.tls_cert, key=self.tls_key)
+
+
+@dataclass(frozen=True)
 class Services:
+    """The options that say where the services run: on a server, or in this process."""
+
     context: typer.Context
     certificates: Certificates
     server: Annotated[
@@ -275,9 +310,11 @@ class Services:
         from das_serving.logs import log_to_stderr
 
         log_to_stderr(self.log_level, for_people=True)
-        models = vars(embedding.with_preset(preset)) if embedding else {}
+        models = embedding.with_preset(preset) if embedding else Embedding()
         judges = judge.specs(default="chat" if preset else "") if judge else []
-        with das_local.start(self.home, judges=judges, **models) as client:
+        with das_local.start(
+            self.home, encoder=models.encoder, style_model=models.style_model, judges=judges
+        ) as client:
             yield client
 
     def note_missing_models(self, judge: Judge) -> None:
@@ -287,8 +324,9 @@ class Services:
             note(f"The default judge needs the `models` extra. {install_hint('models')}")
 
     def _refuse_embedded_options(self, but: set[str]) -> None:
-        # A variable in the environment may be meant for a `das serve` in the same shell.
-        for name in {"home", *vars(Embedding()), *vars(Judge())} - but:
+        embedded = {"home"} | {field.name for field in fields(Embedding) + fields(Judge)}
+        for name in sorted(embedded - but):
+            # A variable in the environment may be meant for a `das serve` in the same shell.
             source = self.context.get_parameter_source(name)
             if source and source.name == "COMMANDLINE":
                 raise InvalidInput(

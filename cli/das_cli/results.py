@@ -1,4 +1,7 @@
-"""Prints search results."""
+"""Prints search results.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
 
 import re
 from collections.abc import Iterable
@@ -20,6 +23,8 @@ _HABITS_SHOWN = 8
 
 
 class Format(StrEnum):
+    """How a command prints search results."""
+
     TABLE = "table"
     JSON = "json"
     TREC = "trec"
@@ -29,11 +34,15 @@ FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the r
 
 
 def show_all(found: Iterable[SearchResult], output: Format) -> None:
+    printers = {Format.TABLE: show_table, Format.JSON: show_json, Format.TREC: show_trec}
     for result in found:
-        {Format.TABLE: show_table, Format.JSON: show_json, Format.TREC: show_trec}[output](result)
+        printers[output](result)
         for warning in result.warnings:
             note(f"Warning for {result.target}: {warning}")
-    (print if output == Format.TABLE else note)(CAUTION)
+    if output == Format.TABLE:
+        print(CAUTION)
+    else:
+        note(CAUTION)
 
 
 def show_json(result: SearchResult) -> None:
@@ -41,7 +50,10 @@ def show_json(result: SearchResult) -> None:
 
 
 def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
-    print_json(asdict(estimate)) if as_json else print(describe_estimate(estimate))
+    if as_json:
+        print_json(asdict(estimate))
+    else:
+        print(describe_estimate(estimate))
 
 
 def describe_estimate(estimate: Estimate) -> str:
@@ -53,9 +65,10 @@ def describe_estimate(estimate: Estimate) -> str:
 
 
 def describe_cost(cost: float | None) -> str:
-    return (
-        "" if cost is None else f" At the prices set, that is {cost:,.{2 if cost >= 0.1 else 4}f}."
-    )
+    if cost is None:
+        return ""
+    decimals = 2 if cost >= 0.1 else 4
+    return f" At the prices set, that is {cost:,.{decimals}f}."
 
 
 def show_trec(result: SearchResult) -> None:
@@ -99,9 +112,8 @@ def show_table(result: SearchResult) -> None:
 
 
 def describe_habit(habit: Habit) -> str:
-    here, there = (
-        f"\u201c{printable(text)}\u201d" for text in (habit.in_target, habit.in_candidate)
-    )
+    here = f"\u201c{printable(habit.in_target)}\u201d"
+    there = f"\u201c{printable(habit.in_candidate)}\u201d"
     if habit.description:
         return printable(habit.description)
     if habit.kind == "spacing" and set(habit.in_target) == {" "}:
@@ -135,7 +147,9 @@ def describe_judging(result: SearchResult) -> str:
 
 
 def _flags(match: Match) -> str:
-    return "(duplicate) " * match.duplicate + "(very short) " * match.short
+    duplicate = "(duplicate) " if match.duplicate else ""
+    short = "(very short) " if match.short else ""
+    return duplicate + short
 
 
 def _token(name: str) -> str:

@@ -1,4 +1,7 @@
-"""Options of `das serve`. Each has a twin in the environment."""
+"""Options of `das serve`. An environment variable can set each of them.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
 
 import os
 from dataclasses import dataclass
@@ -7,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from das_cli.flags import Certificates, Encoder, Home, Logging, LogLevel, StyleModel, twinned
+from das_cli.flags import Certificates, Encoder, Home, Logging, LogLevel, StyleModel, env_option
 
 if TYPE_CHECKING:
     from das_embedder.embedder import EmbedderSettings
@@ -28,13 +31,16 @@ def number(name: str, description: str, lowest: float) -> Any:
 
 @dataclass(frozen=True)
 class Listen:
+    """The options that say where a service listens, and whom it admits."""
+
     certificates: Certificates
     listen: Annotated[
-        str, twinned("Services", "listen", "Where to listen. By default, on loopback.", "HOST:PORT")
+        str,
+        env_option("Services", "listen", "Where to listen. By default, on loopback.", "HOST:PORT"),
     ] = ""
     status_listen: Annotated[
         str,
-        twinned(
+        env_option(
             "Services", "status_listen", "Serve /live, /ready and /metrics over HTTP.", "HOST:PORT"
         ),
     ] = ""
@@ -56,12 +62,16 @@ class Listen:
     log_level: Logging = LogLevel.INFO
 
     def inner(self, port: int) -> "Listening":
+        """For a service that only the orchestrator calls."""
         return self._listening(port, service_token=os.environ.get("DAS_SERVICE_TOKEN", ""))
 
     def front(self, tokens: Path | None) -> "Listening":
+        """For the orchestrator, which clients call."""
         return self._listening(7700, tokens=tokens)
 
-    def _listening(self, port: int, **credentials: Any) -> "Listening":
+    def _listening(
+        self, port: int, *, service_token: str = "", tokens: Path | None = None
+    ) -> "Listening":
         from das_serving.listening import Listening
         from das_serving.logs import log_to_stderr
 
@@ -76,12 +86,15 @@ class Listen:
             max_queued=self.max_queued,
             drain_seconds=self.drain_seconds,
             monitored=True,
-            **credentials,
+            service_token=service_token,
+            tokens=tokens,
         )
 
 
 @dataclass(frozen=True)
 class Encoders:
+    """The embedder's options."""
+
     encoder: Encoder = ""
 
     def settings(self) -> "EmbedderSettings":
@@ -93,10 +106,12 @@ class Encoders:
 
 @dataclass(frozen=True)
 class Store:
+    """The retriever's options."""
+
     home: Home = None
     qdrant_url: Annotated[
         str,
-        twinned(
+        env_option(
             "State",
             "qdrant_url",
             "A Qdrant server, in place of Edge. Key: DAS_QDRANT_API_KEY.",
@@ -119,12 +134,15 @@ class Store:
 
 @dataclass(frozen=True)
 class Orchestration:
+    """The orchestrator's options for its clients, its state and its jobs."""
+
     home: Home = None
     tokens: Annotated[
-        Path | None, twinned("Services", "tokens", "The clients' tokens, from `das token`.", "FILE")
+        Path | None,
+        env_option("Services", "tokens", "The clients' tokens, from `das token`.", "FILE"),
     ] = None
     database_url: Annotated[
-        str, twinned("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
+        str, env_option("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
     ] = ""
     verdict_days: Annotated[float, number("verdict_days", "How long verdicts are cached.", 0)] = (
         30.0
@@ -139,15 +157,22 @@ class Orchestration:
         float, number("lease_seconds", "How long a dead replica's job waits.", 1)
     ] = 30.0
 
-    def settings(self, **more: Any) -> "OrchestratorSettings":
+    def settings(self) -> "OrchestratorSettings":
         from das_orchestrator.app import OrchestratorSettings
 
-        own = {name: value for name, value in vars(self).items() if name not in ("home", "tokens")}
-        return OrchestratorSettings(home=data_folder(self.home), standing=True, **own, **more)
+        return OrchestratorSettings(
+            home=data_folder(self.home),
+            database_url=self.database_url,
+            verdict_days=self.verdict_days,
+            job_days=self.job_days,
+            job_workers=self.job_workers,
+            lease_seconds=self.lease_seconds,
+            standing=True,
+        )
 
 
 def _peer(service: str, more: str = "") -> Any:
-    return twinned(
+    return env_option(
         "Peers",
         f"{service}_address",
         f"The {service}'s replicas: a name, or IP:PORT,IP:PORT.{more}",
@@ -157,6 +182,8 @@ def _peer(service: str, more: str = "") -> Any:
 
 @dataclass(frozen=True)
 class Peers:
+    """The options that say where the orchestrator finds the other three services."""
+
     embedder_address: Annotated[str, _peer("embedder")] = "127.0.0.1:7701"
     retriever_address: Annotated[str, _peer("retriever")] = "127.0.0.1:7702"
     judge_address: Annotated[str, _peer("judge", " Or none.")] = "127.0.0.1:7703"

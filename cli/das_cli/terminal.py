@@ -1,4 +1,7 @@
-"""Writing to a terminal. Users' text is shown as text, never obeyed as markup or escape codes."""
+"""Writing to a terminal. Users' text is shown as text, never obeyed as markup or escape codes.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
 
 import json
 import sys
@@ -101,30 +104,46 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     ) as display:
         task = display.add_task("starting", total=None)
 
-        def show(news: Progress) -> None:
-            if news.stage != display.tasks[0].description or news.done < display.tasks[0].completed:
-                display.reset(task, description=printable(news.stage))
-            display.update(task, completed=news.done, total=news.total or None)
+        def show(progress: Progress) -> None:
+            if (
+                progress.stage != display.tasks[0].description
+                or progress.done < display.tasks[0].completed
+            ):
+                display.reset(task, description=printable(progress.stage))
+            display.update(task, completed=progress.done, total=progress.total or None)
 
         yield show
 
 
 class _PlainProgress:
     def __init__(self) -> None:
-        self._first = self._last = Progress("", 0)
-        self._began = self._shown = time.monotonic()
+        self._first = Progress("", 0)
+        self._last = self._first
+        self._began = time.monotonic()
+        self._shown = self._began
 
-    def __call__(self, news: Progress) -> None:
+    def __call__(self, progress: Progress) -> None:
         now = time.monotonic()
         # The pace is taken from the first finished unit on: before it, a model may have been loading.
-        if news.stage != self._last.stage or news.done < self._last.done or not self._last.done:
-            self._first, self._began = news, now
-        self._last = news
+        if (
+            progress.stage != self._last.stage
+            or progress.done < self._last.done
+            or not self._last.done
+        ):
+            self._first = progress
+            self._began = now
+        self._last = progress
         if (
             now - self._shown >= _PLAIN_PROGRESS_SECONDS
             and now - self._began >= 2
-            and news.total >= news.done > self._first.done
+            and progress.total >= progress.done > self._first.done
         ):
-            left = (now - self._began) * (news.total - news.done) / (news.done - self._first.done)
-            note(f"{news.stage}: {news.done:,} of {news.total:,}, about {left:.0f} s left")
+            left = (
+                (now - self._began)
+                * (progress.total - progress.done)
+                / (progress.done - self._first.done)
+            )
+            note(
+                f"{progress.stage}: {progress.done:,} of {progress.total:,}, about {left:.0f} s left"
+            )
             self._shown = now

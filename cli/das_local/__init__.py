@@ -7,7 +7,7 @@ from pathlib import Path
 
 from das import Client
 from das_embedder.embedder import EmbedderSettings
-from das_judge.choice import choose_judges
+from das_judge.choice import JudgeOptions, choose_judges
 from das_judge.spec import JudgeSpec
 from das_local._fitting import Fit, fit
 from das_local._loop import entered
@@ -39,7 +39,7 @@ def start(
     several, or one in full. No language model loads before it is needed.
     """
     folder = Path(home).expanduser() if home else default_home()
-    specs = choose_judges(judge, judges, model=judge_model, url=judge_url)
+    specs = choose_judges(judge, judges, JudgeOptions(model=judge_model, url=judge_url))
     services = all_services(
         EmbedderSettings(model_name(encoder), any_encoder=True),
         RetrieverSettings(folder, style_model=Path(style_model) if style_model else None),

@@ -7,7 +7,7 @@ from typing import Self
 
 @dataclass(frozen=True, kw_only=True)
 class Tls:
-    """PEM files. Without `ca`, a client trusts the public authorities."""
+    """The PEM files for a TLS connection. Without `ca`, a client trusts the public authorities."""
 
     ca: str | os.PathLike[str] = ""
     #: One's own certificate and key: a server always needs them, and a client for mutual TLS.
@@ -16,7 +16,9 @@ class Tls:
 
     @classmethod
     def from_environment(cls) -> Self | None:
-        files = {
-            name: os.environ.get(f"DAS_TLS_{name.upper()}", "") for name in ("ca", "cert", "key")
-        }
-        return cls(**files) if any(files.values()) else None
+        ca = os.environ.get("DAS_TLS_CA", "")
+        cert = os.environ.get("DAS_TLS_CERT", "")
+        key = os.environ.get("DAS_TLS_KEY", "")
+        if not (ca or cert or key):
+            return None
+        return cls(ca=ca, cert=cert, key=key)

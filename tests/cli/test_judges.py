@@ -1,7 +1,7 @@
 import pytest
 
 from das.errors import InvalidInput
-from das_judge.choice import choose_judges
+from das_judge.choice import JudgeOptions, choose_judges
 from tests.support import speeches
 
 SEARCH = ("search", "--corpus", "speeches", "--id", speeches.documents()[0].id)
@@ -42,4 +42,14 @@ def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file,
 def test_a_wrong_judges_file_names_its_fault(tmp_path, content, words):
     (tmp_path / "judges.toml").write_text(content)
     with pytest.raises(InvalidInput, match=words):
-        choose_judges("", tmp_path / "judges.toml")
+        choose_judges("", tmp_path / "judges.toml", JudgeOptions())
+
+
+def test_an_option_of_zero_counts_as_given():
+    free = JudgeOptions(profile="vllm", input_price=0)
+    (spec,) = choose_judges("", None, free)
+    assert (spec.kind, spec.input_price, spec.timeout_seconds) == ("remote", 0, 300)
+    with pytest.raises(InvalidInput, match="set input_price in the list"):
+        choose_judges("", [spec], free)
+    with pytest.raises(InvalidInput, match="timeout must be above 0"):
+        choose_judges("", None, JudgeOptions(profile="vllm", timeout_seconds=0))

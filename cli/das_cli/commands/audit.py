@@ -1,3 +1,5 @@
+"""`das audit` measures how linkable a labelled corpus is."""
+
 import shlex
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -27,6 +29,8 @@ _UNSHOWN = ("paths", "report", "trec", "output", "home", "server", "log_level")
 
 @dataclass(frozen=True)
 class Experiment:
+    """The options that say what an audit samples, compares and defends."""
+
     queries: Annotated[
         str, option("Experiment", "How many targets to retrieve for (2000).", "N|all")
     ] = "2000"
@@ -65,12 +69,22 @@ class Experiment:
     def options(self, search: das.SearchOptions, reading: flags.Reading) -> "das.AuditOptions":
         if self.queries != "all" and not self.queries.isdecimal():
             raise InvalidInput("--queries takes a number, or all.")
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        given["queries"] = None if self.queries == "all" else int(self.queries)
-        field = given.pop("rewritten_field")
+        rewritten = None
         if self.rewritten:
-            given["rewritten"] = _read_rewritten(self.rewritten, reading, field)
-        return das.AuditOptions(seed=search.seed, search=search, **given)
+            rewritten = _read_rewritten(self.rewritten, reading, self.rewritten_field)
+        return das.AuditOptions(
+            queries=None if self.queries == "all" else int(self.queries),
+            judged=self.judged,
+            seed=search.seed,
+            search=search,
+            authors=self.authors,
+            per_author=self.per_author,
+            one_to_many=self.one_to_many or (),
+            compare=self.compare or (),
+            exclude_same=self.exclude_same or (),
+            defence=self.defence,
+            rewritten=rewritten,
+        )
 
 
 def audit(
@@ -146,7 +160,8 @@ def _command(context: typer.Context) -> str:
     words = ["das", "audit", "CORPUS"]
     for parameter in context.command.params:
         name = parameter.name or ""
-        source, value = context.get_parameter_source(name), context.params.get(name)
+        source = context.get_parameter_source(name)
+        value = context.params.get(name)
         if name in _UNSHOWN or not source or source.name == "DEFAULT":
             continue
         for one in value if isinstance(value, list | tuple) else [value]:
@@ -158,6 +173,7 @@ def _command(context: typer.Context) -> str:
 
 
 def _show(outcome: "das.Audit") -> None:
+    # Imported late, so that the other commands start without the audit's classes.
     from das.report import tables
 
     screen = console()
@@ -166,9 +182,10 @@ def _show(outcome: "das.Audit") -> None:
         screen.print(f"- {printable(finding)}")
     for table in tables.tables(outcome):
         screen.print(f"\n{table.title}", style="bold")
-        # Intervals would not fit a terminal beside every figure, and matter most for differences.
-        whole = table.title.startswith("Paired")
-        rows = [[cell if whole else cell.partition("\n")[0] for cell in row] for row in table.rows]
+        rows = table.rows
+        if not table.intervals_in_terminal:
+            rows = [[cell.partition("\n")[0] for cell in row] for row in rows]
+        # A note may speak of the intervals, so it is left out with them.
         if rows == table.rows:
             screen.print(table.note, style="dim")
         print_table(table.columns, rows, lines=True)

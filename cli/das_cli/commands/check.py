@@ -1,3 +1,8 @@
+"""`das check` says whether a draft points to its writer's earlier texts.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
+
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
@@ -46,7 +51,8 @@ def check(
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """See whether a draft points to your earlier texts. Neither is stored."""
-    text, options = das.read_text(draft, reading.encoding).rstrip(), ranking.options(judge)
+    text = das.read_text(draft, reading.encoding).rstrip()
+    options = ranking.options(judge)
     own = das.read_corpus(*mine, *more or (), options=reading.options(), labelled=False)
     note_reading(own, "text")
     with services.connect(None, judge, ranking.preset) as client, progress_display() as show:
@@ -67,7 +73,8 @@ def check(
 
 
 def _show(outcome: "das.Check", draft: str) -> None:
-    screen, best = console(), outcome.mine[0].rank
+    screen = console()
+    best = outcome.mine[0].rank
     verdict = (
         "This draft points to you"
         if outcome.linked
@@ -94,20 +101,20 @@ def _show(outcome: "das.Check", draft: str) -> None:
                 f"{number:3}. {results.explain_habit(habit)}, {count(len(habit.spans), 'time')}"
             )
         screen.print("\nWhere they stand. Change them, and check again.", style="bold")
-        screen.print(_marked(draft, outcome.habits))
-    judged = f"Judged by {printable(outcome.judge_model)}. " * bool(outcome.judge_model)
+        screen.print(_highlighted(draft, outcome.habits))
+    judged = f"Judged by {printable(outcome.judge_model)}. " if outcome.judge_model else ""
     screen.print(f"\n{judged}{CAUTION}")
 
 
-def _marked(draft: str, habits: Sequence[das.Habit]) -> object:
+def _highlighted(draft: str, habits: Sequence[das.Habit]) -> object:
     from rich.text import Text
 
     places = {
         place for habit in habits for span in habit.spans for place in range(span.start, span.end)
     }
-    marked = Text()
+    highlighted = Text()
     for inside, run in groupby(enumerate(draft), key=lambda pair: pair[0] in places):
         piece = "\n".join(map(printable, "".join(character for _, character in run).split("\n")))
         # Brackets as well as colour, so that it reads in a file or a screen reader too.
-        marked.append(f"[{piece}]" if inside else piece, "bold yellow" if inside else "")
-    return marked
+        highlighted.append(f"[{piece}]" if inside else piece, "bold yellow" if inside else "")
+    return highlighted

@@ -1,3 +1,5 @@
+"""`das corpus` lists, inspects, changes and deletes corpora."""
+
 import sys
 from dataclasses import asdict
 from datetime import datetime

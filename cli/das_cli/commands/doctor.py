@@ -1,3 +1,8 @@
+"""`das doctor` tries the settings, the models, the store and the services.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
+
 import difflib
 import os
 import shutil
@@ -28,7 +33,8 @@ def doctor(
     findings = [_environment(services.context)]
     try:
         with services.connect(embedding, judge) as client:
-            findings += [] if services.server else _this_machine(services)
+            if not services.server:
+                findings += _this_machine(services)
             try:
                 findings += client.diagnose()
             except PermissionDenied:
@@ -82,11 +88,12 @@ def _this_machine(services: flags.Services) -> list[Finding]:
 
     home = (services.home or default_home()).expanduser()
     free = shutil.disk_usage(home).free
-    if shared := [
+    shared = [
         home / name
         for name in ("retriever", "orchestrator")
         if (home / name).stat().st_mode & 0o077
-    ]:
+    ]
+    if shared:
         folder = Finding(
             "data folder", False, f"Other users can enter it. Run: chmod 700 {shared[0]}"
         )

@@ -1,3 +1,8 @@
+"""`das fit` learns a style model from labelled authors.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
+
 from pathlib import Path
 from typing import Annotated
 

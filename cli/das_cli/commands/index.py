@@ -1,3 +1,5 @@
+"""`das index` adds documents to a corpus."""
+
 from dataclasses import asdict
 from typing import Annotated
 

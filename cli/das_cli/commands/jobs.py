@@ -1,3 +1,5 @@
+"""`das jobs` starts, follows and deletes searches that outlive their caller."""
+
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
@@ -6,7 +8,7 @@ import typer
 
 import das
 from das_cli import flags, results
-from das_cli.commands.search import Wanted
+from das_cli.commands.search import SearchFlags
 from das_cli.groups import grouped
 from das_cli.terminal import count, note, print_json, print_table, progress_display, say
 
@@ -18,7 +20,7 @@ JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 @app.command()
 @grouped
 def submit(
-    wanted: Wanted,
+    request: SearchFlags,
     services: flags.Services,
     idempotency_key: Annotated[
         str, typer.Option(metavar="KEY", help="Submitting it again returns the same job.")
@@ -26,12 +28,15 @@ def submit(
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Start a search, and print the job's id."""
-    targets = wanted.targets()
-    with services.connect(None, wanted.judge, wanted.ranking.preset) as client:
+    targets = request.targets()
+    with services.connect(None, request.judge, request.ranking.preset) as client:
         job = client.submit(
-            wanted.corpus, targets, wanted.options(), idempotency_key=idempotency_key
+            request.corpus, targets, request.options(), idempotency_key=idempotency_key
         )
-    print_json(asdict(job)) if output == flags.Format.JSON else say(job.id)
+    if output == flags.Format.JSON:
+        print_json(asdict(job))
+    else:
+        say(job.id)
     if not services.server:
         note(
             "Without a server, the job runs during `das jobs watch` or `das serve all`, given the same judge."
@@ -67,7 +72,10 @@ def list_jobs(services: flags.Services, output: flags.OutputFormat = flags.Forma
     """List your jobs, newest first."""
     with services.connect() as client:
         jobs = client.jobs()
-    print_json([asdict(job) for job in jobs]) if output == flags.Format.JSON else _show(jobs)
+    if output == flags.Format.JSON:
+        print_json([asdict(job) for job in jobs])
+    else:
+        _show(jobs)
 
 
 @app.command()
@@ -112,10 +120,10 @@ def _show_one(job: das.Job, output: flags.Format) -> None:
 
 def _show(jobs: list[das.Job]) -> None:
     def row(job: das.Job) -> list[str]:
-        news = job.progress
+        progress = job.progress
         state = (
-            f"{news.stage} {news.done:,}/{news.total:,}"
-            if job.state == das.JobState.RUNNING and news.total
+            f"{progress.stage} {progress.done:,}/{progress.total:,}"
+            if job.state == das.JobState.RUNNING and progress.total
             else job.state
         )
         return [

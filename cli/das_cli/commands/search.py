@@ -1,3 +1,5 @@
+"""`das search` ranks a corpus for one target or several."""
+
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +15,8 @@ _EXCERPT_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """What to search for, and how."""
+class SearchFlags:
+    """The options that say what to search for, and how. `das jobs submit` shares them."""
 
     corpus: flags.CorpusName
     ranking: flags.Ranking
@@ -56,33 +58,34 @@ class Wanted:
 
 
 def search(
-    wanted: Wanted,
+    request: SearchFlags,
     services: flags.Services,
     dry_run: flags.DryRun = False,
     output: results.FormatFlag = results.Format.TABLE,
 ) -> None:
     """Rank a corpus by how likely each document is to share a target's author."""
-    targets, options = wanted.targets(), wanted.options()
+    targets = request.targets()
+    options = request.options()
     with (
-        services.connect(None, wanted.judge, wanted.ranking.preset) as client,
+        services.connect(None, request.judge, request.ranking.preset) as client,
         progress_display() as on_progress,
     ):
         if dry_run:
             results.show_estimate(
-                client.estimate(wanted.corpus, targets, options),
+                client.estimate(request.corpus, targets, options),
                 as_json=output == results.Format.JSON,
             )
             return
-        if output == results.Format.TABLE and _may_read(client, wanted.corpus):
+        if output == results.Format.TABLE and _may_read(client, request.corpus):
             options = replace(options, excerpt_characters=_EXCERPT_CHARACTERS)
         results.show_all(
-            client.search_many(wanted.corpus, targets, options, on_progress=on_progress), output
+            client.search_many(request.corpus, targets, options, on_progress=on_progress), output
         )
-    if wanted.min_score is not None:
+    if request.min_score is not None:
         note(
             "A threshold holds only for the corpus whose audit gave it: scores grow with a corpus."
         )
-    services.note_missing_models(wanted.judge)
+    services.note_missing_models(request.judge)
 
 
 def _may_read(client: "das.Client", corpus: str) -> bool:

@@ -1,7 +1,13 @@
+"""`das serve` runs one service, or all four, until a signal stops it.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
+
 import os
 import signal
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -50,7 +56,8 @@ def orchestrator(orchestration: Orchestration, peers: Peers, listen: Listen) -> 
     """Take clients' calls, and call the other three."""
     from das_orchestrator.app import orchestrator_service
 
-    settings = orchestration.settings(
+    settings = replace(
+        orchestration.settings(),
         embedder=peers.embedder_address,
         retriever=peers.retriever_address,
         judge="" if peers.judge_address == "none" else peers.judge_address,
@@ -101,7 +108,8 @@ def _until_stopped(running: AbstractAsyncContextManager[str]) -> None:
     import asyncio
 
     async def main() -> None:
-        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        loop = asyncio.get_running_loop()
+        stop = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, stop.set)
         async with running as address:

@@ -1,3 +1,8 @@
+"""`das study` and `das serve study` run the study with volunteers.
+
+The study is imported where it is used: it is slow to load, and its server needs an optional extra.
+"""
+
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -8,7 +13,7 @@ import typer
 import das
 from das.errors import InvalidInput, NotFound, SetupError
 from das_cli import flags
-from das_cli.flags import twinned
+from das_cli.flags import env_option
 from das_cli.outputs import check_page, write_page
 from das_cli.server_flags import data_folder, number, switch
 from das_cli.terminal import note, print_json, print_table, say
@@ -20,10 +25,10 @@ app = typer.Typer(help="Invite volunteers, and read the study's totals.", no_arg
 
 
 def serve(
-    corpus: Annotated[str, twinned("Study", "study_corpus", "The corpus.", "NAME")],
+    corpus: Annotated[str, env_option("Study", "study_corpus", "The corpus.", "NAME")],
     field: Annotated[
         list[str],
-        twinned(
+        env_option(
             "Study",
             "study_fields",
             "A field by which volunteers pick a text. It may repeat.",
@@ -33,9 +38,9 @@ def serve(
     judge: flags.Judge,
     services: flags.Services,
     contact: Annotated[
-        str, twinned("Study", "study_contact", "Whom volunteers can ask.", "TEXT")
+        str, env_option("Study", "study_contact", "Whom volunteers can ask.", "TEXT")
     ] = "",
-    domain: Annotated[str, twinned("Study", "study_domain", "The judge's prompt.", "NAME")] = "",
+    domain: Annotated[str, env_option("Study", "study_domain", "The judge's prompt.", "NAME")] = "",
     keep_minutes: Annotated[
         float, number("study_keep_minutes", "How long a search may exist.", 0.01)
     ] = 60,
@@ -44,7 +49,7 @@ def serve(
         number("study_batch_size", "How many volunteers must answer for the totals to move.", 3),
     ] = 5,
     listen: Annotated[
-        str, twinned("Services", "listen", "Where to listen.", "HOST:PORT")
+        str, env_option("Services", "listen", "Where to listen.", "HOST:PORT")
     ] = "127.0.0.1:7710",
     insecure: Annotated[
         bool, switch("insecure", "Listen beyond loopback without TLS, as behind a proxy.")

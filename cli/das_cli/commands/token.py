@@ -1,3 +1,8 @@
+"""`das token` makes a client's token, and adds its hash to the tokens file.
+
+Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
+"""
+
 import json
 import secrets
 from pathlib import Path
@@ -43,15 +48,18 @@ def token(
         raise InvalidInput(
             f"{tokens} has a token named {name}. To replace it, delete its table first."
         )
-    fields = "".join(
-        f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
-        for key, value in vars(made).items()
-        if key != "name"
+    header = "version = 1\n" if fresh else ""
+    table = (
+        f'\n[tokens."{made.name}"]\n'
+        f"corpora = {json.dumps(made.corpora, ensure_ascii=False)}\n"
+        f"actions = {json.dumps(made.actions)}\n"
+        f'sha256 = "{made.sha256}"\n'
     )
     try:
-        tokens.touch(mode=0o600) if fresh else None
+        if fresh:
+            tokens.touch(mode=0o600)
         with tokens.open("a", encoding="utf-8") as file:
-            file.write("version = 1\n" * fresh + f'\n[tokens."{name}"]\n{fields}')
+            file.write(header + table)
     except OSError as error:
         raise InvalidInput(f"{tokens}: {error.strerror}.") from None
     print(secret)

@@ -6,9 +6,9 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from das._readers.grid import (
     HEADER_SEARCH_ROWS,
@@ -26,6 +26,13 @@ from das.errors import InvalidInput
 _DELIMITERS = ",;\t|"
 
 
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    quoted: bool = True
+    space_after_delimiter: bool = False
+
+
 def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
     # The module's own limit is 131,072 characters a cell, and it can only be set for the process.
     csv.field_size_limit(sys.maxsize)
@@ -36,14 +43,14 @@ def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> T
     except InvalidInput as error:
         lines, header = _first_that_fits(path, text, options, dialects[1:], error)
     else:
-        if "quoting" in dialects[-1]:
+        if not dialects[-1].quoted:
             _refuse_swallowed_rows(path, lines, header)
-    return (
-        to_table(str(path), "line", lines, header, skipped) if lines else Table(str(path), [], [])
-    )
+    if not lines:
+        return Table(str(path), [], [])
+    return to_table(str(path), "line", lines, header, skipped)
 
 
-def _dialects(text: str, options: ReadOptions) -> list[dict[str, Any]]:
+def _dialects(text: str, options: ReadOptions) -> list[_Dialect]:
     """The dialects that give the widest header. The cells cannot tell: prose is full of commas."""
     ranked = []
     for delimiter in _DELIMITERS:
@@ -57,9 +64,11 @@ def _dialects(text: str, options: ReadOptions) -> list[dict[str, Any]]:
         columns = width(opening[header or 0][1]) if opening else 0
         ranked.append(((header is not None, columns), delimiter))
     best = [delimiter for rank, delimiter in ranked if rank == max(ranked)[0]]
-    dialects: list[dict[str, Any]] = [{"delimiter": delimiter} for delimiter in best]
-    # Many programs write TSV without quoting, so a text may just begin with a quotation mark.
-    return dialects + [{"delimiter": "\t", "quoting": csv.QUOTE_NONE}] * (best == ["\t"])
+    dialects = [_Dialect(delimiter) for delimiter in best]
+    if best == ["\t"]:
+        # Many programs write TSV without quoting, so a text may just begin with a quotation mark.
+        dialects.append(_Dialect("\t", quoted=False))
+    return dialects
 
 
 def _refuse_swallowed_rows(path: Path, lines: list[Line], header: int) -> None:
@@ -75,7 +84,7 @@ def _refuse_swallowed_rows(path: Path, lines: list[Line], header: int) -> None:
 
 
 def _first_that_fits(
-    path: Path, text: str, options: ReadOptions, dialects: list[dict[str, Any]], error: InvalidInput
+    path: Path, text: str, options: ReadOptions, dialects: list[_Dialect], error: InvalidInput
 ) -> tuple[list[Line], int]:
     for dialect in dialects:
         try:
@@ -86,7 +95,7 @@ def _first_that_fits(
 
 
 def _parse(
-    path: Path, text: str, options: ReadOptions, dialect: dict[str, Any]
+    path: Path, text: str, options: ReadOptions, dialect: _Dialect
 ) -> tuple[list[Line], int]:
     lines = list(_lines(path, text, dialect))
     if not lines:
@@ -94,21 +103,27 @@ def _parse(
     header = header_or_guess(lines, options)
     names = [str(name) for name in lines[header][1]]
     if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
-        return _parse(path, text, options, dialect | {"skipinitialspace": True})
+        return _parse(path, text, options, replace(dialect, space_after_delimiter=True))
     if find_header(lines, options) is not None:
         named = max(index for index, name in enumerate(names, start=1) if name.strip())
         for number, cells in lines[header + 1 :]:
             if len(cells) < named or width(cells[len(names) :]):
+                noun = "cells" if len(cells) > 1 else "cell"
                 raise InvalidInput(
-                    f"{path}, line {number}: {len(cells)} cell{'s' * (len(cells) > 1)} under a "
-                    f"header of {len(names)}. Put a text "
-                    f"that holds {dialect['delimiter']!r} or a line break in double quotes."
+                    f"{path}, line {number}: {len(cells)} {noun} under a header of {len(names)}. Put a text "
+                    f"that holds {dialect.delimiter!r} or a line break in double quotes."
                 )
     return lines, header
 
 
-def _lines(path: Path, text: str, dialect: dict[str, Any]) -> Iterator[Line]:
-    reader = csv.reader(io.StringIO(text), strict=True, **dialect)
+def _lines(path: Path, text: str, dialect: _Dialect) -> Iterator[Line]:
+    reader = csv.reader(
+        io.StringIO(text),
+        strict=True,
+        delimiter=dialect.delimiter,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        skipinitialspace=dialect.space_after_delimiter,
+    )
     number = 1
     try:
         for cells in reader:

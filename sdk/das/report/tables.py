@@ -22,15 +22,22 @@ CAUTION = (
 
 @dataclass(frozen=True)
 class Table:
+    """One table of an audit's figures, with every cell already formatted."""
+
     title: str
     note: str
     columns: Sequence[str]
     #: In a cell, a line break parts a figure from its interval.
     rows: Sequence[Sequence[str]]
+    #: Intervals would not fit a terminal beside every figure, so most tables drop them there.
+    intervals_in_terminal: bool = False
 
 
 def percent(value: float, *, signed: bool = False) -> str:
-    return f"{100 * value:+.1f}" if signed else f"{value:.{2 if 0 < value < 0.001 else 1}%}"
+    if signed:
+        return f"{100 * value:+.1f}"
+    decimals = 2 if 0 < value < 0.001 else 1
+    return f"{value:.{decimals}%}"
 
 
 def opening(audit: Audit) -> str:
@@ -46,16 +53,18 @@ def opening(audit: Audit) -> str:
 
 
 def findings(audit: Audit) -> Iterator[str]:
-    headline, false_links, defence = audit.headline, audit.false_links, audit.defence
+    headline = audit.headline
+    false_links = audit.false_links
+    defence = audit.defence
     yield (
         f"{headline.eligible:,} of {audit.documents:,} documents have another by their author to "
         "be linked to, and "
         f"{audit.queries:,} were tested. The share linked lies between "
         f"{_range(headline.texts_linked.interval, ' and ')} (95% interval)."
     )
-    sampled = " Testing all of their texts could raise that." * (
-        audit.queries < headline.eligible and headline.authors_linked.value < 1
-    )
+    sampled = ""
+    if audit.queries < headline.eligible and headline.authors_linked.value < 1:
+        sampled = " Testing all of their texts could raise that."
     yield (
         f"Of their {headline.authors:,} authors, {_share(headline.authors_linked)} had at least one "
         f"text linked.{sampled}"
@@ -67,9 +76,8 @@ def findings(audit: Audit) -> Iterator[str]:
             f"With pasted text counted, {percent(counted)} are linked."
         )
     if audit.judged:
-        before, after = (
-            percent(s.rank_at[headline.within]) for s in (audit.retrieval_on_judged, audit.final)
-        )
+        before = percent(audit.retrieval_on_judged.rank_at[headline.within])
+        after = percent(audit.final.rank_at[headline.within])
         yield (
             f"On {audit.judged:,} of the texts, the judge ({audit.judge_model or 'never called'}) "
             f"linked {after}, and retrieval alone {before}."
@@ -175,7 +183,9 @@ def tables(audit: Audit) -> Iterator[Table]:
 def band_name(band: Band) -> str:
     if band.highest is None:
         return f"{band.lowest:,} or more"
-    return f"{band.lowest:,}" + f" to {band.highest:,}" * (band.highest > band.lowest)
+    if band.highest > band.lowest:
+        return f"{band.lowest:,} to {band.highest:,}"
+    return f"{band.lowest:,}"
 
 
 def _stages(scenario: Scenario) -> dict[str, Stage]:
@@ -212,10 +222,12 @@ def _ranks(title: str, note: str, stages: dict[str, Stage], *, signed: bool = Fa
                 f"{stage.targets:,}",
                 *cells,
                 percent(stage.miss_rate, signed=signed),
-                f"{stage.mrr:{'+' * signed}.3f}",
+                f"{stage.mrr:+.3f}" if signed else f"{stage.mrr:.3f}",
             ]
         )
-    return Table(title, note, ["", "Targets", *(f"@{k}" for k in CUTOFFS), "Miss", "MRR"], rows)
+    columns = ["", "Targets", *(f"@{k}" for k in CUTOFFS), "Miss", "MRR"]
+    # A difference means little without its interval.
+    return Table(title, note, columns, rows, intervals_in_terminal=signed)
 
 
 def _share(share: Share) -> str:

@@ -18,6 +18,7 @@ DEFAULT_MODELS = {
     "chat": "Qwen/Qwen3-4B-Instruct-2507",
     "remote": "",
 }
+DEFAULT_TIMEOUT_SECONDS = 300.0
 _FRAME_TOKENS = 110
 
 
@@ -42,7 +43,7 @@ class JudgeSpec:
     api_key_env: str = "DAS_JUDGE_API_KEY"
     concurrency: int = 0
     #: For one verdict, with all its retries.
-    timeout_seconds: float = 300.0
+    timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS
     #: Of a million tokens.
     input_price: float | None = None
     output_price: float | None = None
