@@ -54,11 +54,9 @@ class Client:
             tls = tls or Tls.from_environment()
         token = os.environ.get("DAS_TOKEN", "") if token is None else token
         self._connection = Connection(self.address, timeout, token, tls)
-        self._stub, self._call, self._stream = (
-            self._connection.stub,
-            self._connection.call,
-            self._connection.stream,
-        )
+        self._stub = self._connection.stub
+        self._call = self._connection.call
+        self._stream = self._connection.stream
 
     def __enter__(self) -> Self:
         return self
@@ -105,8 +103,8 @@ class Client:
         try:
             for response in self._stream(self._stub.Index, requests()):
                 if on_progress and response.HasField("progress"):
-                    news = response.progress
-                    on_progress(Progress(news.stage, news.done, news.total or total))
+                    progress = response.progress
+                    on_progress(Progress(progress.stage, progress.done, progress.total or total))
         except Exception:
             if failures:
                 raise failures[0] from None
@@ -141,7 +139,8 @@ class Client:
 
         If the orchestrator dies meanwhile, the search goes on from its cached verdicts.
         """
-        search, received = _search(corpus, targets, options, extra_candidates), 0
+        search = _search(corpus, targets, options, extra_candidates)
+        received = 0
 
         def rest() -> Iterator[Any]:
             if received and received == len(search.targets):
@@ -151,7 +150,8 @@ class Client:
 
         # Starting again would pay twice without the cache, or overrun a limit on calls.
         once = search.options.no_cache or search.options.max_calls is not None
-        for response in rest() if once else self._connection.resuming(rest):
+        responses = rest() if once else self._connection.resuming(rest)
+        for response in responses:
             if response.HasField("result"):
                 received += 1
                 yield decode(response.result, SearchResult)
@@ -212,19 +212,16 @@ class Client:
             "idempotency_key": idempotency_key,
             "keep_seconds": keep_seconds,
         }
-        return decode(
-            self._call(self._stub.SubmitJob, encode(fields, pb.SubmitJobRequest)).job, Job
-        )
+        request = encode(fields, pb.SubmitJobRequest)
+        return decode(self._call(self._stub.SubmitJob, request).job, Job)
 
     def job(self, job: str) -> Job:
-        return decode(
-            self._call(self._stub.GetJob, encode({"job": job}, pb.GetJobRequest)).job, Job
-        )
+        request = encode({"job": job}, pb.GetJobRequest)
+        return decode(self._call(self._stub.GetJob, request).job, Job)
 
     def jobs(self) -> list[Job]:
-        return [
-            decode(job, Job) for job in self._call(self._stub.ListJobs, pb.ListJobsRequest()).jobs
-        ]
+        response = self._call(self._stub.ListJobs, pb.ListJobsRequest())
+        return [decode(job, Job) for job in response.jobs]
 
     def watch(
         self, job: str, *, wait: bool = True, on_progress: OnProgress | None = None
@@ -249,19 +246,16 @@ class Client:
             raise named_error(response.job.error_kind, response.job.error)
 
     def cancel_job(self, job: str) -> Job:
-        return decode(
-            self._call(self._stub.CancelJob, encode({"job": job}, pb.CancelJobRequest)).job, Job
-        )
+        request = encode({"job": job}, pb.CancelJobRequest)
+        return decode(self._call(self._stub.CancelJob, request).job, Job)
 
     def delete_job(self, job: str) -> None:
         self._call(self._stub.DeleteJob, encode({"job": job}, pb.DeleteJobRequest))
 
     def purge(self, *, expired_only: bool = False) -> Purged:
         """Delete everyone's ended jobs, and the cached verdicts."""
-        return decode(
-            self._call(self._stub.Purge, pb.PurgeRequest(expired_only=expired_only), quick=False),
-            Purged,
-        )
+        request = pb.PurgeRequest(expired_only=expired_only)
+        return decode(self._call(self._stub.Purge, request, quick=False), Purged)
 
     def diagnose(self) -> list[Finding]:
         """Try every part of the deployment. It makes one very small call to each judge."""

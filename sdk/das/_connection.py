@@ -29,12 +29,15 @@ _RECONNECT_SECONDS = 60.0
 
 
 class Connection:
+    """A gRPC channel that gives each call a token and a deadline, and raises DAS's errors."""
+
     def __init__(self, address: str, timeout: float | None, token: str, tls: Tls | None) -> None:
         self._name = f"the orchestrator at {address}"
         self._timeout = timeout
         self._token = bearer(token)
         if address.startswith("tls://"):
-            address, tls = address.removeprefix("tls://"), tls or Tls()
+            address = address.removeprefix("tls://")
+            tls = tls or Tls()
         if tls:
             self.channel = grpc.secure_channel(
                 target(address), channel_credentials(tls), CHANNEL_OPTIONS
@@ -62,14 +65,14 @@ class Connection:
         """Ask again for the `rest` of a stream that breaks. One that never began is an error at once."""
         give_up = 0.0
         while True:
-            heard = False
+            received = False
             try:
                 for item in rest():
-                    heard = True
+                    received = True
                     yield item
                 return
             except on:
-                if heard and not self._timeout:
+                if received and not self._timeout:
                     give_up = time.monotonic() + _RECONNECT_SECONDS
                 if time.monotonic() >= give_up:
                     raise

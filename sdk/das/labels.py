@@ -11,8 +11,11 @@ if TYPE_CHECKING:
     from das._readers.corpus import Dataset
 
 _PLACEHOLDER = re.compile(r"anon(ymous)?|unknown|n/?a|none|null|nan|guest|\[?deleted\]?|[-?]+")
-_SEAT = re.compile(r"(r|(anon)?reviewer|referee)[\s#_]*\d")
-_MANY_PLACEHOLDERS, _MANY_SEATS, _MANY_TEXTS = 3, 20, 1000
+_REVIEWER_NUMBER = re.compile(r"(r|(anon)?reviewer|referee)[\s#_]*\d")
+# A label on this many documents is unlikely to stand for one person.
+_MANY_PLACEHOLDERS = 3
+_MANY_REVIEWER_NUMBERS = 20
+_MANY_TEXTS = 1000
 
 
 def check_labels(dataset: "Dataset") -> list[str]:
@@ -31,9 +34,9 @@ def check_labels(dataset: "Dataset") -> list[str]:
             "distorts every figure."
         )
     spellings = {unicodedata.normalize("NFKC", label).casefold().strip(". ") for label in counts}
-    if twins := len(counts) - len(spellings):
+    if variants := len(counts) - len(spellings):
         warnings.append(
-            f"Labels that differ from another only in case or form: {twins:,}. "
+            f"Labels that differ from another only in case or form: {variants:,}. "
             "They count as different authors."
         )
     if unlabelled := sum(not dataset.authors.get(document.id) for document in dataset):
@@ -46,4 +49,6 @@ def check_labels(dataset: "Dataset") -> list[str]:
 def _is_implausible(label: str, documents: int) -> bool:
     if _PLACEHOLDER.fullmatch(label.casefold()):
         return documents >= _MANY_PLACEHOLDERS
-    return documents >= (_MANY_SEATS if _SEAT.fullmatch(label.casefold()) else _MANY_TEXTS)
+    if _REVIEWER_NUMBER.fullmatch(label.casefold()):
+        return documents >= _MANY_REVIEWER_NUMBERS
+    return documents >= _MANY_TEXTS

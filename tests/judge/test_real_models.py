@@ -3,7 +3,7 @@ import pytest
 import das_local
 from das import Document, SearchOptions, Tournament
 from das.errors import SetupError
-from das_judge.panel import Panel
+from das_judge.registry import JudgeRegistry
 from das_local import JudgeSpec
 from das_serving.messages import RankRequest
 from tests.support import models, speeches
@@ -45,8 +45,10 @@ def test_the_chat_judge_completes_a_search_on_a_qwen_and_fits_its_context(tmp_pa
 
 
 async def test_a_group_past_the_alphabet_is_generated_and_nonsense_is_no_verdict(qwen):
-    panel = Panel([JudgeSpec(name="chat", kind="chat", model=qwen)])
-    verdict = await panel.rank(RankRequest("chat", "A target.", [f"Text {n}." for n in range(27)]))
+    registry = JudgeRegistry([JudgeSpec(name="chat", kind="chat", model=qwen)])
+    verdict = await registry.rank(
+        RankRequest("chat", "A target.", [f"Text {n}." for n in range(27)])
+    )
     assert (list(verdict.order), verdict.failure) == ([], "the reply was not JSON")
     assert verdict.output_tokens > 0
 
@@ -77,7 +79,7 @@ def test_no_text_becomes_a_control_token_of_the_model_and_thinking_is_off(qwen):
 async def test_without_a_gpu_the_default_chat_model_is_not_downloaded_unasked(monkeypatch):
     monkeypatch.setattr("das_judge.instruct.choose_hardware", lambda: ("cpu", None))
     with pytest.raises(SetupError, match=r"no GPU .* 8 GB download.* minutes"):
-        await Panel([JudgeSpec(name="chat", kind="chat")]).rank(
+        await JudgeRegistry([JudgeSpec(name="chat", kind="chat")]).rank(
             RankRequest("chat", "t", ["a", "b"])
         )
 

@@ -30,6 +30,8 @@ AUTHOR_NAMES = (
 
 @dataclass(frozen=True)
 class Columns:
+    """The columns of a table that hold the text, the id, the author and the metadata."""
+
     text: Sequence[str]
     id: str | None
     author: str | None
@@ -41,12 +43,11 @@ class Columns:
 
 def choose_columns(table: Table, options: ReadOptions, *, labelled: bool) -> Columns:
     if table.fixed:
-        text, name, author = ["text"], "id", "author"
         return Columns(
-            text,
-            name,
-            author if labelled else None,
-            _metadata(table, options, {"author"}),
+            text=["text"],
+            id="id",
+            author="author" if labelled else None,
+            metadata=_metadata(table, options, {"author"}),
             ids_may_clash="thread" in table.columns,
         )
     texts = [_named(table, name, "--text-field") for name in options.text_fields]
@@ -81,10 +82,11 @@ def _key(name: str) -> str:
 
 def _metadata(table: Table, options: ReadOptions, authors: set[str]) -> dict[str, str]:
     kept = {name: _named(table, name, "the option") for name in options.metadata_fields}
-    for column in [c for c in kept.values() if c in authors or is_among(c, AUTHOR_NAMES)]:
-        raise InvalidInput(
-            f"{table.name}: {column} names authors, and labels are never kept as metadata."
-        )
+    for column in kept.values():
+        if column in authors or is_among(column, AUTHOR_NAMES):
+            raise InvalidInput(
+                f"{table.name}: {column} names authors, and labels are never kept as metadata."
+            )
     return kept
 
 

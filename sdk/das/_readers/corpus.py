@@ -19,7 +19,10 @@ from das.limits import MAX_CORPUS_DOCUMENTS, check_document
 
 @dataclass(frozen=True)
 class Dataset:
-    """Documents as read. Iterating gives the documents alone, so `Client.index` takes it as it is."""
+    """The documents that were read from files, with their author labels beside them.
+
+    Iterating gives the documents alone, so `Client.index` takes a dataset as it is.
+    """
 
     documents: Sequence[Document]
     #: The labels of the documents that have any, by id. They are never sent to a service.
@@ -44,12 +47,13 @@ def read_corpus(
         raise InvalidInput("Name a file or a folder to read.")
     for table in read_tables(list(map(Path, paths)), options, gatherer.skipped):
         if not table.rows:
-            gatherer.skipped["file without rows"] += not table.fixed
+            if not table.fixed:
+                gatherer.skipped["file without rows"] += 1
             continue
         columns = choose_columns(table, options, labelled=labelled)
         for row in table.rows:
             gatherer.add(row, columns, options.author_separator)
-    skipped = dict(+gatherer.skipped)
+    skipped = {reason: count for reason, count in gatherer.skipped.items() if count}
     if not gatherer.documents:
         reasons = "".join(f" Skipped: {count:,} ({reason})." for reason, count in skipped.items())
         raise InvalidInput(f"{', '.join(map(str, paths))}: no text to read.{reasons}")
@@ -88,7 +92,8 @@ class _Gatherer:
     def _keep(self, document: Document, row: Row) -> None:
         earlier = self.documents.get(document.id)
         if earlier is None:
-            self.documents[document.id], self._origins[document.id] = document, row.where
+            self.documents[document.id] = document
+            self._origins[document.id] = row.where
             if len(self.documents) > MAX_CORPUS_DOCUMENTS:
                 raise InvalidInput(
                     f"{row.where}: a corpus holds at most {MAX_CORPUS_DOCUMENTS:,} documents."

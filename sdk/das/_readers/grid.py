@@ -31,7 +31,8 @@ def find_header(lines: Sequence[Line], options: ReadOptions) -> int | None:
     header = naming[0]
     for index in naming:
         # A title such as "Review, 2024" is narrower than the header, and has fewer usual names.
-        title, later = rows[header], rows[index]
+        title = rows[header]
+        later = rows[index]
         if width(later) > width(title) and (
             width(title) == 1 or _count(later, _KEYS) > _count(title, _KEYS)
         ):

@@ -105,6 +105,7 @@ def _body(where: str, message: EmailMessage, options: ReadOptions) -> str:
 
 
 def _plain(html: str) -> str:
+    # Imported late: it is slow to load, and only HTML mail needs it.
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(re.sub(r"[ \t\n]+", " ", html), "html.parser")

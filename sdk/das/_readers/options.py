@@ -1,3 +1,5 @@
+"""The options that every reader takes."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -11,6 +11,7 @@ from das.errors import InvalidInput
 
 
 def read_parquet(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+    # Imported late: it is slow to load, and only this format needs it.
     import pyarrow
     import pyarrow.parquet
 

@@ -43,7 +43,8 @@ def _introductions(outline: list[str]) -> list[tuple[int, int]]:
     for number in range(len(unquoted) - 1):
         # Mail programs wrap a long attribution.
         if unquoted[number].startswith("On ") and unquoted[number + 1].endswith("wrote:"):
-            unquoted[number + 1] = unquoted[number] = "On a day, someone wrote:"
+            unquoted[number] = "On a day, someone wrote:"
+            unquoted[number + 1] = unquoted[number]
     text = "\n".join(unquoted)
     found = []
     for match in _introduction().finditer(text):
@@ -55,6 +56,7 @@ def _introductions(outline: list[str]) -> list[tuple[int, int]]:
 
 @cache
 def _introduction() -> re.Pattern[str]:
+    # Imported late, so that the other formats do not wait for it to load.
     from mailparser_reply.constants import MAIL_LANGUAGES
 
     languages = [patterns for name, patterns in MAIL_LANGUAGES.items() if len(name) == 2]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One record of a file, with its cells by column."""
+
     #: For messages, such as "reviews.csv, line 7".
     where: str
     cells: Mapping[str, object]
@@ -13,6 +15,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
+    """The records of one file, or of one sheet of a workbook."""
+
     name: str
     columns: Sequence[str]
     rows: Sequence[Row]

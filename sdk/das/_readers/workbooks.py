@@ -32,6 +32,7 @@ def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Ta
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:
+    # Imported late, so that the other formats do not wait for it to load.
     import python_calamine as calamine
 
     try:

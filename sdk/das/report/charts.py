@@ -77,8 +77,9 @@ def _svg(axes: Axes, *, shares: bool) -> str:
     axes.set_ylim(0, 1 if shares else None)
     if shares:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-    figure, out = axes.get_figure(root=True), io.StringIO()
+    figure = axes.get_figure(root=True)
     assert figure
+    out = io.StringIO()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "das"}):
         figure.savefig(
             out, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))

@@ -25,7 +25,8 @@ def batched(
         size = size_of(item)
         if batch and (total + size > max_size or len(batch) == max_count):
             yield batch
-            batch, total = [], 0
+            batch = []
+            total = 0
         batch.append(item)
         total += size
     if batch:

@@ -27,9 +27,9 @@ def _read(tls: Tls) -> tuple[bytes | None, bytes | None, bytes | None]:
             "A TLS certificate and its key go together. Give both --tls-cert and --tls-key."
         )
     try:
-        ca, key, cert = (
-            Path(file).read_bytes() if file else None for file in (tls.ca, tls.key, tls.cert)
-        )
+        ca = Path(tls.ca).read_bytes() if tls.ca else None
+        key = Path(tls.key).read_bytes() if tls.key else None
+        cert = Path(tls.cert).read_bytes() if tls.cert else None
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if ca is not None:
             context.load_verify_locations(tls.ca)

@@ -1,7 +1,7 @@
 """The chat judge: LLMRank on a local instruct model."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Protocol
 
 from das_judge.fitting import Fitted, fit
@@ -16,6 +16,8 @@ _DEFAULT_CONTEXT_TOKENS = 16_384
 
 
 class ChatModel(Protocol):
+    """What the chat judge needs of an instruct model."""
+
     @property
     def context_tokens(self) -> int: ...
 
@@ -32,8 +34,11 @@ class ChatModel(Protocol):
 
 
 class ChatJudge:
+    """A judge that ranks a group by putting the LLMRank prompt to a local instruct model."""
+
     def __init__(self, spec: JudgeSpec, load: Callable[[], ChatModel]) -> None:
         self._load = load
+        self._model: ChatModel | None = None
         self._thread = ModelThread()
         self._instructions = load_instructions(spec.prompts)
         self.info = describe_prompted(
@@ -41,8 +46,8 @@ class ChatJudge:
         )
 
     async def prepare(self) -> None:
-        if "_model" not in vars(self):
-            await self._thread.run(lambda: self._model)
+        if self._model is None:
+            await self._thread.run(self._loaded_model)
 
     async def close(self) -> None:
         """The model goes with the process."""
@@ -50,19 +55,25 @@ class ChatJudge:
     async def rank(self, request: RankRequest) -> Verdict:
         return await self._thread.run(partial(self._rank, request))
 
-    @cached_property
-    def _model(self) -> ChatModel:
-        return self._load()
+    def _loaded_model(self) -> ChatModel:
+        """Load the model on first use. Only the model's thread calls this."""
+        if self._model is None:
+            self._model = self._load()
+        return self._model
 
     def _rank(self, request: RankRequest) -> Verdict:
-        model = self._model
+        model = self._loaded_model()
         question = Question.of(request, self._instructions, control_tokens(model.control_tokens))
         label_tokens = [model.tokens(label) for label in question.labels]
         # "A" also opens "AB", so the first token decides only while every label is one letter.
         at_once = len(question.labels[-1]) == 1 and all(len(tokens) == 1 for tokens in label_tokens)
-        read = written = 0
-        order, failure = [], ""
-        for remind in [False] if at_once else [False, True]:
+        read = 0
+        written = 0
+        order = []
+        failure = ""
+        # A generated reply gets a second attempt, with a reminder of the format.
+        reminders = [False] if at_once else [False, True]
+        for remind in reminders:
             fitted = self._fit(question, remind)
             prompt = model.chat_tokens(fitted.messages, REPLY_OPENING)
             read += len(prompt)
@@ -89,7 +100,7 @@ class ChatJudge:
         )
 
     def _fit(self, question: Question, remind: bool) -> Fitted:
-        model = self._model
+        model = self._loaded_model()
         return fit(
             question,
             min(self.info.context_tokens, model.context_tokens) - reply_tokens(question.places),

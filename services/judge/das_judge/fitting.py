@@ -15,6 +15,8 @@ _LOWER_CASE = ascii_lowercase.encode()
 
 @dataclass(frozen=True)
 class Fitted:
+    """A prompt that fits the context, and the number of texts that were shortened for it."""
+
     messages: Messages
     texts_cut: int
 

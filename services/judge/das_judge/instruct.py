@@ -29,6 +29,8 @@ def check_hardware(spec: JudgeSpec) -> None:
 
 
 class InstructModel(CausalModel):
+    """A causal model with a chat template, which answers the chat judge's prompts."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         if not self.tokenizer.chat_template:

@@ -1,12 +1,12 @@
 """The likelihood judge: log P(candidate, given the target) - log P(candidate), for each token.
 
 Adapted from Hu, Zheng and Huang (EMNLP 2024). A model too small to follow a prompt still finds
-a text less surprising once it has read another by the same hand.
+a text less surprising once it has read another by the same author.
 """
 
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from statistics import fmean
 from typing import Any, Protocol
 
@@ -25,6 +25,8 @@ _REMEMBERED_PAIRS = 50_000
 
 
 class LanguageModel(Protocol):
+    """What the likelihood judge needs of a causal language model."""
+
     def tokens(self, text: str) -> list[int]: ...
 
     def read(self, tokens: Sequence[int]) -> Any: ...
@@ -35,9 +37,12 @@ class LanguageModel(Protocol):
 
 
 class LikelihoodJudge:
+    """A judge that scores each candidate by how much likelier the target makes it."""
+
     def __init__(self, spec: JudgeSpec, load: Callable[[], LanguageModel]) -> None:
         self._spec = spec
         self._load = load
+        self._model: LanguageModel | None = None
         self._thread = ModelThread()
         self._remembered: OrderedDict[tuple[str, str], float] = OrderedDict()
         self.info = JudgeInfo(
@@ -53,8 +58,8 @@ class LikelihoodJudge:
         )
 
     async def prepare(self) -> None:
-        if "_model" not in vars(self):
-            await self._thread.run(lambda: self._model)
+        if self._model is None:
+            await self._thread.run(self._loaded_model)
 
     async def close(self) -> None:
         """The model goes with the process."""
@@ -70,9 +75,11 @@ class LikelihoodJudge:
     async def rank(self, request: RankRequest) -> Verdict:
         return await self._thread.run(partial(self._rank, request))
 
-    @cached_property
-    def _model(self) -> LanguageModel:
-        return self._load()
+    def _loaded_model(self) -> LanguageModel:
+        """Load the model on first use. Only the model's thread calls this."""
+        if self._model is None:
+            self._model = self._load()
+        return self._model
 
     def _rank(self, request: RankRequest) -> Verdict:
         known = OrderedDict() if request.no_cache else self._remembered
@@ -100,15 +107,16 @@ class LikelihoodJudge:
     ) -> Iterator[list[PairScore]]:
         if not candidates:
             return
-        model = self._model
-        opening, bridge = model.tokens(_OPENING), model.tokens(_BRIDGE)
+        model = self._loaded_model()
+        opening = model.tokens(_OPENING)
+        bridge = model.tokens(_BRIDGE)
         target_tokens, target_cut = self._sample(target, self._spec.target_tokens)
         # Each prefix holds back its last token, whose output predicts a candidate's first.
-        alone, after_target = (
-            model.read(opening[:-1]),
-            model.read(opening + target_tokens + bridge[:-1]),
-        )
-        shared_tokens, shared_cuts = len(opening + target_tokens + bridge), int(target_cut)
+        alone = model.read(opening[:-1])
+        after_target = model.read(opening + target_tokens + bridge[:-1])
+        # The target is read once, so only the first score counts its cost.
+        shared_tokens = len(opening + target_tokens + bridge)
+        shared_cuts = int(target_cut)
 
         samples = [
             self._sample(candidate.text, self._spec.candidate_tokens) for candidate in candidates
@@ -123,26 +131,30 @@ class LikelihoodJudge:
             scores = []
             for position, tokens in batch.items():
                 baseline = baselines.get(position, candidates[position].baseline or 0.0)
+                readings = 2 if position in unknown else 1
                 scores.append(
                     PairScore(
                         position=position,
                         score=given[position] - baseline,
                         baseline=baseline,
                         model=self.info.model,
-                        input_tokens=shared_tokens + len(tokens) * (1 + (position in unknown)),
+                        input_tokens=shared_tokens + len(tokens) * readings,
                         texts_cut=shared_cuts + samples[position][1],
                     )
                 )
-                shared_tokens = shared_cuts = 0
+                shared_tokens = 0
+                shared_cuts = 0
             yield scores
 
     def _means(self, prefix: Any, lead: int, texts: dict[int, list[int]]) -> dict[int, float]:
         if not texts:
             return {}
-        rows = self._model.log_probabilities(prefix, [[lead, *tokens] for tokens in texts.values()])
+        rows = self._loaded_model().log_probabilities(
+            prefix, [[lead, *tokens] for tokens in texts.values()]
+        )
         return dict(zip(texts, map(fmean, rows), strict=True))
 
     def _sample(self, text: str, budget: int) -> tuple[list[int], bool]:
-        tokens = self._model.tokens(text)
+        tokens = self._loaded_model().tokens(text)
         kept = windows(len(tokens), budget, _MIN_WINDOW_TOKENS)
         return [token for window in kept for token in tokens[window]], len(tokens) > budget

@@ -77,7 +77,7 @@ class Question:
             raise InvalidInput(
                 f"There is no such domain. Choose from: {', '.join(sorted(instructions))}."
             )
-        texts = [control.sub(_defused, text) for text in (request.target, *request.candidates)]
+        texts = [control.sub(_escaped, text) for text in (request.target, *request.candidates)]
         return cls(instructions[domain], texts, min(request.places or 2, len(request.candidates)))
 
     @property
@@ -105,11 +105,13 @@ class Question:
             first=choices[0],
             last=choices[-1],
         )
+        if remind:
+            question += _REMINDER
         return [
             {"role": "system", "content": f"{self.instructions}\n\n{_FRAME.format(code=code)}"},
-            {"role": "user", "content": "\n\n".join([*blocks, question + _REMINDER * remind])},
+            {"role": "user", "content": "\n\n".join([*blocks, question])},
         ]
 
 
-def _defused(token: re.Match[str]) -> str:
+def _escaped(token: re.Match[str]) -> str:
     return f"{token[0][0]}\N{ZERO WIDTH SPACE}{token[0][1:]}"

@@ -9,7 +9,10 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
 
 class NoVerdict(Exception):
-    """Its message says why, and never quotes the reply, which could quote a document."""
+    """A call gave no usable ranking.
+
+    The message says why, and never quotes the reply, which could quote a document.
+    """
 
 
 def read_reply(reply: str, labels: Sequence[str], places: int) -> list[int]:

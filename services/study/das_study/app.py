@@ -43,7 +43,8 @@ def serve_study(
         ssl_certfile=tls.cert if tls else None,
         ssl_keyfile=tls.key if tls else None,
     )
-    server, stopped = uvicorn.Server(config), threading.Event()
+    server = uvicorn.Server(config)
+    stopped = threading.Event()
 
     def expire() -> None:
         while not stopped.wait(_EXPIRY_SECONDS):

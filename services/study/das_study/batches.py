@@ -8,7 +8,10 @@ from das_study.totals import Sums
 
 
 class Batch:
-    """In memory alone: on disk, a batch of one would be one volunteer's answer."""
+    """The sums of the answers that have not yet been added to the stored totals.
+
+    They are kept in memory alone: on disk, a batch of one would be one volunteer's answer.
+    """
 
     def __init__(self, size: int, store: Callable[[Sums], None]) -> None:
         self._size = size
@@ -30,4 +33,5 @@ class Batch:
                 self._volunteers.add(volunteer)
             if len(self._volunteers) >= self._size:
                 self._store(self._sums)
-                self._sums, self._volunteers = defaultdict(float), set()
+                self._sums = defaultdict(float)
+                self._volunteers = set()

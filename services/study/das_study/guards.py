@@ -17,12 +17,17 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-BROWSER, CONSENT, VISIT = "das_browser", "das_consent", "das_visit"
+# The names of the cookies.
+BROWSER = "das_browser"
+CONSENT = "das_consent"
+VISIT = "das_visit"
 
 _MAX_FORM_BYTES = 16_384
 
 
 class Guards:
+    """The checks on a request's consent cookie and form, and the secret that signs both."""
+
     def __init__(self) -> None:
         self._secret = secrets.token_bytes(32)
 

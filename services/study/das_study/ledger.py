@@ -36,6 +36,8 @@ _totals = sa.Table(
 
 @dataclass(frozen=True)
 class Invitation:
+    """A volunteer's code, with the searches that it has left and the texts that it may use."""
+
     code: str
     searches_left: int
     documents: Sequence[str] | None
@@ -45,7 +47,10 @@ class Invitation:
 
 
 class Ledger:
-    """The operator's commands use it while the server runs."""
+    """The SQLite database of invitations and totals.
+
+    The operator's commands use it while the server runs.
+    """
 
     def __init__(self, home: Path) -> None:
         folder = home / "study"
@@ -95,12 +100,12 @@ class Ledger:
 
     def find(self, typed: str) -> Invitation | None:
         with self._engine.connect() as connection:
-            row = connection.execute(_invitations.select().where(_is(typed))).first()
+            row = connection.execute(_invitations.select().where(_has_code(typed))).first()
         return Invitation(_plain(typed), row.searches_left, row.documents) if row else None
 
     def revoke(self, typed: str) -> bool:
         with self._engine.begin() as connection:
-            return bool(connection.execute(_invitations.delete().where(_is(typed))).rowcount)
+            return bool(connection.execute(_invitations.delete().where(_has_code(typed))).rowcount)
 
     def spend(self, code: str, searches: int = 1) -> bool:
         left = _invitations.c.searches_left
@@ -108,7 +113,7 @@ class Ledger:
             return bool(
                 connection.execute(
                     _invitations.update()
-                    .where(_is(code), left >= searches)
+                    .where(_has_code(code), left >= searches)
                     .values(searches_left=left - searches)
                 ).rowcount
             )
@@ -134,7 +139,7 @@ def _plain(typed: str) -> str:
     return re.sub("[^A-Z2-7]", "", typed.upper().translate(str.maketrans("018", "OIB")))
 
 
-def _is(typed: str) -> sa.ColumnElement[bool]:
+def _has_code(typed: str) -> sa.ColumnElement[bool]:
     return _invitations.c.code_hash == _hash(_plain(typed), "code")
 
 

@@ -1,8 +1,5 @@
 """Draws the page for wherever a volunteer stands."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
@@ -15,8 +12,11 @@ from das_study.totals import BAND, CUTOFFS
 
 
 class Pages:
+    """Renders the study's HTML pages, and picks the one for a volunteer's current step."""
+
     def __init__(self, study: Study, guards: Guards) -> None:
-        self._study, self._guards = study, guards
+        self._study = study
+        self._guards = guards
 
     def visit(self, request: Request) -> Visit | None:
         return self._study.visit(request.cookies.get(VISIT, ""))
@@ -28,10 +28,12 @@ class Pages:
         except DasError as failure:
             # A service's own words are for the operator.
             gone = isinstance(failure, NotFound)
-            name, values, error, status = "trouble", {"gone": gone}, "", 410 if gone else 503
-        return self.render(request, name, status, error=error, **values)
+            return self.render(request, "trouble", {"gone": gone}, 410 if gone else 503)
+        return self.render(request, name, values | {"error": error}, status)
 
-    def render(self, request: Request, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+    def render(
+        self, request: Request, name: str, values: dict[str, object], status: int = 200
+    ) -> HTMLResponse:
         common = {
             "settings": self._study.settings,
             "csrf": self._guards.token(request, "csrf"),
@@ -53,8 +55,9 @@ class Pages:
             raise SetupError(f"The orchestrator has no judge named {name!r}.")
         return chosen
 
-    def _step(self, request: Request) -> tuple[str, Mapping[str, Any]]:
-        study, visit = self._study, self.visit(request)
+    def _step(self, request: Request) -> tuple[str, dict[str, object]]:
+        study = self._study
+        visit = self.visit(request)
         if not self._guards.has_consented(request):
             return "consent", {"judge": self.judge()}
         if visit is None:
@@ -64,8 +67,10 @@ class Pages:
         if not visit.job:
             return "confirm", {"document": study.documents([visit.document])[0]}
         job = study.job(visit)
+        if not job.state.ended:
+            return "waiting", {"news": describe(job)}
         if job.state != JobState.SUCCEEDED:
-            return ("failed", {}) if job.state.ended else ("waiting", {"news": describe(job)})
+            return "failed", {}
         return "results", {
             "matches": study.documents(study.matches(visit)),
             "cutoffs": CUTOFFS,
@@ -74,11 +79,8 @@ class Pages:
 
 
 def describe(job: Job) -> str:
-    news = job.progress
     if job.state == JobState.QUEUED:
         return "Waiting for its turn."
-    return (
-        f"Comparing texts: {news.done:,} of {news.total:,} done."
-        if news.stage == "judging"
-        else "Searching."
-    )
+    if job.progress.stage == "judging":
+        return f"Comparing texts: {job.progress.done:,} of {job.progress.total:,} done."
+    return "Searching."

@@ -10,6 +10,7 @@ TEMPLATES = jinja2.Environment(
 
 
 def totals_page(totals: Totals) -> str:
+    # Imported late: matplotlib is slow to load, and only this page has a chart.
     from das.report.charts import rank_curves
 
     chart = rank_curves({"Volunteers": totals.rank_at}, totals.chance_at)

@@ -21,6 +21,8 @@ MAX_LOOKUPS = 30
 
 @dataclass(frozen=True, kw_only=True)
 class StudySettings:
+    """What the operator chooses for a study."""
+
     corpus: str
     fields: Sequence[str]
     search: SearchOptions = field(default_factory=SearchOptions)
@@ -32,6 +34,8 @@ class StudySettings:
 
 @dataclass
 class Visit:
+    """One volunteer's session: their code, the text that they picked, and its search job."""
+
     code: str
     expires: float
     document: str = ""
@@ -40,8 +44,11 @@ class Visit:
 
 
 class Study:
+    """A running study, which takes each volunteer from a code through a search to an answer."""
+
     def __init__(self, client: Client, ledger: Ledger, settings: StudySettings) -> None:
-        self.client, self.settings = client, settings
+        self.client = client
+        self.settings = settings
         self._ledger = ledger
         self.directory = Directory(client, settings.corpus, settings.fields)
         self.batch = Batch(settings.batch_size, ledger.add)
@@ -96,11 +103,10 @@ class Study:
                 raise InvalidInput(
                     "Several texts have those details. Please tell the study's operator."
                 )
-            if self._seal(visit.code, found[0]) in self._counted:
+            if self._keyed_hash(visit.code, found[0]) in self._counted:
                 raise Conflict("That text has been counted already. Pick another.")
-            self._lookups[visit.code] = self._lookups.get(visit.code, 0) + (
-                invitation.documents is None
-            )
+            if invitation.documents is None:
+                self._lookups[visit.code] = self._lookups.get(visit.code, 0) + 1
             visit.document = found[0]
 
     def documents(self, ids: Sequence[str]) -> list[Document]:
@@ -130,7 +136,8 @@ class Study:
             except DasError:
                 self._ledger.spend(visit.code, -1)
                 raise
-            visit.job, visit.expires = job.id, self._deadline()
+            visit.job = job.id
+            visit.expires = self._deadline()
 
     def job(self, visit: Visit) -> Job:
         return self.client.job(visit.job)
@@ -147,7 +154,7 @@ class Study:
             sums = to_sums(
                 answer, self.client.corpus(self.settings.corpus).contents.documents, shown
             )
-            self._counted.add(self._seal(visit.code, visit.document))
+            self._counted.add(self._keyed_hash(visit.code, visit.document))
             self.forget(visit)
             self.batch.add(sums, visit.code)
 
@@ -163,7 +170,9 @@ class Study:
     def forget(self, visit: Visit) -> None:
         """Delete the pick and its job. A search that failed costs no quota."""
         with visit.lock:
-            job, visit.job, visit.document = visit.job, "", ""
+            job = visit.job
+            visit.job = ""
+            visit.document = ""
             if job:
                 # Should the orchestrator be away, the job still expires there.
                 with suppress(DasError):
@@ -171,7 +180,7 @@ class Study:
                         self._ledger.spend(visit.code, -1)
                     self.client.delete_job(job)
 
-    def _seal(self, code: str, document: str) -> bytes:
+    def _keyed_hash(self, code: str, document: str) -> bytes:
         return hmac.digest(self._key, f"{code}/{document}".encode(), "sha256")
 
     def _deadline(self) -> float:

@@ -15,6 +15,8 @@ Sums = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Answer:
+    """What a volunteer reports after reading their matches."""
+
     #: The volunteer's texts in the corpus, the target included.
     texts: int
     #: How many of them are in ranks 1 to 5, 6 to 10, and so on.
@@ -33,25 +35,28 @@ def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
             raise InvalidInput(
                 f"Ranks {cutoff - BAND + 1} to {cutoff} can hold from 0 to {room} of your texts."
             )
-    siblings, candidates = answer.texts - 1, documents - 1
-    if not 0 <= siblings - sum(answer.found) <= candidates - shown:
+    other_texts = answer.texts - 1
+    candidates = documents - 1
+    if not 0 <= other_texts - sum(answer.found) <= candidates - shown:
         raise InvalidInput(
-            f"With {answer.texts:,} texts in all, you have {siblings:,} besides this one. "
+            f"With {answer.texts:,} texts in all, you have {other_texts:,} besides this one. "
             f"That does not fit the {sum(answer.found)} that you found."
         )
-    if not siblings:
+    if not other_texts:
         return {"only_text": 1}
     sums = {"searches": 1.0}
     for cutoff, count in zip(CUTOFFS, accumulate(answer.found), strict=True):
         sums[f"hits_{cutoff}"] = min(count, 1)
         sums[f"chance_{cutoff}"] = chance_in_top(
-            cutoff, candidates=candidates, same_author=siblings
+            cutoff, candidates=candidates, same_author=other_texts
         )
     return sums
 
 
 @dataclass(frozen=True, kw_only=True)
 class Totals:
+    """The study's result so far: Rank@k over all counted answers, beside chance."""
+
     searches: int
     #: Answers from volunteers with no other text, for whom there was nothing to find.
     only_text: int
@@ -61,15 +66,12 @@ class Totals:
     @classmethod
     def of(cls, sums: Sums) -> "Totals":
         searches = int(sums.get("searches", 0))
-        shares = (
-            {k: sums[f"{kind}_{k}"] / searches for k in CUTOFFS if searches}
-            for kind in ("hits", "chance")
-        )
+        cutoffs = CUTOFFS if searches else ()
         return cls(
             searches=searches,
             only_text=int(sums.get("only_text", 0)),
-            rank_at=next(shares),
-            chance_at=next(shares),
+            rank_at={k: sums[f"hits_{k}"] / searches for k in cutoffs},
+            chance_at={k: sums[f"chance_{k}"] / searches for k in cutoffs},
         )
 
     @property

@@ -19,29 +19,32 @@ _STATUSES = {InvalidInput: 400, PermissionDenied: 403, Conflict: 409}
 
 
 def web_app(study: Study) -> FastAPI:
-    app, guards = FastAPI(openapi_url=None), Guards()
-    app.state.study, app.state.guards, app.state.pages = study, guards, Pages(study, guards)
+    app = FastAPI(openapi_url=None)
+    guards = Guards()
+    app.state.study = study
+    app.state.guards = guards
+    app.state.pages = Pages(study, guards)
     app.mount("/static", StaticFiles(packages=[("das_study", "static")]))
-    app.middleware("http")(_harden)
+    app.middleware("http")(_add_security_headers)
     app.exception_handler(DasError)(_refuse)
     app.get("/")(_home)
-    gets: list[Callable[..., object]] = [_thanks, _status, _live, _ready]
-    posts: list[Callable[..., object]] = [
-        _consent,
-        _enter,
-        _pick,
-        _search,
-        _answer,
-        _again,
-        _withdraw,
-    ]
-    for method, handlers in (("GET", gets), ("POST", posts)):
-        for handler in handlers:
-            app.add_api_route(handler.__name__.replace("_", "/"), handler, methods=[method])
+    app.get("/thanks")(_thanks)
+    app.get("/status")(_status)
+    app.get("/live")(_live)
+    app.get("/ready")(_ready)
+    app.post("/consent")(_consent)
+    app.post("/enter")(_enter)
+    app.post("/pick")(_pick)
+    app.post("/search")(_search)
+    app.post("/answer")(_answer)
+    app.post("/again")(_again)
+    app.post("/withdraw")(_withdraw)
     return app
 
 
-async def _harden(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
+async def _add_security_headers(
+    request: Request, respond: Callable[[Request], Awaitable[Response]]
+) -> Response:
     try:
         response = await respond(request)
     except Exception as error:
@@ -93,7 +96,7 @@ Form = Annotated[dict[str, str], Depends(_form)]
 Visiting = Annotated[Visit, Depends(_visit)]
 
 
-def _onward(path: str = "/") -> Response:
+def _redirect(path: str = "/") -> Response:
     return RedirectResponse(path, 303)
 
 
@@ -102,7 +105,7 @@ def _home(request: Request) -> Response:
 
 
 def _thanks(request: Request, withdrawn: bool = False) -> Response:
-    return _pages(request).render(request, "thanks", withdrawn=withdrawn)
+    return _pages(request).render(request, "thanks", {"withdrawn": withdrawn})
 
 
 def _status(request: Request, visit: Visiting) -> Response:
@@ -122,9 +125,8 @@ def _ready(request: Request) -> Response:
 def _consent(request: Request, form: Form) -> Response:
     if form.get("agree") != "yes":
         raise InvalidInput("To take part, tick the box.")
-    set_cookie(
-        request, response := _onward(), CONSENT, request.app.state.guards.token(request, CONSENT)
-    )
+    response = _redirect()
+    set_cookie(request, response, CONSENT, request.app.state.guards.token(request, CONSENT))
     return response
 
 
@@ -132,7 +134,8 @@ def _enter(request: Request, form: Form) -> Response:
     _consented(request)
     key = _study(request).enter(form.get("code", ""))
     _study(request).leave(request.cookies.get(VISIT, ""))
-    set_cookie(request, response := _onward(), VISIT, key)
+    response = _redirect()
+    set_cookie(request, response, VISIT, key)
     return response
 
 
@@ -141,33 +144,32 @@ def _pick(request: Request, form: Form, visit: Visiting) -> Response:
     study.pick(
         visit, {field: form.get(f"field{n}", "") for n, field in enumerate(study.settings.fields)}
     )
-    return _onward()
+    return _redirect()
 
 
 def _search(request: Request, form: Form, visit: Visiting) -> Response:
     _study(request).search(visit, is_own=form.get("own") == "yes")
-    return _onward()
+    return _redirect()
 
 
 def _answer(request: Request, form: Form, visit: Visiting) -> Response:
     try:
-        texts, *found = (
-            int(form.get(name, "")) for name in ("texts", *(f"to{k}" for k in CUTOFFS))
-        )
+        texts = int(form.get("texts", ""))
+        found = [int(form.get(f"to{k}", "")) for k in CUTOFFS]
     except ValueError:
         raise InvalidInput("Give a whole number in every box, 0 where there is none.") from None
     _study(request).answer(visit, Answer(texts, found))
-    return _onward("/thanks")
+    return _redirect("/thanks")
 
 
 def _again(request: Request, _: Form, visit: Visiting) -> Response:
     _study(request).forget(visit)
-    return _onward()
+    return _redirect()
 
 
 def _withdraw(request: Request, _: Form) -> Response:
     _study(request).leave(request.cookies.get(VISIT, ""))
-    response = _onward("/thanks?withdrawn=1")
+    response = _redirect("/thanks?withdrawn=1")
     for name in (VISIT, CONSENT):
         response.delete_cookie(name)
     return response

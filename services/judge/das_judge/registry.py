@@ -16,6 +16,8 @@ from das_serving.messages import PairScore, RankRequest, ScoreRequest, Verdict
 
 
 class Judge(Protocol):
+    """A judge orders a group of candidates by how likely each is to share the target's author."""
+
     info: JudgeInfo
 
     async def prepare(self) -> None:
@@ -26,7 +28,9 @@ class Judge(Protocol):
     async def rank(self, request: RankRequest) -> Verdict: ...
 
 
-class Panel:
+class JudgeRegistry:
+    """The configured judges, by name. It checks each request, routes it and counts its tokens."""
+
     def __init__(self, specs: Sequence[JudgeSpec]) -> None:
         self.judges = {spec.name: _build(spec) for spec in specs}
         self._usage = Counter(
@@ -85,6 +89,7 @@ def _build(spec: JudgeSpec) -> Judge:
 
 
 def _load_causal(spec: JudgeSpec) -> LanguageModel:
+    # The two loaders import late: torch is an optional extra, and takes seconds to load.
     from das_judge.causal import CausalModel
 
     return CausalModel(spec.model_name)
