@@ -4,7 +4,7 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from pathlib import Path
@@ -129,6 +129,19 @@ class Embedding:
 
     def with_preset(self, preset: Preset | None) -> "Embedding":
         return replace(self, encoder=self.encoder or _PAPER_ENCODER) if preset else self
+
+    def in_process(self) -> "das.InProcess":
+        style_model = das.load_style_model(self.style_model) if self.style_model else None
+        if not self.encoder:
+            return das.InProcess(style_model=style_model)
+        from das_serving.extras import require_extra
+        from das_serving.models import model_name
+
+        require_extra("models", "An encoder")
+        from das_embedder.encoder import Encoder as SentenceEncoder
+
+        encoder = SentenceEncoder(model_name(self.encoder))
+        return das.InProcess(style_model=style_model, encoder=encoder)
 
 
 @dataclass(frozen=True)
@@ -316,6 +329,14 @@ class Services:
             self.home, encoder=models.encoder, style_model=models.style_model, judges=judges
         ) as client:
             yield client
+
+    def for_audit(
+        self, embedding: Embedding, judge: Judge, preset: Preset | None
+    ) -> "AbstractContextManager[das.Client | das.InProcess]":
+        """Without a server and without a judge, an audit needs no service."""
+        if self.server or judge.specs(default="chat" if preset else ""):
+            return self.connect(embedding, judge, preset)
+        return nullcontext(embedding.with_preset(preset).in_process())
 
     def note_missing_models(self, judge: Judge) -> None:
         from das_serving.extras import has_extra, install_hint

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from das._audit.outcome import LINKED_WITHIN
-from das._client import Client, OnProgress
-from das._types import NO_JUDGE, Document, Estimate, Match, SearchOptions, Target
+from das._client import Client
+from das._types import NO_JUDGE, Document, Estimate, Match, OnProgress, SearchOptions, Target
 from das.errors import InvalidInput
 from das.limits import check_text
 from das_linking import Habit, chance_in_top, find_near_duplicates

@@ -1,7 +1,7 @@
 """The client of an orchestrator."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from das._types import (
     Finding,
     IndexSummary,
     Job,
+    OnProgress,
     Progress,
     Purged,
     SearchOptions,
@@ -24,12 +25,10 @@ from das._types import (
     Target,
 )
 from das.errors import Unavailable
-from das.transport.batching import batched, document_size
+from das.transport.batching import document_size, message_batches
 from das.transport.channels import DEFAULT_ADDRESS, named_error
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
-
-OnProgress = Callable[[Progress], None]
 
 
 class Client:
@@ -92,7 +91,7 @@ class Client:
             try:
                 header = {"corpus": corpus, "replace": replace, "temporary": temporary}
                 yield encode(header | {"remove": remove}, pb.IndexRequest)
-                for batch in batched(documents, document_size):
+                for batch in message_batches(documents, document_size):
                     for document in batch:
                         limits.check_document(document)
                     yield encode({"documents": batch}, pb.IndexRequest)

@@ -108,3 +108,11 @@ def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
 def test_the_terminal_says_why_a_band_may_be_missing(das_command, speeches_file):
     shown = das_command("audit", speeches_file, "--judge", "none").stdout
     assert shown.count("fewer than five authors") == shown.count("Risk by") > 0
+
+
+def test_without_a_judge_it_starts_no_service(das_command, speeches_file):
+    das_command.program.insert(1, "-Ximporttime")
+    done = das_command("audit", speeches_file, "--judge", "none")
+    assert " das_linking.statistics\n" in done.stderr
+    assert " grpc\n" not in done.stderr
+    assert not das_command.home.exists()

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import das
 import das_local
 from das import Retrieval, SearchOptions, Target
 from das.errors import SetupError
@@ -46,3 +47,12 @@ def test_dense_retrieval_is_cosine_and_the_corpus_remembers_its_encoder(encoder,
         pytest.raises(SetupError, match=f"indexed with the encoder {MODEL}"),
     ):
         client.index("dense", DOCUMENTS[:1])
+
+
+def test_an_audit_with_an_encoder_is_the_same_without_services(encoder, tmp_path):
+    data = speeches.dataset(speeches.rows()[::4])
+    options = das.AuditOptions(compare=["dense", "style"])
+    with das_local.start(tmp_path, encoder=MODEL, judge="none") as client:
+        served = das.audit(client, data, options)
+    assert das.audit(das.InProcess(encoder=encoder), data, options) == served
+    assert served.variants["dense"].stage != served.retrieval

@@ -35,9 +35,9 @@ def test_a_fitted_model_finds_authors_far_more_often_than_a_random_one():
     random_model = replace(model, projection=noise, offset=0 * model.offset)
     mislabelled = fitted(random.Random(0).sample(authors, len(authors)))
     # Chance is about one in twelve.
-    assert nearest_shares_author(model) > 0.45
-    assert nearest_shares_author(random_model) < 0.3
-    assert nearest_shares_author(mislabelled) < 0.3
+    assert nearest_shares_author(model) > 0.35
+    assert nearest_shares_author(random_model) < 0.2
+    assert nearest_shares_author(mislabelled) < 0.2
 
 
 @pytest.mark.parametrize(

@@ -111,7 +111,7 @@ def audit(
     options = experiment.options(ranking.options(judge), reading)
     dataset = das.read_corpus(*paths, options=reading.options(experiment.exclude_same))
     note_reading(dataset)
-    with services.connect(embedding, judge, ranking.preset) as client, progress_display() as show:
+    with services.for_audit(embedding, judge, ranking.preset) as client, progress_display() as show:
         if dry_run:
             estimate = das.estimate_audit(client, dataset, options, on_progress=show)
             results.show_estimate(estimate, as_json=output == flags.Format.JSON)

@@ -1,36 +1,21 @@
-"""Batches that are bounded in size as well as in count."""
+"""Batches of the size that one message should carry."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from das._types import Document
+from das_linking.batching import batched
 
 T = TypeVar("T")
 
 # Even at four bytes a character, a batch stays under the 4 MiB that gRPC accepts by default.
-BATCH_SIZE = 900_000
-BATCH_COUNT = 256
+_MESSAGE_CHARACTERS = 900_000
+_MESSAGE_ITEMS = 256
 
 
-def batched(
-    items: Iterable[T],
-    size_of: Callable[[T], int],
-    max_size: int = BATCH_SIZE,
-    max_count: int = BATCH_COUNT,
-) -> Iterator[list[T]]:
-    """Group items in order. An item over `max_size` goes alone."""
-    batch: list[T] = []
-    total = 0
-    for item in items:
-        size = size_of(item)
-        if batch and (total + size > max_size or len(batch) == max_count):
-            yield batch
-            batch = []
-            total = 0
-        batch.append(item)
-        total += size
-    if batch:
-        yield batch
+def message_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Group items in order, into as many as suit one message. A larger item goes alone."""
+    return batched(items, size_of, _MESSAGE_CHARACTERS, _MESSAGE_ITEMS)
 
 
 def document_size(document: Document) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from das import Document, Recipe, Retrieval
-from das_linking.digests import digest as digest
 from das_linking.features import Embeddings
 from das_linking.sparse import SparseRows
 

@@ -12,7 +12,8 @@ from typing import Any, Protocol
 
 from das import JudgeInfo
 from das_judge.spec import JudgeSpec, fingerprint
-from das_serving.messages import PairScore, RankRequest, ScoreCandidate, Verdict, digest
+from das_linking.digests import digest
+from das_serving.messages import PairScore, RankRequest, ScoreCandidate, Verdict
 from das_serving.models import ModelThread
 from das_serving.sampling import windows
 

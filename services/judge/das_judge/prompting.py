@@ -9,7 +9,8 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from das.errors import InvalidInput
-from das_serving.messages import RankRequest, digest
+from das_linking.digests import digest
+from das_serving.messages import RankRequest
 
 Messages = list[dict[str, str]]
 

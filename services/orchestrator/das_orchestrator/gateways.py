@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from contextlib import aclosing
 
 from das import GenerationInfo, Habit, JudgeInfo, Progress
-from das.transport.batching import batched
+from das.transport.batching import message_batches
 from das.transport.conversion import decode, encode
 from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
 from das.v1.embedder_pb2_grpc import EmbedderStub
@@ -31,7 +31,7 @@ class EmbedderGateway:
 
     async def embed(self, texts: Sequence[str], encoder: str = "") -> messages.Embedded:
         responses = []
-        for batch in list(batched(texts, len)) or [[]]:
+        for batch in list(message_batches(texts, len)) or [[]]:
             request = embedder_pb2.EmbedRequest(texts=batch, encoder=encoder)
             responses.append(await self._peer.call(self._stub.Embed, request))
         return wire.decode_embedded(responses)

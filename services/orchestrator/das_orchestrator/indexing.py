@@ -10,7 +10,7 @@ from functools import partial
 from das import Corpus, Document, IndexSummary, Progress, Recipe
 from das.errors import InvalidInput, NotFound, SetupError
 from das.limits import MAX_CORPUS_DOCUMENTS, check_document
-from das.transport.batching import batched, document_size
+from das.transport.batching import document_size, message_batches
 from das_linking.digests import digest
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
@@ -119,7 +119,9 @@ class _Upload:
     ) -> AsyncIterator[list[Document]]:
         while True:
             self._to_remove.update(changes.remove)
-            for documents in batched(filter(self._is_new, changes.documents), document_size):
+            for documents in message_batches(
+                filter(self._is_new, changes.documents), document_size
+            ):
                 self._count(len(documents))
                 yield documents
             if changes.last:

@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 
 from das import Corpus, Document, SearchRequest
 from das.errors import InvalidInput, NotFound
-from das.transport.batching import batched, document_size
+from das.transport.batching import document_size, message_batches
 from das_linking.features import Embeddings
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.stages.base import Ranking
@@ -40,7 +40,9 @@ class SearchTexts:
     async def targets(self) -> AsyncGenerator[Ranking, None]:
         """A ranking for each target, with its text and no candidates yet."""
         await self.check_ids()
-        for some in batched(self._targets, lambda t: len(t.text or "") or self._lengths[t.id]):
+        for some in message_batches(
+            self._targets, lambda t: len(t.text or "") or self._lengths[t.id]
+        ):
             stored = await self._stored([target.id for target in some if target.text is None])
             for target in some:
                 if target.text is None:
@@ -58,7 +60,7 @@ class SearchTexts:
             await see(entries.documents)
 
         extras = [self._extras[name] for name in ids if name in self._extras]
-        for documents in batched(extras, document_size):
+        for documents in message_batches(extras, document_size):
             await see(documents)
         stored = [name for name in ids if name not in self._extras]
         await self._retriever.visit(self._corpus.generation, stored, see_stored)

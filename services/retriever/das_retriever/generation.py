@@ -11,7 +11,7 @@ import safetensors.numpy
 from das import Document, Retrieval
 from das.errors import SetupError
 from das.style_models import model_from_bytes
-from das.transport.batching import batched
+from das.transport.batching import message_batches
 from das_linking.calibration import Sample
 from das_linking.digests import digest
 from das_linking.features import Embeddings
@@ -96,7 +96,7 @@ class Generation:
             all_tags=[layout.DOCUMENT_TAG, *layout.metadata_tags(request.metadata)],
         )
         records = self._collection.scan(wanted, layout.ENTRY_KEYS, with_dense=self._has_dense)
-        return map(layout.to_entries, batched(records, layout.record_size))
+        return map(layout.to_entries, message_batches(records, layout.record_size))
 
     def _query_vectors(self, targets: Embeddings, retrieval: Retrieval | None) -> Vectors:
         if retrieval == Retrieval.DENSE:
