@@ -1,3 +1,8 @@
+import subprocess
+import sys
+
+import pytest
+
 import das_local
 from das import Client, Document, SearchOptions
 from tests.support import speeches
@@ -35,3 +40,15 @@ def test_four_processes_rank_as_embedded_mode_does_under_one_request_id(das_comm
     (tmp_path / "a.txt").write_text("A text.")
     failed = das_command("index", "a.txt", "--corpus", "c", "--server", impatient.address, status=4)
     assert f"Cannot reach the embedder at {servers['embedder'].address}" in failed.stderr
+
+
+@pytest.mark.parametrize("ending", ["pass", "raise SystemExit", "1 / 0"])
+def test_a_script_that_started_the_services_exits(ending, tmp_path):
+    script = (
+        "import sys, das_local\n"
+        "with das_local.start(sys.argv[1], judge='none') as client:\n"
+        "    print(client.corpora())\n"
+        f"    {ending}\n"
+    )
+    command = [sys.executable, "-c", script, tmp_path]
+    assert subprocess.run(command, capture_output=True, text=True, timeout=60).stdout == "[]\n"
