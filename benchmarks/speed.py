@@ -7,7 +7,8 @@ from statistics import median
 
 from benchmarks.common import DAS, Run, data, dataset, report, timed
 
-TARGETS, REPEATS = 3000, 3
+TARGETS = 3000
+REPEATS = 3
 
 
 def _seconds(runs: list[Run]) -> float:
@@ -15,9 +16,11 @@ def _seconds(runs: list[Run]) -> float:
 
 
 def main() -> None:
-    blogs, corpus = data("blog_dev"), dataset("blog_dev")
+    blogs = data("blog_dev")
+    corpus = dataset("blog_dev")
     with tempfile.TemporaryDirectory() as home:
-        ours, theirs = [], []
+        ours = []
+        theirs = []
         for _ in range(REPEATS):
             ours.append(
                 timed(*DAS, "audit", blogs, "--judge", "none", "--queries", TARGETS, "--home", home)
@@ -27,8 +30,8 @@ def main() -> None:
         report(
             "Audit against TF-IDF",
             f"{_seconds(ours):.1f} s against {_seconds(theirs):.1f} s, {ratio:.2f} times",
-            "1",
-            ratio <= 1,
+            "0.6",
+            ratio <= 0.6,
         )
         report(
             "Audit's memory", f"{ours[0].peak_gigabytes:.1f} GB", "4", ours[0].peak_gigabytes <= 4

@@ -10,7 +10,7 @@ from das_linking.batching import batched, map_in_threads
 from das_linking.sparse import Floats, SparseRows
 
 # Above this share of rows, multiplying a feature densely is faster than following its postings.
-_COMMON_SHARE = 0.07
+_COMMON_SHARE = 0.05
 _MIN_COMMON_ROWS = 16
 # Postings are followed for this many products at a time, which stay in the processor's cache.
 _STEP_PRODUCTS = 300_000

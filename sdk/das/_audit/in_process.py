@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from das._types import (
     Document,
@@ -71,9 +73,10 @@ class LibraryCorpus:
 
         texts = [document.text for document in self._documents]
         self._dense = self._encode(self._encoder, texts) if self._encoder else None
-        self._index = Index(
-            texts, style_model=models.style_model, dense=self._dense, on_progress=self._report
-        )
+        with _one_blas_thread():
+            self._index = Index(
+                texts, style_model=models.style_model, dense=self._dense, on_progress=self._report
+            )
         self.contents = _describe(texts, models)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
@@ -83,23 +86,27 @@ class LibraryCorpus:
         check_range("The pool", pool, 1, MAX_POOL)
         results = []
         found = self._neighbours(targets, max(top_k, pool), options.retrieval)
-        for target, neighbours in zip(targets, found, strict=True):
-            ids = [self._documents[position].id for position in neighbours.positions.tolist()]
-            best = zip(ids[:top_k], neighbours.scores.tolist(), strict=False)
-            matches = [
-                Match(id=name, rank=rank, score=score, retrieval_rank=rank, retrieval_score=score)
-                for rank, (name, score) in enumerate(best, start=1)
-            ]
-            results.append(
-                SearchResult(target=target.id, matches=matches, pool=ids if options.trace else ())
-            )
-            if len(results) % BATCH_TEXTS == 0:
-                self._report("retrieving", len(results), len(targets))
+        with _one_blas_thread():
+            for target, neighbours in zip(targets, found, strict=True):
+                results.append(self._result(target, neighbours, top_k, options.trace))
+                if len(results) % BATCH_TEXTS == 0:
+                    self._report("retrieving", len(results), len(targets))
         return results
 
     def estimate(self, targets: Sequence[Target], options: SearchOptions) -> Estimate:
         """There is no judge to pay."""
         return Estimate()
+
+    def _result(
+        self, target: Target, neighbours: Neighbours, top_k: int, trace: bool
+    ) -> SearchResult:
+        ids = [self._documents[position].id for position in neighbours.positions.tolist()]
+        best = zip(ids[:top_k], neighbours.scores.tolist(), strict=False)
+        matches = [
+            Match(id=name, rank=rank, score=score, retrieval_rank=rank, retrieval_score=score)
+            for rank, (name, score) in enumerate(best, start=1)
+        ]
+        return SearchResult(target=target.id, matches=matches, pool=ids if trace else ())
 
     def _neighbours(
         self, targets: Sequence[Target], limit: int, retrieval: Retrieval | None
@@ -156,6 +163,12 @@ class LibraryCorpus:
     def _report(self, stage: str, done: int, total: int) -> None:
         if self._on_progress:
             self._on_progress(Progress(stage, done, total))
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """The library has a thread for each core already, and BLAS's own would cost it a fifth."""
+    limited: AbstractContextManager[object] = threadpool_limits(1, "blas")
+    return limited
 
 
 def _describe(texts: Sequence[str], models: InProcess) -> GenerationInfo:
