@@ -48,7 +48,9 @@ def edits(draft: str, check: das.Check, chance: random.Random) -> dict[str, set[
 
 
 def main() -> None:
-    blogs, chance, works = dataset("blog_dev"), random.Random(0), defaultdict(list)
+    blogs = dataset("blog_dev")
+    chance = random.Random(0)
+    works = defaultdict(list)
     for document in blogs:
         works[blogs.authors[document.id]].append(document)
     authors = chance.sample(list(works.values()), len(works))
@@ -64,10 +66,8 @@ def main() -> None:
                 after = das.check(client, "crowd", _without(draft.text, places), mine)
                 outcomes[name].append((after, len(places) / len(draft.text)))
     for name, found in outcomes.items():
-        linked, rank = (
-            fmean(c.linked for c, _ in found),
-            median(c.mine[0].rank or 1001 for c, _ in found),
-        )
+        linked = fmean(check.linked for check, _ in found)
+        rank = median(check.mine[0].rank or 1001 for check, _ in found)
         report(
             f"Deleting {name}",
             f"{linked:.1%} linked, median rank {rank:g}, {fmean(share for _, share in found):.1%} "

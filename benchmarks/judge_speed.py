@@ -33,7 +33,8 @@ def main() -> None:
         client.search("pool", das.Target(text=first))
         plain.score(first, candidates[0].text)
         for cached, some in ((False, targets[:TARGETS]), (True, targets[TARGETS:])):
-            ours = theirs = 0.0
+            ours = 0.0
+            theirs = 0.0
             scores: list[tuple[float | None, float]] = []
             for target in some:
                 started = time.perf_counter()
@@ -42,7 +43,8 @@ def main() -> None:
                 ).matches
                 between = time.perf_counter()
                 expected = {one.id: plain.score(target, one.text) for one in candidates}
-                ours, theirs = ours + between - started, theirs + time.perf_counter() - between
+                ours += between - started
+                theirs += time.perf_counter() - between
                 scores += [(match.judge_score, expected[match.id]) for match in matches]
             agreement = spearmanr(scores).statistic
             report(

@@ -9,7 +9,8 @@ import das
 import das_local
 from benchmarks.common import dataset, report, server
 
-SECONDS, IN_FLIGHT = 0.1, 32
+SECONDS = 0.1
+IN_FLIGHT = 32
 
 
 def main() -> None:

@@ -7,6 +7,8 @@ import transformers
 
 
 class PlainJudge:
+    """A likelihood judge in float32 that scores one pair at a time, to compare DAS's with."""
+
     def __init__(self, model: str) -> None:
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(model)
         self._model: Any = transformers.AutoModelForCausalLM.from_pretrained(
@@ -14,7 +16,8 @@ class PlainJudge:
         )
 
     def score(self, target: str, candidate: str) -> float:
-        opening, bridge = "A text:\n\n", "\n\nAnother text by the same author:\n\n"
+        opening = "A text:\n\n"
+        bridge = "\n\nAnother text by the same author:\n\n"
         return self._mean([opening, target, bridge], candidate) - self._mean([opening], candidate)
 
     @torch.inference_mode()

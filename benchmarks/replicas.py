@@ -9,7 +9,9 @@ from contextlib import ExitStack
 import das
 from benchmarks.common import DAS, dataset, report, server
 
-SECONDS, CAP, CLIENTS = 0.2, 4, 8
+SECONDS = 0.2
+CAP = 4
+CLIENTS = 8
 
 
 def main() -> None:

@@ -18,7 +18,8 @@ if __name__ == "__main__":
         analyzer="char", ngram_range=(4, 4), lowercase=False, sublinear_tf=True, dtype=np.float32
     )
     vectors = vectorizer.fit_transform(row["text"] for row in rows)
-    transposed, hits = vectors.T.tocsr(), []
+    transposed = vectors.T.tocsr()
+    hits = []
     for targets in np.array_split(np.arange(int(sys.argv[2])), 6):
         cosines = (vectors[targets] @ transposed).toarray()
         cosines[np.arange(len(targets)), targets] = -1

@@ -24,6 +24,8 @@ _NOISE = 0.5**0.5
 
 
 class SimulatedJudge:
+    """A referee that sees true matches by `skill`, through noise for each candidate and each call."""
+
     def __init__(self, siblings: Sequence[bool], skill: float, seed: int) -> None:
         self._chance = random.Random(seed)
         self._views = [skill * sibling + self._chance.gauss(0, _NOISE) for sibling in siblings]
@@ -69,7 +71,8 @@ def _shares(rankings: list[list[bool]]) -> list[float]:
 def main() -> None:
     pools = retrieve_pools()
     calls = {kind: planned_groups(POOLS[kind], Rules(kind)).total() for kind in POOLS}
-    adaptive, paper = das.Tournament.ADAPTIVE, das.Tournament.PAPER
+    adaptive = das.Tournament.ADAPTIVE
+    paper = das.Tournament.PAPER
     report(
         "Calls", f"adaptive {calls[adaptive]}, paper {calls[paper]}", "124", calls[adaptive] <= 124
     )

@@ -20,7 +20,7 @@ _HABITS = 12
 
 @dataclass(frozen=True)
 class Placing:
-    """Where one of the writer's texts ranks."""
+    """One of the writer's earlier texts, and its rank for the draft."""
 
     id: str
     #: Among the background and the writer's other texts. None below the top 1,000.
@@ -29,7 +29,10 @@ class Placing:
 
 @dataclass(frozen=True, kw_only=True)
 class Check:
-    """How a writer's earlier texts rank for a draft. It names none of the background's documents."""
+    """The result of `check`: how a writer's earlier texts rank for a draft, beside chance.
+
+    Other people's documents are only counted, never named.
+    """
 
     candidates: int
     #: The writer's texts, nearest first.
@@ -128,14 +131,15 @@ def _disguised(draft: str, mine: Iterable[Document]) -> tuple[dict[str, str], li
         raise InvalidInput(
             "There is no text of yours but the draft. Name earlier ones with --mine."
         )
-    return {name: text.id for name, text in others.items()}, [
-        Document(name, text.text) for name, text in others.items()
-    ]
+    own_ids = {name: text.id for name, text in others.items()}
+    extras = [Document(name, text.text) for name, text in others.items()]
+    return own_ids, extras
 
 
 def _strongest(matches: Sequence[Match]) -> list[Habit]:
     habits: dict[tuple[str, str], Habit] = {}
     for habit in (habit for match in matches for habit in match.habits):
-        known = habits.get(key := (habit.kind, habit.description or habit.in_target))
+        key = (habit.kind, habit.description or habit.in_target)
+        known = habits.get(key)
         habits[key] = replace(known, weight=known.weight + habit.weight) if known else habit
     return sorted(habits.values(), key=lambda habit: -habit.weight)[:_HABITS]

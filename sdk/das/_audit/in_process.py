@@ -42,7 +42,10 @@ class Encoder(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class InProcess:
-    """Give it to `audit` in place of a client, to rank in this process and without a judge."""
+    """The models for an audit that ranks in this process, with no service and no judge.
+
+    Give it to `audit` in place of a client.
+    """
 
     style_model: StyleModel | None = None
     encoder: Encoder | None = None

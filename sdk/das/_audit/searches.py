@@ -32,7 +32,7 @@ _TARGETS_A_CALL = 5000
 
 
 class Searches:
-    """Indexes an audit's temporary corpora, and runs each distinct search on them once."""
+    """The searches of one audit. It indexes their corpora, and runs each distinct one once."""
 
     def __init__(
         self, client: "Client | InProcess", options: AuditOptions, on_progress: OnProgress | None
