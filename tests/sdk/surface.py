@@ -23,6 +23,7 @@ from typer.testing import CliRunner
 import das
 import das.errors
 import das.limits
+import das_linking
 import das_local
 from das_cli.main import app
 from das_study.totals import Totals
@@ -53,7 +54,7 @@ PRINTED = {
 def surface(folder):
     """Everything on offer now. The commands that are run keep their files in `folder`."""
     lines = {*command_lines(), *json_lines(_outputs(folder)), *route_lines()}
-    for module in (das, das_local, das.errors, das.limits):
+    for module in (das, das_linking, das_local, das.errors, das.limits):
         lines.update(module_lines(module))
     return sorted(lines)
 
