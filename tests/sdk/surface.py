@@ -234,7 +234,8 @@ def module_lines(module):
 
 def python_lines(name, value):
     if not inspect.isclass(value):
-        yield f"python {name}{_parameters(value) if inspect.isroutine(value) else ''}"
+        is_function = inspect.isroutine(value) and callable(value)
+        yield f"python {name}{_parameters(value) if is_function else ''}"
         return
     if issubclass(value, enum.Enum):
         yield f"python {name}"
