@@ -9,6 +9,7 @@ from benchmarks.endpoint import listening
 from das_local._loop import entered
 from tests.support import speeches
 from tests.support.commands import Command
+from tests.support.deployments import Deployment
 from tests.support.endpoint import Endpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -57,3 +58,9 @@ def postgres_server():
 
     with postgres() as server:
         yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def deployment(request, tmp_path):
+    postgres = request.getfixturevalue("postgres_server") if request.param != "sqlite" else None
+    return Deployment(tmp_path / "home", postgres)

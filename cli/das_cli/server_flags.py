@@ -18,6 +18,16 @@ if TYPE_CHECKING:
     from das_retriever.app import RetrieverSettings
     from das_serving.listening import Listening
 
+DatabaseUrl = Annotated[
+    str, env_option("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
+]
+QdrantUrl = Annotated[
+    str,
+    env_option(
+        "State", "qdrant_url", "A Qdrant server, in place of Edge. Key: DAS_QDRANT_API_KEY.", "URL"
+    ),
+]
+
 
 def switch(name: str, description: str) -> Any:
     return typer.Option(
@@ -109,16 +119,7 @@ class Store:
     """The retriever's options."""
 
     home: Home = None
-    qdrant_url: Annotated[
-        str,
-        env_option(
-            "State",
-            "qdrant_url",
-            "A Qdrant server, in place of Edge. Key: DAS_QDRANT_API_KEY.",
-            "URL",
-        ),
-    ] = ""
-
+    qdrant_url: QdrantUrl = ""
     style_model: StyleModel = None
 
     def settings(self) -> "RetrieverSettings":
@@ -141,9 +142,7 @@ class Orchestration:
         Path | None,
         env_option("Services", "tokens", "The clients' tokens, from `das token`.", "FILE"),
     ] = None
-    database_url: Annotated[
-        str, env_option("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
-    ] = ""
+    database_url: DatabaseUrl = ""
     verdict_days: Annotated[float, number("verdict_days", "How long verdicts are cached.", 0)] = (
         30.0
     )
@@ -156,6 +155,10 @@ class Orchestration:
     lease_seconds: Annotated[
         float, number("lease_seconds", "How long a dead replica's job waits.", 1)
     ] = 30.0
+    recover: Annotated[
+        bool,
+        switch("recover", "Start on a catalog that is lost or outdated, for `das corpus recover`."),
+    ] = False
 
     def settings(self) -> "OrchestratorSettings":
         from das_orchestrator.app import OrchestratorSettings
@@ -168,6 +171,7 @@ class Orchestration:
             job_workers=self.job_workers,
             lease_seconds=self.lease_seconds,
             standing=True,
+            recovering=self.recover,
         )
 
 

@@ -10,8 +10,7 @@ from das_embedder.embedder import EmbedderSettings
 from das_judge.choice import JudgeOptions, choose_judges
 from das_judge.spec import JudgeSpec
 from das_local._fitting import Fit, fit
-from das_local._loop import entered
-from das_local.stack import all_services
+from das_local.stack import connected
 from das_orchestrator.app import OrchestratorSettings
 from das_retriever.app import RetrieverSettings
 from das_serving.folders import default_home
@@ -40,11 +39,10 @@ def start(
     """
     folder = Path(home).expanduser() if home else default_home()
     specs = choose_judges(judge, judges, JudgeOptions(model=judge_model, url=judge_url))
-    services = all_services(
+    with connected(
         EmbedderSettings(model_name(encoder), any_encoder=True),
         RetrieverSettings(folder, style_model=Path(style_model) if style_model else None),
         specs,
         OrchestratorSettings(home=folder),
-    )
-    with entered(services) as address, Client(address, token="") as client:
+    ) as client:
         yield client

@@ -1,20 +1,35 @@
 """All four services in one process, joined as they would be in a cluster."""
 
 import tempfile
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from functools import partial
 
+from das import Client
 from das_embedder.app import embedder_service
 from das_embedder.embedder import EmbedderSettings
 from das_judge.app import JudgeSettings, judge_service
 from das_judge.spec import JudgeSpec
+from das_local._loop import entered
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
 from das_serving.listening import Listening
 from das_serving.server import serving
 from das_serving.service import Service
+
+
+@contextmanager
+def connected(
+    embedder: EmbedderSettings,
+    retriever: RetrieverSettings,
+    judges: Sequence[JudgeSpec],
+    orchestrator: OrchestratorSettings,
+) -> Iterator[Client]:
+    """Run the services in the background, and yield a client of them."""
+    services = all_services(embedder, retriever, judges, orchestrator)
+    with entered(services) as address, Client(address, token="") as client:
+        yield client
 
 
 @asynccontextmanager

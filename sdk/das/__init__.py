@@ -24,6 +24,7 @@ from das._types import (
     Progress,
     Purged,
     Recipe,
+    Recovered,
     Retrieval,
     Round,
     SearchOptions,
@@ -32,6 +33,7 @@ from das._types import (
     ServerInfo,
     Target,
     Tournament,
+    Unclaimed,
 )
 from das._version import __version__
 from das.errors import DasError
@@ -93,6 +95,7 @@ __all__ = [
     "Purged",
     "ReadOptions",
     "Recipe",
+    "Recovered",
     "Retrieval",
     "Round",
     "SearchOptions",
@@ -103,6 +106,7 @@ __all__ = [
     "Target",
     "Tls",
     "Tournament",
+    "Unclaimed",
     "__version__",
     "audit",
     "check",

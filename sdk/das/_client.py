@@ -18,6 +18,7 @@ from das._types import (
     OnProgress,
     Progress,
     Purged,
+    Recovered,
     SearchOptions,
     SearchRequest,
     SearchResult,
@@ -180,6 +181,17 @@ class Client:
 
     def delete_corpus(self, name: str) -> None:
         self._call(self._stub.DeleteCorpus, encode({"corpus": name}, pb.DeleteCorpusRequest))
+
+    def recover(
+        self, *, names: Mapping[str, str] | None = None, discard: Sequence[str] = ()
+    ) -> Recovered:
+        """Rebuild the catalog of corpora from the store.
+
+        For generations that belong to no corpus, `names` gives each a corpus's name, and `discard`
+        deletes them. Nothing else is deleted.
+        """
+        request = encode({"names": names, "discard": discard}, pb.RecoverRequest)
+        return decode(self._call(self._stub.Recover, request, quick=False), Recovered)
 
     def documents(
         self,

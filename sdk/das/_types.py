@@ -200,6 +200,26 @@ class IndexSummary:
     skipped: int = 0
 
 
+@dataclass(frozen=True)
+class Unclaimed:
+    """A stored generation that belongs to no corpus. It is kept until it is named or discarded."""
+
+    generation: str
+    reason: str
+    documents: int = 0
+    sample_ids: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Recovered:
+    """How the catalog stands after a recovery."""
+
+    corpora: Sequence[Corpus]
+    unclaimed: Sequence[Unclaimed] = ()
+    #: Corpora that the catalog named before, and that the store does not hold.
+    lost: Sequence[str] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class JudgeInfo:
     """A judge that the operator has configured. Prices are for a million tokens."""

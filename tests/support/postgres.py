@@ -22,10 +22,11 @@ class Postgres:
         self.port = port
         self._url = f"postgresql://das@127.0.0.1:{port}"
 
-    def database(self, name=None):
+    def database(self, name=None, copy_of=""):
         name = name or f"test_{uuid.uuid4().hex}"
         with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            template = copy_of.rpartition("/")[2] or "template1"
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{self._url}/{name}"
 
 

@@ -34,9 +34,8 @@ def test_four_processes_rank_as_embedded_mode_does_under_one_request_id(das_comm
         assert request_id in {line.get("request_id") for line in server.log()}
 
     servers["embedder"].kill()
-    impatient = das_command.serve(
-        "orchestrator", DAS_HOME=tmp_path / "other", DAS_PATIENCE_SECONDS=0, **addresses
-    )
+    orchestrator.kill()
+    impatient = das_command.serve("orchestrator", DAS_PATIENCE_SECONDS=0, **addresses)
     (tmp_path / "a.txt").write_text("A text.")
     failed = das_command("index", "a.txt", "--corpus", "c", "--server", impatient.address, status=4)
     assert f"Cannot reach the embedder at {servers['embedder'].address}" in failed.stderr

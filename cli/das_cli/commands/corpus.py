@@ -1,8 +1,11 @@
-"""`das corpus` lists, inspects, changes and deletes corpora."""
+"""`das corpus` lists, inspects, changes, exports and deletes corpora."""
 
+import json
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,10 +13,12 @@ import typer
 import das
 from das_cli import flags
 from das_cli.commands.index import say_summary
+from das_cli.commands.recover import recover
 from das_cli.groups import grouped
-from das_cli.terminal import print_json, print_table, progress_display, say
+from das_cli.outputs import private_file
+from das_cli.terminal import count, note, print_json, print_table, progress_display, say
 
-app = typer.Typer(help="List, inspect and delete corpora.", no_args_is_help=True)
+app = typer.Typer(help="List, change, export and recover corpora.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The corpus.")]
 
@@ -86,6 +91,28 @@ def remove(
 def rebuild(name: Name, services: flags.Services) -> None:
     """Make a corpus's style features anew from its stored texts, as an upgrade may ask."""
     _change(name, [], services)
+
+
+@app.command()
+@grouped
+def export(
+    name: Name,
+    services: flags.Services,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+) -> None:
+    """Write a corpus's documents as JSON Lines, each with its id, text and metadata."""
+    written = 0
+    output = private_file(out) if out else nullcontext(sys.stdout)
+    with services.connect() as client, output as lines:
+        for document in client.documents(name):
+            lines.write(json.dumps(asdict(document)) + "\n")
+            written += 1
+    note(f"Wrote {count(written, 'document')}.")
+
+
+app.command()(grouped(recover))
 
 
 def _change(name: str, removed: list[str], services: flags.Services) -> None:

@@ -115,6 +115,11 @@ class OrchestratorStub:
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
                 _registered_method=True)
+        self.Recover = channel.unary_unary(
+                '/das.v1.Orchestrator/Recover',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.RecoverRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.RecoverResponse.FromString,
+                _registered_method=True)
 
 
 class OrchestratorServicer:
@@ -233,6 +238,13 @@ class OrchestratorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Recover(self, request, context):
+        """Rebuilds the catalog of corpora from the store. It deletes only what the request names.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_OrchestratorServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -315,6 +327,11 @@ def add_OrchestratorServicer_to_server(servicer, server):
                     servicer.Diagnose,
                     request_deserializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.FromString,
                     response_serializer=das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.SerializeToString,
+            ),
+            'Recover': grpc.unary_unary_rpc_method_handler(
+                    servicer.Recover,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.RecoverRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.RecoverResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -750,6 +767,33 @@ class Orchestrator:
             '/das.v1.Orchestrator/Diagnose',
             das_dot_v1_dot_orchestrator__pb2.DiagnoseRequest.SerializeToString,
             das_dot_v1_dot_orchestrator__pb2.DiagnoseResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Recover(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/Recover',
+            das_dot_v1_dot_orchestrator__pb2.RecoverRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.RecoverResponse.FromString,
             options,
             channel_credentials,
             insecure,

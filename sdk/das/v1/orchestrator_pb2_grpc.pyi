@@ -65,6 +65,8 @@ class OrchestratorStub:
     """Deletes everyone's ended jobs, and the cached verdicts."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]
     """Tries the database and every service. It makes one very small call to each judge."""
+    Recover: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.RecoverRequest, _orchestrator_pb2.RecoverResponse]
+    """Rebuilds the catalog of corpora from the store. It deletes only what the request names."""
 
 @_typing.type_check_only
 class OrchestratorAsyncStub(OrchestratorStub):
@@ -103,6 +105,8 @@ class OrchestratorAsyncStub(OrchestratorStub):
     """Deletes everyone's ended jobs, and the cached verdicts."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]  # type: ignore[assignment]
     """Tries the database and every service. It makes one very small call to each judge."""
+    Recover: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.RecoverRequest, _orchestrator_pb2.RecoverResponse]  # type: ignore[assignment]
+    """Rebuilds the catalog of corpora from the store. It deletes only what the request names."""
 
 class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
     """The service that clients call."""
@@ -234,5 +238,13 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.DiagnoseResponse, _abc.Awaitable[_orchestrator_pb2.DiagnoseResponse]]:
         """Tries the database and every service. It makes one very small call to each judge."""
+
+    @_abc_1.abstractmethod
+    def Recover(
+        self,
+        request: _orchestrator_pb2.RecoverRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.RecoverResponse, _abc.Awaitable[_orchestrator_pb2.RecoverResponse]]:
+        """Rebuilds the catalog of corpora from the store. It deletes only what the request names."""
 
 def add_OrchestratorServicer_to_server(servicer: OrchestratorServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

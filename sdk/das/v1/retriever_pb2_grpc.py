@@ -73,6 +73,16 @@ class RetrieverStub:
                 request_serializer=das_dot_v1_dot_retriever__pb2.DropRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_retriever__pb2.DropResponse.FromString,
                 _registered_method=True)
+        self.Mark = channel.unary_unary(
+                '/das.v1.Retriever/Mark',
+                request_serializer=das_dot_v1_dot_retriever__pb2.MarkRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_retriever__pb2.MarkResponse.FromString,
+                _registered_method=True)
+        self.Describe = channel.unary_unary(
+                '/das.v1.Retriever/Describe',
+                request_serializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
+                _registered_method=True)
 
 
 class RetrieverServicer:
@@ -131,6 +141,20 @@ class RetrieverServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Mark(self, request, context):
+        """Writes into the store which catalog it belongs to, and how far that catalog has come.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Describe(self, request, context):
+        """Reads what a finished generation says of itself.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RetrieverServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -168,6 +192,16 @@ def add_RetrieverServicer_to_server(servicer, server):
                     servicer.Drop,
                     request_deserializer=das_dot_v1_dot_retriever__pb2.DropRequest.FromString,
                     response_serializer=das_dot_v1_dot_retriever__pb2.DropResponse.SerializeToString,
+            ),
+            'Mark': grpc.unary_unary_rpc_method_handler(
+                    servicer.Mark,
+                    request_deserializer=das_dot_v1_dot_retriever__pb2.MarkRequest.FromString,
+                    response_serializer=das_dot_v1_dot_retriever__pb2.MarkResponse.SerializeToString,
+            ),
+            'Describe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.FromString,
+                    response_serializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -363,6 +397,60 @@ class Retriever:
             '/das.v1.Retriever/Drop',
             das_dot_v1_dot_retriever__pb2.DropRequest.SerializeToString,
             das_dot_v1_dot_retriever__pb2.DropResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Mark(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Retriever/Mark',
+            das_dot_v1_dot_retriever__pb2.MarkRequest.SerializeToString,
+            das_dot_v1_dot_retriever__pb2.MarkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Retriever/Describe',
+            das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
+            das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -51,6 +51,10 @@ class RetrieverStub:
     """Lists generations, finished or not."""
     Drop: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DropRequest, _retriever_pb2.DropResponse]
     """Deletes a generation whole. Deleting one that is gone succeeds."""
+    Mark: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.MarkRequest, _retriever_pb2.MarkResponse]
+    """Writes into the store which catalog it belongs to, and how far that catalog has come."""
+    Describe: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]
+    """Reads what a finished generation says of itself."""
 
 @_typing.type_check_only
 class RetrieverAsyncStub(RetrieverStub):
@@ -75,6 +79,10 @@ class RetrieverAsyncStub(RetrieverStub):
     """Lists generations, finished or not."""
     Drop: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DropRequest, _retriever_pb2.DropResponse]  # type: ignore[assignment]
     """Deletes a generation whole. Deleting one that is gone succeeds."""
+    Mark: _aio.UnaryUnaryMultiCallable[_retriever_pb2.MarkRequest, _retriever_pb2.MarkResponse]  # type: ignore[assignment]
+    """Writes into the store which catalog it belongs to, and how far that catalog has come."""
+    Describe: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]  # type: ignore[assignment]
+    """Reads what a finished generation says of itself."""
 
 class RetrieverServicer(metaclass=_abc_1.ABCMeta):
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
@@ -138,5 +146,21 @@ class RetrieverServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_retriever_pb2.DropResponse, _abc.Awaitable[_retriever_pb2.DropResponse]]:
         """Deletes a generation whole. Deleting one that is gone succeeds."""
+
+    @_abc_1.abstractmethod
+    def Mark(
+        self,
+        request: _retriever_pb2.MarkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_retriever_pb2.MarkResponse, _abc.Awaitable[_retriever_pb2.MarkResponse]]:
+        """Writes into the store which catalog it belongs to, and how far that catalog has come."""
+
+    @_abc_1.abstractmethod
+    def Describe(
+        self,
+        request: _retriever_pb2.DescribeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_retriever_pb2.DescribeResponse, _abc.Awaitable[_retriever_pb2.DescribeResponse]]:
+        """Reads what a finished generation says of itself."""
 
 def add_RetrieverServicer_to_server(servicer: RetrieverServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -7,7 +7,7 @@ mirrors a message in proto/das/v1, field for field.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from das import Document, Recipe, Retrieval
+from das import Document, GenerationInfo, Recipe, Retrieval
 from das_linking.features import Embeddings
 from das_linking.sparse import SparseRows
 
@@ -48,6 +48,36 @@ class BuildBatch:
     last: bool = False
     temporary: bool = False
     follows: str = ""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a finished generation says of itself. One of format 1 knows its contents alone."""
+
+    contents: GenerationInfo
+    corpus: str = ""
+    sequence: int = 0
+    created_unix_seconds: float = 0.0
+    temporary: bool = False
+    extends: str = ""
+
+
+@dataclass(frozen=True)
+class StoreMarker:
+    """What a store knows of its catalog. A damaged one has no `deployment`."""
+
+    deployment: str
+    sequence: int = 0
+    #: By generation, the corpus that means it.
+    names: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """The generations that a store holds, and its marker if it has one."""
+
+    generations: Sequence[str]
+    marker: StoreMarker | None
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,11 @@ class Peer:
 
         return await self.retrying(attempt)
 
+    async def call_once(self, method: Any, request: Any) -> Any:
+        """A quick call, for a caller that would sooner go on without it than wait."""
+        with self._translating():
+            return await method(request, **self._options(_HEALTH_SECONDS))
+
     async def collect(self, method: Any, request: Any) -> list[Any]:
         """Gather a whole stream, so that a broken one can be asked for again."""
 

@@ -13,11 +13,14 @@ from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
 from das_orchestrator.indexing import Indexer
 from das_orchestrator.jobs import Jobs
+from das_orchestrator.pairing import Pairing
+from das_orchestrator.recovery import Recovery
 from das_orchestrator.search import Searcher
 from das_orchestrator.servicer import Servicer
 from das_orchestrator.sql.cache import SqlCache
-from das_orchestrator.sql.catalog import PIN_SECONDS, Catalog
+from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.generations import PIN_SECONDS, Generations
 from das_orchestrator.sql.job_table import JobTable
 from das_orchestrator.workers import Workers
 from das_serving.folders import claimed
@@ -50,6 +53,8 @@ class OrchestratorSettings:
     lease_seconds: float = 30.0
     #: Whether it takes up waiting jobs by itself, and not only once a job is submitted or watched.
     standing: bool = False
+    #: Whether it starts on a catalog that is damaged or does not match its store, for `Recover`.
+    recovering: bool = False
 
 
 _DAY = 86_400
@@ -78,6 +83,8 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
                 stack.enter_context(claimed(settings.home, "orchestrator"))
             )
         stack.callback(database.close)
+        if settings.recovering and await database.is_damaged():
+            log.warning(f"The damaged database is kept as {database.set_aside()}.")
         await database.upgrade()
 
         addresses = {
@@ -98,7 +105,12 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
 
         table = JobTable(database)
         cache = SqlCache(database, settings.verdict_days * _DAY)
-        corpora = Corpora(Catalog(database), table, retriever)
+        catalog = Catalog(database)
+        records = Generations(database)
+        pairing = Pairing(catalog, records, retriever)
+        if not settings.recovering:
+            await pairing.check_at_start()
+        corpora = Corpora(catalog, records, pairing, table, retriever)
         searcher = Searcher(corpora, embedder, retriever, judge, cache)
         workers = Workers(
             table,
@@ -110,12 +122,15 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         stack.push_async_callback(workers.stop)
         jobs = Jobs(table, searcher, workers, settings.job_days * _DAY)
         diagnosis = Diagnosis(database, peers, searcher)
+        indexer = Indexer(corpora, embedder, retriever)
+        recovery = Recovery(catalog, records, pairing, retriever)
 
         if database.is_sqlite:
             await table.forget_leases()
             await table.purge()
             await cache.purge()
-            if await corpora.catalog.forget_work_in_progress():
+            await records.forget_work_in_progress()
+            if not settings.recovering:
                 await _attempt(corpora.sweep)
         for chore in (corpora.renew_pins, corpora.sweep, cache.purge, table.purge):
             stack.callback(asyncio.create_task(_repeat(chore, PIN_SECONDS / 10)).cancel)
@@ -123,7 +138,7 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
             workers.wake()
         yield Service(
             "das.v1.Orchestrator",
-            Servicer(Indexer(corpora, embedder, retriever), searcher, jobs, cache, diagnosis),
+            Servicer(indexer, searcher, jobs, cache, diagnosis, recovery),
             rpc.add_OrchestratorServicer_to_server,
             max_active=16,
             max_queued=64,

@@ -1,4 +1,4 @@
-"""Which generation a corpus name means, and the deletion of those that nothing needs."""
+"""Which generation a corpus name means, and the deletion of those that are finished with."""
 
 import asyncio
 import uuid
@@ -9,7 +9,9 @@ from das import Corpus
 from das.errors import DasError, NotFound
 from das.limits import check_corpus_name
 from das_orchestrator.gateways import RetrieverGateway
+from das_orchestrator.pairing import Pairing
 from das_orchestrator.sql.catalog import Catalog
+from das_orchestrator.sql.generations import Generations
 from das_orchestrator.sql.job_table import JobTable
 from das_serving.logs import log
 
@@ -17,15 +19,32 @@ from das_serving.logs import log
 class Corpora:
     """The corpora, as the catalog names them and the retriever stores them."""
 
-    def __init__(self, catalog: Catalog, jobs: JobTable, retriever: RetrieverGateway) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        records: Generations,
+        pairing: Pairing,
+        jobs: JobTable,
+        retriever: RetrieverGateway,
+    ) -> None:
         self.jobs = jobs
         self.catalog = catalog
+        self.records = records
+        self.pairing = pairing
         self._retriever = retriever
         self._pins: set[str] = set()
 
     async def get(self, name: str) -> Corpus:
+        return _existing(name, await self.find(name))
+
+    async def find(self, name: str) -> Corpus | None:
         check_corpus_name(name)
-        return _existing(name, await self.catalog.find(name))
+        await self.pairing.check_once()
+        return await self.catalog.find(name)
+
+    async def lasting(self) -> list[Corpus]:
+        await self.pairing.check_once()
+        return await self.catalog.lasting()
 
     @asynccontextmanager
     async def pinned(self, name: str) -> AsyncIterator[Corpus]:
@@ -35,9 +54,8 @@ class Corpora:
     @asynccontextmanager
     async def pinned_if_any(self, name: str) -> AsyncIterator[Corpus | None]:
         """The corpus as it is now. That generation stays until the block ends."""
-        check_corpus_name(name)
-        while corpus := await self.catalog.find(name):
-            async with self.holding(corpus.generation):
+        while corpus := await self.find(name):
+            async with self._holding(corpus.generation):
                 # Had the name moved on before the pin landed, the generation might be gone.
                 if await self.catalog.find(name) == corpus:
                     yield corpus
@@ -45,15 +63,13 @@ class Corpora:
         yield None
 
     @asynccontextmanager
-    async def holding(self, generation: str) -> AsyncIterator[None]:
-        pin = uuid.uuid4().hex
-        self._pins.add(pin)
-        try:
-            await self.catalog.pin(pin, generation)
-            yield
-        finally:
-            self._pins.discard(pin)
-            await asyncio.shield(self._release(pin, generation))
+    async def building(self, corpus: str) -> AsyncIterator[str]:
+        """A new generation. It is deleted after the block, unless a name means it by then."""
+        await self.pairing.check()
+        generation = uuid.uuid4().hex
+        async with self._holding(generation):
+            await self.records.begin(generation, corpus)
+            yield generation
 
     async def delete(self, name: str) -> None:
         await self.get(name)
@@ -62,23 +78,40 @@ class Corpora:
         await self.sweep()
 
     async def renew_pins(self) -> None:
-        await self.catalog.renew(list(self._pins))
+        await self.records.renew(list(self._pins))
 
     async def sweep(self) -> None:
-        """Delete every generation that no name and no pin refers to."""
+        """Delete the generations that the catalog has recorded as finished with, and no other."""
         await self.renew_pins()
-        # In this order: a build is pinned before the retriever knows of it.
-        stored = await self._retriever.generations()
-        for generation in set(stored) - await self.catalog.needed_generations():
-            await self._retriever.drop(generation)
+        finished = await self.records.finish_unneeded()
+        if not finished:
+            return
+        stored = await self.pairing.check(patient=False)
+        corpora = await self.catalog.lasting()
+        lost = {corpus.name for corpus in corpora if corpus.generation not in stored.generations}
+        for record in finished:
+            # After a store was restored, an earlier generation may be all that is left of a corpus.
+            if record.corpus not in lost or record.erase_after:
+                await self._retriever.drop(record.id)
+                await self.records.forget(record.id)
 
-    async def _release(self, pin: str, generation: str) -> None:
-        await self.catalog.unpin(pin)
-        if generation not in await self.catalog.needed_generations():
-            try:
-                await self._retriever.drop(generation)
-            except DasError as error:
-                log.warning("generation left for the next sweep", status=error.status)
+    @asynccontextmanager
+    async def _holding(self, generation: str) -> AsyncIterator[None]:
+        pin = uuid.uuid4().hex
+        self._pins.add(pin)
+        try:
+            await self.records.pin(pin, generation)
+            yield
+        finally:
+            self._pins.discard(pin)
+            await asyncio.shield(self._release(pin))
+
+    async def _release(self, pin: str) -> None:
+        try:
+            await self.records.unpin(pin)
+            await self.sweep()
+        except DasError as error:
+            log.info("generation left for the next sweep", status=error.status)
 
 
 def _existing(name: str, corpus: Corpus | None) -> Corpus:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from das import Finding, JudgeInfo
 from das.errors import JudgeFailed, SetupError, Unavailable
 from das_orchestrator.gateways import JudgeGateway
+from das_orchestrator.pairing import describe_unknown
 from das_orchestrator.recipes import check_recipe
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.database import Database
@@ -32,6 +33,7 @@ class Diagnosis:
         for name in ("embedder", "retriever"):
             if not await self.peers[name].is_ready():
                 raise Unavailable(f"The {name} is not ready. Its log says why.")
+        await self.searcher.corpora.pairing.check_once()
 
     async def findings(self) -> list[Finding]:
         parts = {
@@ -42,6 +44,7 @@ class Diagnosis:
         found = list(await asyncio.gather(*map(_tried, parts, parts.values())))
         if all(finding.ok for finding in found):
             found.append(await _tried("corpora", self._corpora()))
+            found.append(await _tried("unknown data", self._unknown()))
         if gateway := self.searcher.judge:
             found.append(await _tried("judge", self._judges()))
             for judge in await gateway.judges() if found[-1].ok else []:
@@ -49,7 +52,8 @@ class Diagnosis:
         return found
 
     async def _database(self) -> str:
-        await self.database.ping()
+        if await self.database.is_damaged():
+            raise SetupError("state.db is damaged. Stop any server, and run `das corpus recover`.")
         return f"{'SQLite' if self.database.is_sqlite else 'PostgreSQL'}, schema {REVISION}"
 
     async def _embedder(self) -> str:
@@ -60,17 +64,23 @@ class Diagnosis:
 
     async def _retriever(self) -> str:
         await self.peers["retriever"].is_ready()
-        return f"its store answers, with {len(await self.searcher.retriever.generations())} generations"
+        stored = await self.searcher.corpora.pairing.check()
+        return f"its store answers, with {len(stored.generations)} generations"
+
+    async def _unknown(self) -> str:
+        if unknown := await self.searcher.corpora.pairing.unknown():
+            raise SetupError(describe_unknown(unknown))
+        return "none"
 
     async def _corpora(self) -> str:
         corpora = await self.searcher.corpora.catalog.lasting()
-        stored = await self.searcher.retriever.generations()
+        stored = (await self.searcher.retriever.inventory()).generations
         recipe = (await self.searcher.embedder.embed(_TEXTS)).recipe
         for corpus in corpora:
             if corpus.generation not in stored:
                 raise SetupError(
                     f"The retriever has lost the corpus {corpus.name}. "
-                    "Restore its storage, or index it again with --replace."
+                    "Restore its storage, or run `das corpus recover` to go on from what is left."
                 )
             check_recipe(corpus, recipe)
         return f"{len(corpora)}, all stored and current"

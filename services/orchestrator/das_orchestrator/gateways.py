@@ -91,9 +91,18 @@ class RetrieverGateway:
         if ids:
             await self._peer.retrying(attempt)
 
-    async def generations(self) -> list[str]:
-        request = retriever_pb2.ListGenerationsRequest()
-        return list((await self._peer.call(self._stub.ListGenerations, request)).generations)
+    async def inventory(self, *, patient: bool = True) -> messages.Inventory:
+        call = self._peer.call if patient else self._peer.call_once
+        response = await call(self._stub.ListGenerations, retriever_pb2.ListGenerationsRequest())
+        return decode(response, messages.Inventory)
+
+    async def mark(self, marker: messages.StoreMarker, *, force: bool = False) -> None:
+        request = encode({"marker": marker, "force": force}, retriever_pb2.MarkRequest)
+        await self._peer.call(self._stub.Mark, request)
+
+    async def describe(self, generation: str, *, verify: bool = False) -> messages.Manifest:
+        request = retriever_pb2.DescribeRequest(generation=generation, verify=verify)
+        return decode(await self._peer.call(self._stub.Describe, request), messages.Manifest)
 
     async def drop(self, generation: str) -> None:
         await self._peer.call(self._stub.Drop, retriever_pb2.DropRequest(generation=generation))

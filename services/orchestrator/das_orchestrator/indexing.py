@@ -1,7 +1,6 @@
 """Indexing: builds a corpus's next generation, then points its name at it."""
 
 import time
-import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -43,10 +42,9 @@ class Indexer:
     async def index(
         self, first: Changes, rest: AsyncIterator[Changes], emit: Emit[Progress]
     ) -> IndexSummary:
-        generation = uuid.uuid4().hex
         async with (
             self.corpora.pinned_if_any(first.corpus) as before,
-            self.corpora.holding(generation),
+            self.corpora.building(first.corpus) as generation,
         ):
             base = None if first.replace else before
             encoder = _encoder_for(base, await self.embedder.encoder())
@@ -58,6 +56,7 @@ class Indexer:
         if first.replace or upload.replaced or upload.removed:
             # Their excerpts could hold the text that has just been taken out.
             await self.corpora.jobs.delete_of_corpus(first.corpus, quoting_only=True)
+        await self.corpora.pairing.check()
         await self.corpora.sweep()
         return IndexSummary(
             corpus=corpus,

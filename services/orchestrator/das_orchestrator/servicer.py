@@ -13,6 +13,7 @@ from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.indexing import Changes, Indexer
 from das_orchestrator.jobs import Jobs
 from das_orchestrator.permissions import caller, require, require_ranking, require_search
+from das_orchestrator.recovery import Recovery
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.cache import SqlCache
 from das_serving.access import Action
@@ -31,7 +32,9 @@ class Servicer(rpc.OrchestratorServicer):
         jobs: Jobs,
         cache: SqlCache,
         diagnosis: Diagnosis,
+        recovery: Recovery,
     ) -> None:
+        self._recovery = recovery
         self._jobs = jobs
         self._cache = cache
         self._diagnosis = diagnosis
@@ -82,9 +85,7 @@ class Servicer(rpc.OrchestratorServicer):
     async def ListCorpora(
         self, request: pb.ListCorporaRequest, context: Context
     ) -> pb.ListCorporaResponse:
-        corpora = [
-            corpus for corpus in await self._corpora.catalog.lasting() if caller().sees(corpus.name)
-        ]
+        corpora = [corpus for corpus in await self._corpora.lasting() if caller().sees(corpus.name)]
         return encode({"corpora": corpora}, pb.ListCorporaResponse)
 
     async def GetCorpus(
@@ -163,6 +164,11 @@ class Servicer(rpc.OrchestratorServicer):
     async def Diagnose(self, request: pb.DiagnoseRequest, context: Context) -> pb.DiagnoseResponse:
         require(None, Action.ADMIN)
         return encode({"findings": await self._diagnosis.findings()}, pb.DiagnoseResponse)
+
+    async def Recover(self, request: pb.RecoverRequest, context: Context) -> pb.RecoverResponse:
+        require(None, Action.ADMIN)
+        recovered = await self._recovery.recover(dict(request.names), list(request.discard))
+        return encode(recovered, pb.RecoverResponse)
 
 
 def _search(message: pb.SearchRequest) -> SearchRequest:

@@ -24,7 +24,7 @@ from das_serving import wire
 from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
-from das_serving.messages import FetchRequest
+from das_serving.messages import FetchRequest, StoreMarker
 from das_serving.service import Service
 
 
@@ -62,7 +62,7 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
             "das.v1.Retriever",
             servicer,
             rpc.add_RetrieverServicer_to_server,
-            light=("Info", "ListGenerations", "Drop"),
+            light=("Info", "ListGenerations", "Drop", "Mark"),
             check=lambda: asyncio.to_thread(store.names),
         )
 
@@ -133,9 +133,17 @@ class _Servicer(rpc.RetrieverServicer):
     async def ListGenerations(
         self, request: pb.ListGenerationsRequest, context: Context
     ) -> pb.ListGenerationsResponse:
-        return pb.ListGenerationsResponse(
-            generations=await asyncio.to_thread(self._retriever.names)
-        )
+        inventory = await asyncio.to_thread(self._retriever.inventory)
+        return encode(inventory, pb.ListGenerationsResponse)
+
+    async def Mark(self, request: pb.MarkRequest, context: Context) -> pb.MarkResponse:
+        marker = decode(request.marker, StoreMarker)
+        await asyncio.to_thread(self._retriever.marker.write, marker, force=request.force)
+        return pb.MarkResponse()
+
+    async def Describe(self, request: pb.DescribeRequest, context: Context) -> pb.DescribeResponse:
+        manifest = await asyncio.to_thread(self._retriever.describe, request.generation)
+        return encode(manifest, pb.DescribeResponse)
 
     async def Drop(self, request: pb.DropRequest, context: Context) -> pb.DropResponse:
         await asyncio.to_thread(self._retriever.drop, request.generation)

@@ -22,12 +22,14 @@ from das_linking.style_model import StyleModel
 from das_linking.weights import Weights
 from das_retriever import layout
 from das_retriever.stores.base import Collection, Filter, Vectors
+from das_serving.contents import read_contents
 from das_serving.messages import (
     CandidateFilter,
     Entries,
     ExplainRequest,
     FetchRequest,
     Hit,
+    Manifest,
     QueryRequest,
 )
 
@@ -46,6 +48,7 @@ class Generation:
                 f"The corpus has format {manifest['format_version']}, and this release reads "
                 f"up to {layout.FORMAT_VERSION}. Upgrade DAS."
             )
+        self.manifest = Manifest(read_contents(manifest))
         self._has_dense = bool(manifest["recipe"]["encoder"])
         self._has_model = bool(manifest.get("style_model"))
 

@@ -10,9 +10,10 @@ from das.errors import InvalidInput
 from das_linking.style_model import StyleModel
 from das_retriever.builder import Builder, Report
 from das_retriever.generation import Generation
+from das_retriever.marker import Marker
 from das_retriever.spool import Spool
 from das_retriever.stores.base import Store
-from das_serving.messages import BuildBatch
+from das_serving.messages import BuildBatch, Inventory, Manifest
 
 # Each open generation keeps about 70 MB of statistics in memory.
 _OPEN_GENERATIONS = 8
@@ -33,6 +34,7 @@ class Retriever:
     ) -> None:
         """`scratch` is for temporary generations. It must be None where replicas share `store`."""
         self.store = store
+        self.marker = Marker(store)
         self._scratch = scratch
         self._model = model
         self._spool_folder = spool_folder
@@ -68,9 +70,12 @@ class Retriever:
             self._open.move_to_end(name)
             return self._open[name]
 
-    def names(self) -> list[str]:
+    def describe(self, name: str) -> Manifest:
+        return self.generation(name).manifest
+
+    def inventory(self) -> Inventory:
         names = self.store.names() + (self._scratch.names() if self._scratch else [])
-        return sorted(filter(_NAME.fullmatch, names))
+        return Inventory(sorted(filter(_NAME.fullmatch, names)), self.marker.read())
 
     def drop(self, name: str) -> None:
         with self._lock:

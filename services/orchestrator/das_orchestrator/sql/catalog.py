@@ -1,20 +1,23 @@
-"""The names of corpora, and the pins on their generations."""
+"""The names of corpora, and the generation that each means."""
 
 import time
+import uuid
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 
-from das import Corpus, GenerationInfo, Recipe
+from das import Corpus
 from das.errors import Conflict
 from das_orchestrator.sql.database import Database
-from das_orchestrator.sql.tables import UNENDED, corpora, jobs, pins
+from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
+from das_orchestrator.sql.tables import BUILDING, BUILT, corpora, deployment, generations
+from das_serving.contents import read_contents
+from das_serving.messages import StoreMarker
 
-PIN_SECONDS = 300.0
-# How long a temporary corpus outlives its last use, should its client die before deleting it.
-TEMPORARY_SECONDS = 900.0
+_LASTING = corpora.c.expires.is_(None)
+_COUNT_CHANGE = deployment.update().values(sequence=deployment.c.sequence + 1)
 
 
 class Catalog:
@@ -28,87 +31,100 @@ class Catalog:
         return _corpus(rows[0]) if rows else None
 
     async def lasting(self) -> list[Corpus]:
-        query = corpora.select().where(corpora.c.expires.is_(None)).order_by(corpora.c.name)
+        query = corpora.select().where(_LASTING).order_by(corpora.c.name)
         return [_corpus(row) for row in await self._database.rows(query)]
+
+    async def marker(self) -> StoreMarker:
+        """What the store should know of this catalog."""
+        query = sa.select(deployment, corpora.c.generation, corpora.c.name)
+        rows = await self._database.rows(query.outerjoin_from(deployment, corpora, _LASTING))
+        names = {row.generation: row.name for row in rows if row.name}
+        return StoreMarker(rows[0].id, rows[0].sequence, names)
 
     async def switch(self, before: Corpus | None, after: Corpus, *, temporary: bool) -> None:
         """Point the name at a new generation, unless someone else has changed it meanwhile."""
-        values = {
-            "generation": after.generation,
-            "contents": asdict(after.contents),
-            "updated": after.updated_unix_seconds,
-            "expires": time.time() + TEMPORARY_SECONDS if temporary else None,
-        }
-        try:
-            if before is None:
-                await self._database.execute(corpora.insert().values(name=after.name, **values))
-                return
-            unchanged = corpora.c.generation == before.generation
-            if await self._database.execute(corpora.update().where(unchanged).values(values)):
-                return
-        except sa.exc.IntegrityError:
-            pass
-        raise Conflict(
+        row = _row(after, time.time() + TEMPORARY_SECONDS if temporary else None)
+        if before is None:
+            naming: sa.Executable = corpora.insert().values(row)
+        else:
+            naming = corpora.update().where(corpora.c.generation == before.generation).values(row)
+        built = (
+            generations.update()
+            .where(generations.c.id == after.generation, generations.c.state == BUILDING)
+            .values(state=BUILT, documents=after.contents.documents)
+        )
+        conflict = Conflict(
             f"Another call changed the corpus {after.name} meanwhile. Run this one again."
         )
 
-    async def delete(self, name: str) -> None:
-        await self._database.execute(corpora.delete().where(corpora.c.name == name))
-
-    async def pin(self, pin: str, generation: str) -> None:
-        values = {"id": pin, "generation": generation, "expires": time.time() + PIN_SECONDS}
-        await self._database.execute(pins.insert().values(values))
-
-    async def renew(self, held: Sequence[str]) -> None:
-        if held:
-            await self._database.run(lambda connection: _renew(connection, held))
-
-    async def unpin(self, pin: str) -> None:
         def transaction(connection: sa.Connection) -> None:
-            _renew(connection, [pin])
-            connection.execute(pins.delete().where(pins.c.id == pin))
+            for statement in (naming, built):
+                if connection.execute(statement).rowcount == 0:
+                    raise conflict
+            if before or not temporary:
+                connection.execute(_COUNT_CHANGE)
+
+        try:
+            await self._database.run(transaction)
+        except sa.exc.IntegrityError:
+            raise conflict from None
+        await self._database.scrub()
+
+    async def delete(self, name: str) -> None:
+        def transaction(connection: sa.Connection) -> None:
+            named = corpora.delete().where(corpora.c.name == name)
+            if connection.execute(named.where(_LASTING)).rowcount:
+                connection.execute(_COUNT_CHANGE)
+            connection.execute(named)
 
         await self._database.run(transaction)
+        await self._database.scrub()
 
-    async def needed_generations(self) -> set[str]:
-        def transaction(connection: sa.Connection) -> set[str]:
-            for table in (pins, corpora):
-                connection.execute(table.delete().where(table.c.expires < time.time()))
-            # One statement, so that a generation that moves from a pin to a name is seen in one.
-            return set(
-                connection.scalars(
-                    sa.union(
-                        sa.select(pins.c.generation),
-                        sa.select(corpora.c.generation),
-                        sa.select(jobs.c.generation).where(UNENDED),
-                    )
-                )
-            )
+    async def restore(
+        self,
+        found: Sequence[Corpus],
+        records: Sequence[GenerationRecord],
+        lost: Sequence[str],
+        *,
+        anew: bool,
+        least_sequence: int,
+    ) -> None:
+        """Take over the corpora `found` in the store, whose generations are `records`.
 
-        return await self._database.run(transaction)
+        `anew` is for a catalog that did not match its store. It forgets all that it knew, so that it
+        deletes none of it, and takes a new id, which locks out any other catalog.
+        """
 
-    async def forget_work_in_progress(self) -> int:
-        """For the only user of a database, at its start: whoever left these is dead."""
-        temporary = corpora.delete().where(corpora.c.expires.is_not(None))
-        return await self._database.execute(pins.delete()) + await self._database.execute(temporary)
+        def transaction(connection: sa.Connection) -> None:
+            names = [*lost, *(corpus.name for corpus in found)]
+            if anew:
+                connection.execute(corpora.delete())
+                connection.execute(generations.delete())
+                connection.execute(deployment.update().values(id=uuid.uuid4().hex))
+            connection.execute(corpora.delete().where(corpora.c.name.in_(names)))
+            connection.execute(generations.delete().where(generations.c.corpus.in_(names)))
+            for corpus in found:
+                connection.execute(corpora.insert().values(_row(corpus, None)))
+            for record in records:
+                insert = self._database.insert(generations).values(asdict(record))
+                connection.execute(insert.on_conflict_do_nothing())
+            behind = deployment.update().where(deployment.c.sequence < least_sequence)
+            connection.execute(behind.values(sequence=least_sequence))
+            connection.execute(_COUNT_CHANGE)
+
+        await self._database.run(transaction)
+        await self._database.scrub()
 
 
-def _renew(connection: sa.Connection, held: Sequence[str]) -> None:
-    mine = pins.c.id.in_(held)
-    now = time.time()
-    connection.execute(pins.update().where(mine).values(expires=now + PIN_SECONDS))
-    in_use = corpora.c.generation.in_(sa.select(pins.c.generation).where(mine))
-    temporary = corpora.update().where(in_use, corpora.c.expires.is_not(None))
-    connection.execute(temporary.values(expires=now + TEMPORARY_SECONDS))
+def _row(corpus: Corpus, expires: float | None) -> dict[str, Any]:
+    return {
+        "name": corpus.name,
+        "generation": corpus.generation,
+        "contents": asdict(corpus.contents),
+        "updated": corpus.updated_unix_seconds,
+        "expires": expires,
+    }
 
 
 def _corpus(row: sa.Row[Any]) -> Corpus:
     return Corpus(row.name, row.generation, read_contents(row.contents), row.updated)
-
-
-def read_contents(stored: dict[str, Any]) -> GenerationInfo:
-    nested: dict[str, Any] = {
-        "recipe": Recipe(**stored["recipe"]),
-        "metadata_fields": tuple(stored["metadata_fields"]),
-    }
-    return GenerationInfo(**stored | nested)

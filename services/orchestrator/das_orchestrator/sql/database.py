@@ -1,6 +1,7 @@
 """Opens the database, keeps its schema current, and runs transactions off the event loop."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -89,7 +90,7 @@ class Database:
         await self.rows(sa.select(1))
 
     async def scrub(self) -> None:
-        """After deleting text: SQLite's log holds the earlier pages until it is emptied."""
+        """Empty SQLite's log. Until then it holds deleted rows, and a power cut may undo commits."""
 
         def work() -> None:
             with closing(self._engine.raw_connection()) as connection:
@@ -104,8 +105,28 @@ class Database:
         except sa.exc.DatabaseError as error:
             raise SetupError(
                 f"The database {self._engine.url.database} is damaged, or DAS may not change it. "
-                "Restore it, or correct its user's rights."
+                "Correct its user's rights, restore it, or rebuild it with `das corpus recover`."
             ) from error
+
+    async def is_damaged(self) -> bool:
+        """Read all of SQLite's file. PostgreSQL looks after its own."""
+        if not self.is_sqlite:
+            return False
+        try:
+            (verdict,), *_ = await self.rows(sa.text("PRAGMA integrity_check(1)"))
+        except sa.exc.DatabaseError:
+            return True
+        return bool(verdict != "ok")
+
+    def set_aside(self) -> str:
+        """Rename SQLite's files, so that the next use starts anew. Returns the new name."""
+        self._engine.dispose()
+        name = self._engine.url.database
+        aside = f"{name}.damaged-{int(time.time())}"
+        for ending in ("-wal", "-shm", ""):
+            if Path(f"{name}{ending}").exists():
+                Path(f"{name}{ending}").rename(aside + ending)
+        return aside
 
     def _upgrade(self, connection: sa.Connection) -> None:
         if not self.is_sqlite:

@@ -12,9 +12,9 @@ from das import Corpus, Job, JobState, Progress, SearchRequest, SearchResult
 from das.errors import AlreadyExists, DasError, Overloaded
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
-from das_orchestrator.sql.catalog import read_contents
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import UNENDED, job_results, jobs
+from das_serving.contents import read_contents
 
 MAX_UNENDED_JOBS = 200
 _RESULTS_PER_QUERY = 100

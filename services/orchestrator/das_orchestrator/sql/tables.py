@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = sa.MetaData()
 
@@ -17,6 +17,35 @@ corpora = sa.Table(
     # Set for a temporary corpus alone.
     sa.Column("expires", sa.Double),
 )
+
+# One row. The store carries a copy, by which a wrong or outdated catalog is noticed.
+deployment = sa.Table(
+    "deployment",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    # How many changes to lasting corpora have been recorded.
+    sa.Column("sequence", sa.BigInteger, nullable=False),
+)
+
+# Every generation that this catalog began or took over, until it is deleted. No other ever is.
+generations = sa.Table(
+    "generations",
+    metadata,
+    sa.Column("id", sa.String(32), primary_key=True),
+    sa.Column("corpus", sa.String(64), nullable=False),
+    # BUILDING, BUILT or FINISHED.
+    sa.Column("state", sa.String(16), nullable=False),
+    # The generation whose statistics and documents it shares, if any.
+    sa.Column("extends", sa.String(32), nullable=False, default=""),
+    sa.Column("documents", sa.Integer, nullable=False, default=0),
+    # Set once it holds a removed text. From then on, no pin keeps it.
+    sa.Column("erase_after", sa.Double),
+)
+
+BUILDING = "building"
+BUILT = "built"
+#: Finished with: nothing needs it, and nothing may come to need it.
+FINISHED = "finished"
 
 # A search or a build that needs a generation. A dead process's pins run out.
 pins = sa.Table(

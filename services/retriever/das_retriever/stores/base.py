@@ -84,11 +84,16 @@ class Store(Protocol):
     def drop(self, name: str) -> None:
         """Delete a collection with all its data, if it exists."""
 
+    def read_marker(self) -> bytes | None:
+        """What `write_marker` was last given, if anything."""
+
+    def write_marker(self, data: bytes) -> None: ...
+
     def close(self) -> None: ...
 
 
 def missing(name: str) -> NotFound:
     return NotFound(
         f"The retriever has no generation {name}. If its storage was lost or swapped, "
-        "index the corpus again with --replace."
+        "restore it, or run `das corpus recover` to go on from what it holds."
     )

@@ -22,9 +22,11 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
+from das_retriever.stores.files import write_whole
 
 # Indexing a segment takes about 80 bytes of memory for each sparse value in it.
 _SEGMENT_VALUES = 24_000_000
+_MARKER = "deployment.json"
 
 
 class EdgeStore:
@@ -80,6 +82,13 @@ class EdgeStore:
             # Edge keeps deleted points readable in its files, so only the whole folder will do.
             if (self._folder / name).exists():
                 shutil.rmtree(self._folder / name)
+
+    def read_marker(self) -> bytes | None:
+        path = self._folder / _MARKER
+        return path.read_bytes() if path.exists() else None
+
+    def write_marker(self, data: bytes) -> None:
+        write_whole(self._folder / _MARKER, data)
 
     def close(self) -> None:
         with self._lock:

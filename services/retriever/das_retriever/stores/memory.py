@@ -18,6 +18,7 @@ class MemoryStore:
 
     def __init__(self) -> None:
         self._collections: dict[str, MemoryCollection] = {}
+        self._marker: bytes | None = None
 
     def create(self, name: str, dense_size: int) -> "MemoryCollection":
         return self._collections.setdefault(name, MemoryCollection())
@@ -32,6 +33,12 @@ class MemoryStore:
 
     def drop(self, name: str) -> None:
         self._collections.pop(name, None)
+
+    def read_marker(self) -> bytes | None:
+        return self._marker
+
+    def write_marker(self, data: bytes) -> None:
+        self._marker = data
 
     def close(self) -> None:
         self._collections.clear()

@@ -25,6 +25,7 @@ from das_retriever.stores.base import (
 
 # Other collections on the same server are never listed or dropped.
 _PREFIX = "das-"
+_MARKER = "das_deployment"
 _TIMEOUT_SECONDS = 120
 # A server refuses requests over 32 MiB.
 _REQUEST_BYTES = 16 << 20
@@ -79,6 +80,20 @@ class ServerStore:
     def drop(self, name: str) -> None:
         with _translating():
             self._client.delete_collection(_PREFIX + name)
+
+    def read_marker(self) -> bytes | None:
+        with _translating():
+            if not self._client.collection_exists(_MARKER):
+                return None
+            found = self._client.retrieve(_MARKER, [0])
+        return str(found[0].payload["marker"]).encode() if found and found[0].payload else None
+
+    def write_marker(self, data: bytes) -> None:
+        point = models.PointStruct(id=0, vector={}, payload={"marker": data.decode()})
+        with _translating():
+            if not self._client.collection_exists(_MARKER):
+                self._client.create_collection(_MARKER, vectors_config={})
+            self._client.upsert(_MARKER, [point], wait=True)
 
     def close(self) -> None:
         self._client.close()

@@ -1,0 +1,124 @@
+"""A catalog that is lost, outdated or another's deletes nothing, and can be rebuilt."""
+
+import json
+import uuid
+
+import pytest
+
+from das import Client, Document
+from das.errors import InvalidInput, SetupError
+from tests.support import speeches
+from tests.support.commands import free_port
+from tests.support.deployments import unpack_format
+from tests.support.speeches import ranking
+
+DOCUMENTS = speeches.documents()[:30]
+
+
+def contents(client):
+    return {c.name: sorted(client.documents(c.name), key=str) for c in client.corpora()}
+
+
+@pytest.mark.parametrize("accident", ["removed", "emptied", "outdated"])
+def test_a_lost_catalog_stops_the_start_and_every_corpus_comes_back(deployment, accident):
+    with deployment.started() as client:
+        client.index("first", DOCUMENTS[:20])
+        client.index("deleted", DOCUMENTS[:2])
+    put_back = deployment.copy_catalog()
+    with deployment.started() as client:
+        client.index("first", DOCUMENTS[20:21])
+        client.index("second", DOCUMENTS[21:])
+        client.delete_corpus("deleted")
+        before = contents(client)
+        ranked = ranking(client.search("first", DOCUMENTS[0].id))
+    stored = deployment.generations()
+
+    {"removed": deployment.lose_catalog, "emptied": deployment.empty_catalog, "outdated": put_back}[
+        accident
+    ]()
+    for _ in range(2):
+        with pytest.raises(SetupError, match="`das corpus recover`"), deployment.started():
+            pass
+    with deployment.started(recovering=True) as client:
+        with pytest.raises(SetupError, match="`das corpus recover`"):
+            client.index("first", DOCUMENTS[:1], replace=True)
+        assert not client.recover().unclaimed
+    assert deployment.generations() == stored
+    with deployment.started() as client:
+        assert contents(client) == before
+        assert ranking(client.search("first", DOCUMENTS[0].id)) == ranked
+        for name in before:
+            client.delete_corpus(name)
+    assert not deployment.generations()
+
+
+def test_data_that_the_catalog_does_not_know_are_kept_and_reported_until_discarded(deployment):
+    with deployment.started() as client:
+        generation = client.index("c", DOCUMENTS[:5]).corpus.generation
+    stray = deployment.home / "retriever" / uuid.uuid4().hex
+    stray.mkdir()
+    (stray / "notes").write_text("Somebody's.")
+    with deployment.started() as client:
+        client.index("other", DOCUMENTS[5:9])
+        client.delete_corpus("other")
+        (finding,) = (finding for finding in client.diagnose() if not finding.ok)
+        assert stray.name in finding.detail
+        assert [one.generation for one in client.recover().unclaimed] == [stray.name]
+        with pytest.raises(InvalidInput, match="Nothing was changed"):
+            client.recover(discard=[stray.name, generation])
+        assert (stray / "notes").exists()
+        assert not client.recover(discard=[stray.name]).unclaimed
+    assert deployment.generations() == {generation}
+
+
+def test_another_database_or_none_is_refused_by_a_replica_and_by_a_command(
+    das_command, postgres_server
+):
+    das = das_command
+    url = postgres_server.database()
+    retriever = das.serve("retriever")
+    peers = {
+        "DAS_RETRIEVER_ADDRESS": retriever.address,
+        "DAS_EMBEDDER_ADDRESS": das.serve("embedder").address,
+        "DAS_JUDGE_ADDRESS": "none",
+    }
+    with Client(das.serve("orchestrator", "--database-url", url, **peers).address) as client:
+        client.index("c", DOCUMENTS)
+    listen = ("--listen", "127.0.0.1:0")
+    for wrong in (["--database-url", postgres_server.database()], []):
+        refused = das("serve", "orchestrator", *listen, *wrong, status=5, **peers)
+        assert "--database-url" in refused.stderr
+    retriever.kill()
+    assert "`das corpus recover`" in das("corpus", "list", status=5).stderr
+
+    # One that starts before its retriever finds out at its first call.
+    late = f"127.0.0.1:{free_port()}"
+    early = das.serve("orchestrator", **peers | {"DAS_RETRIEVER_ADDRESS": late})
+    retriever = das.serve("retriever", listen=late)
+    with Client(early.address) as client, pytest.raises(SetupError, match="another catalog"):
+        client.index("c", [Document("a", "A text.")], replace=True)
+    early.kill()
+    retriever.kill()
+
+    recovered = das.json("corpus", "recover", "--database-url", postgres_server.database())
+    assert [corpus["contents"]["documents"] for corpus in recovered["corpora"]] == [30]
+
+
+def test_a_corpus_of_format_1_comes_back_under_the_operators_name_and_exports_whole(das_command):
+    das = das_command
+    unpack_format(1, das.home)
+    expected = json.loads((das.home / "expected.json").read_text())["documents"]
+    database = das.home / "orchestrator" / "state.db"
+    database.unlink()
+    assert "`das corpus recover`" in das("corpus", "list", status=5).stderr
+    assert "stored without its name" in das("corpus", "recover").stdout
+    assert "The corpus back has" in das("corpus", "recover", "--name", "back").stdout
+
+    # From then on the store knows that name, and a damaged database is kept aside.
+    database.write_bytes(b"\xff" * 20_000)
+    assert "`das corpus recover`" in das("corpus", "list", status=5).stderr
+    assert "is kept as" in das("corpus", "recover").stderr
+    das("corpus", "export", "back", "--out", "back.jsonl")
+    rows = map(json.loads, (das.folder / "back.jsonl").read_text().splitlines())
+    assert {row["id"]: [row["text"], row["metadata"]] for row in rows} == expected
+    assert (das.folder / "back.jsonl").stat().st_mode & 0o077 == 0
