@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from das._audit.settings import AuditOptions
     from das._check import Check, check, estimate_check
     from das._client import Client
-    from das._readers.corpus import Dataset, read_corpus
+    from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
     from das._readers.options import ReadOptions
     from das._readers.text import read_text
     from das.report.page import render_report
@@ -62,6 +62,7 @@ _LAZY = {
     "Client": "das._client",
     "InProcess": "das._audit.in_process",
     "load_style_model": "das.style_models",
+    "CorpusStream": "das._readers.corpus",
     "Dataset": "das._readers.corpus",
     "ReadOptions": "das._readers.options",
     "audit": "das._audit.run",
@@ -69,6 +70,7 @@ _LAZY = {
     "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
     "read_text": "das._readers.text",
+    "stream_corpus": "das._readers.corpus",
 }
 
 __all__ = [
@@ -78,6 +80,7 @@ __all__ = [
     "Check",
     "Client",
     "Corpus",
+    "CorpusStream",
     "DasError",
     "Dataset",
     "Document",
@@ -116,6 +119,7 @@ __all__ = [
     "read_corpus",
     "read_text",
     "render_report",
+    "stream_corpus",
 ]
 
 

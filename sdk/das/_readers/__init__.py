@@ -1,1 +1,1 @@
-"""Reads corpora from files. `corpus.read_corpus` is the way in."""
+"""Reads corpora from files. `corpus.stream_corpus` and `corpus.read_corpus` are the ways in."""

@@ -1,20 +1,13 @@
-"""Gathers documents, and their labels apart from them, out of files."""
+"""Reads a corpus from files: as a stream of documents, or whole and with its labels."""
 
-import hashlib
 import os
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
+from itertools import chain
 
-from das._readers.cells import labels_of, name_of, text_of
-from das._readers.columns import Columns, choose_columns
+from das._readers.documents import DocumentReader
 from das._readers.options import ReadOptions
-from das._readers.sources import read_tables
-from das._readers.table import Row
 from das._types import Document
-from das.errors import InvalidInput
-from das.limits import MAX_CORPUS_DOCUMENTS, check_document
 
 
 @dataclass(frozen=True)
@@ -37,78 +30,50 @@ class Dataset:
         return len(self.documents)
 
 
+class CorpusStream(Iterator[Document]):
+    """The documents of some files, read as they are asked for. `stream_corpus` makes one.
+
+    Like any iterator it can be gone through once. Its counts are complete when it has ended.
+    """
+
+    def __init__(self, paths: Sequence[str | os.PathLike[str]], options: ReadOptions) -> None:
+        self._reader = DocumentReader(options, labelled=False)
+        documents = self._reader.read(paths)
+        # Taking the first one now raises the commonest errors before anything is uploaded.
+        first = next(documents)
+        self._documents = chain([first], documents)
+        self._count = 0
+
+    def __next__(self) -> Document:
+        document = next(self._documents)
+        self._count += 1
+        return document
+
+    @property
+    def count(self) -> int:
+        """How many documents it has given."""
+        return self._count
+
+    @property
+    def skipped(self) -> Mapping[str, int]:
+        """What was passed over, by reason."""
+        return self._reader.skipped
+
+
+def stream_corpus(
+    *paths: str | os.PathLike[str], options: ReadOptions | None = None
+) -> CorpusStream:
+    """Read files and folders without keeping their texts. Authors are not read.
+
+    A missing path, or a fault up to the first document, raises here. Others raise on iterating.
+    """
+    return CorpusStream(paths, options or ReadOptions())
+
+
 def read_corpus(
     *paths: str | os.PathLike[str], options: ReadOptions | None = None, labelled: bool = True
 ) -> Dataset:
-    """Read files and folders. Without `labelled`, authors are not read at all."""
-    options = options or ReadOptions()
-    gatherer = _Gatherer()
-    if not paths:
-        raise InvalidInput("Name a file or a folder to read.")
-    for table in read_tables(list(map(Path, paths)), options, gatherer.skipped):
-        if not table.rows:
-            if not table.fixed:
-                gatherer.skipped["file without rows"] += 1
-            continue
-        columns = choose_columns(table, options, labelled=labelled)
-        for row in table.rows:
-            gatherer.add(row, columns, options.author_separator)
-    skipped = {reason: count for reason, count in gatherer.skipped.items() if count}
-    if not gatherer.documents:
-        reasons = "".join(f" Skipped: {count:,} ({reason})." for reason, count in skipped.items())
-        raise InvalidInput(f"{', '.join(map(str, paths))}: no text to read.{reasons}")
-    return Dataset(list(gatherer.documents.values()), gatherer.authors, skipped)
-
-
-class _Gatherer:
-    def __init__(self) -> None:
-        self.documents: dict[str, Document] = {}
-        self.authors: dict[str, frozenset[str]] = {}
-        self.skipped: Counter[str] = Counter()
-        self._origins: dict[str, str] = {}
-        self._made_ids: Counter[str] = Counter()
-
-    def add(self, row: Row, columns: Columns, author_separator: str) -> None:
-        parts = [text_of(row, column) for column in columns.text]
-        text = "\n\n".join(part for part in parts if part.strip())
-        # White space at the very end tells of an editor or an export, not of the author.
-        text = text.rstrip()
-        if not text:
-            self.skipped["empty text"] += 1
-            return
-        values = {name: name_of(row, column) for name, column in columns.metadata.items()}
-        metadata = {name: value for name, value in values.items() if value}
-        document = Document(name_of(row, columns.id) or self._make_id(text), text, metadata)
-        try:
-            check_document(document)
-        except InvalidInput as error:
-            raise InvalidInput(f"{row.where}: {error}") from None
-        if columns.ids_may_clash and self.documents.get(document.id, document) != document:
-            document = replace(document, id=f"{document.id}#{self._make_id(text)}")
-        self._keep(document, row)
-        if labels := labels_of(row, columns.author, author_separator):
-            self.authors[document.id] = self.authors.get(document.id, frozenset()) | labels
-
-    def _keep(self, document: Document, row: Row) -> None:
-        earlier = self.documents.get(document.id)
-        if earlier is None:
-            self.documents[document.id] = document
-            self._origins[document.id] = row.where
-            if len(self.documents) > MAX_CORPUS_DOCUMENTS:
-                raise InvalidInput(
-                    f"{row.where}: a corpus holds at most {MAX_CORPUS_DOCUMENTS:,} documents."
-                )
-        elif earlier == document:
-            self.skipped["repeat of an earlier row"] += 1
-        else:
-            what = "texts" if earlier.text != document.text else "sets of metadata"
-            raise InvalidInput(
-                f"The id {document.id!r} has two {what}: {self._origins[document.id]} and {row.where}. "
-                "Make ids unique, or name another column with --id-field."
-            )
-
-    def _make_id(self, text: str) -> str:
-        """From the text alone, so that it is the same in every format and row order."""
-        name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
-        self._made_ids[name] += 1
-        return name if self._made_ids[name] == 1 else f"{name}-{self._made_ids[name]}"
+    """Read files and folders into memory. Without `labelled`, authors are not read at all."""
+    reader = DocumentReader(options or ReadOptions(), labelled=labelled)
+    documents = list(reader.read(paths))
+    return Dataset(documents, reader.authors, reader.skipped)

@@ -7,8 +7,9 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import TextIO
 
 from das._readers.grid import (
     HEADER_SEARCH_ROWS,
@@ -19,11 +20,12 @@ from das._readers.grid import (
     width,
 )
 from das._readers.options import ReadOptions
-from das._readers.table import Table
-from das._readers.text import read_text
+from das._readers.table import Table, read_to_end
+from das._readers.text import open_text, rewind
 from das.errors import InvalidInput
 
 _DELIMITERS = ",;\t|"
+_SAMPLE_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,30 +35,38 @@ class _Dialect:
     space_after_delimiter: bool = False
 
 
-def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
     # The module's own limit is 131,072 characters a cell, and it can only be set for the process.
     csv.field_size_limit(sys.maxsize)
-    text = re.sub(r"\Asep=.\n", "\n", read_text(path, options.encoding))
-    dialects = _dialects(text, options)
+    with open_text(path, options.encoding) as file:
+        dialect = _choose_dialect(path, file, options)
+        lines = _lines(path, file, dialect)
+        opening = list(islice(lines, HEADER_SEARCH_ROWS))
+        if opening:
+            header = header_or_guess(opening, options)
+            yield to_table(str(path), "line", chain(opening, lines), header, skipped)
+        else:
+            yield Table(str(path), [], [])
+
+
+def _choose_dialect(path: Path, file: TextIO, options: ReadOptions) -> _Dialect:
+    """It goes through the whole file, since even the last row may rule a dialect out."""
+    sample = _first_line(file) + file.read(_SAMPLE_CHARACTERS)
+    dialects = _dialects(sample[:_SAMPLE_CHARACTERS], options)
     try:
-        lines, header = _parse(path, text, options, dialects[0])
+        dialect = _fit(path, file, options, dialects[0])
     except InvalidInput as error:
-        lines, header = _first_that_fits(path, text, options, dialects[1:], error)
-    else:
-        if not dialects[-1].quoted:
-            _refuse_swallowed_rows(path, lines, header)
-    if not lines:
-        return Table(str(path), [], [])
-    return to_table(str(path), "line", lines, header, skipped)
+        return _first_that_fits(path, file, options, dialects[1:], error)
+    if not dialects[-1].quoted:
+        _refuse_swallowed_rows(path, _lines(path, file, dialect), options)
+    return dialect
 
 
-def _dialects(text: str, options: ReadOptions) -> list[_Dialect]:
+def _dialects(sample: str, options: ReadOptions) -> list[_Dialect]:
     """The dialects that give the widest header. The cells cannot tell: prose is full of commas."""
     ranked = []
     for delimiter in _DELIMITERS:
-        reader = csv.reader(
-            io.StringIO(text[:1_000_000]), delimiter=delimiter, skipinitialspace=True
-        )
+        reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
         opening: list[Line] = [
             (0, cells) for cells in islice(filter(width, reader), HEADER_SEARCH_ROWS)
         ]
@@ -71,10 +81,14 @@ def _dialects(text: str, options: ReadOptions) -> list[_Dialect]:
     return dialects
 
 
-def _refuse_swallowed_rows(path: Path, lines: list[Line], header: int) -> None:
+def _refuse_swallowed_rows(path: Path, lines: Iterator[Line], options: ReadOptions) -> None:
     """In a TSV file without quoting, two stray quotation marks would join the rows between them."""
-    tabs = len(lines[header][1]) - 1
-    for number, cells in lines[header + 1 :]:
+    opening = list(islice(lines, HEADER_SEARCH_ROWS))
+    if not opening:
+        return
+    header = header_or_guess(opening, options)
+    tabs = len(opening[header][1]) - 1
+    for number, cells in chain(opening[header + 1 :], lines):
         parts = "\t".join(map(str, cells)).split("\n")
         if len(parts) > 1 and all(part.count("\t") == tabs for part in parts):
             raise InvalidInput(
@@ -84,41 +98,53 @@ def _refuse_swallowed_rows(path: Path, lines: list[Line], header: int) -> None:
 
 
 def _first_that_fits(
-    path: Path, text: str, options: ReadOptions, dialects: list[_Dialect], error: InvalidInput
-) -> tuple[list[Line], int]:
+    path: Path, file: TextIO, options: ReadOptions, dialects: list[_Dialect], error: InvalidInput
+) -> _Dialect:
     for dialect in dialects:
         try:
-            return _parse(path, text, options, dialect)
+            return _fit(path, file, options, dialect)
         except InvalidInput:
             continue
     raise error
 
 
-def _parse(
-    path: Path, text: str, options: ReadOptions, dialect: _Dialect
-) -> tuple[list[Line], int]:
-    lines = list(_lines(path, text, dialect))
-    if not lines:
-        return [], 0
-    header = header_or_guess(lines, options)
-    names = [str(name) for name in lines[header][1]]
-    if len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
-        return _parse(path, text, options, replace(dialect, space_after_delimiter=True))
-    if find_header(lines, options) is not None:
-        named = max(index for index, name in enumerate(names, start=1) if name.strip())
-        for number, cells in lines[header + 1 :]:
-            if len(cells) < named or width(cells[len(names) :]):
-                noun = "cells" if len(cells) > 1 else "cell"
-                raise InvalidInput(
-                    f"{path}, line {number}: {len(cells)} {noun} under a header of {len(names)}. Put a text "
-                    f"that holds {dialect.delimiter!r} or a line break in double quotes."
-                )
-    return lines, header
+def _fit(path: Path, file: TextIO, options: ReadOptions, dialect: _Dialect) -> _Dialect:
+    """Check every row against the dialect, and return it adjusted to the header's spacing."""
+    lines = _lines(path, file, dialect)
+    opening = list(islice(lines, HEADER_SEARCH_ROWS))
+    if not opening:
+        return dialect
+    header = header_or_guess(opening, options)
+    names = [str(name) for name in opening[header][1]]
+    spaced = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+    if spaced and not dialect.space_after_delimiter:
+        read_to_end(lines)
+        return _fit(path, file, options, replace(dialect, space_after_delimiter=True))
+    if find_header(opening, options) is None:
+        read_to_end(lines)
+        return dialect
+    named = max(index for index, name in enumerate(names, start=1) if name.strip())
+    for number, cells in chain(opening[header + 1 :], lines):
+        if len(cells) < named or width(cells[len(names) :]):
+            # A stray quotation mark also upsets the count of cells, so it is named first.
+            read_to_end(lines)
+            noun = "cells" if len(cells) > 1 else "cell"
+            raise InvalidInput(
+                f"{path}, line {number}: {len(cells)} {noun} under a header of {len(names)}. Put a text "
+                f"that holds {dialect.delimiter!r} or a line break in double quotes."
+            )
+    return dialect
 
 
-def _lines(path: Path, text: str, dialect: _Dialect) -> Iterator[Line]:
+def _first_line(file: TextIO) -> str:
+    """Start the file anew. A line such as `sep=;`, which is meant for Excel, reads as empty."""
+    rewind(file)
+    return re.sub(r"\Asep=.\n", "\n", file.readline())
+
+
+def _lines(path: Path, file: TextIO, dialect: _Dialect) -> Iterator[Line]:
     reader = csv.reader(
-        io.StringIO(text),
+        chain([_first_line(file)], file),
         strict=True,
         delimiter=dialect.delimiter,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,

@@ -1,7 +1,8 @@
 """Finds the table in a grid of cells, which may have a title above it and empty rows in it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from das._readers.columns import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among
 from das._readers.options import ReadOptions
@@ -59,17 +60,21 @@ def header_or_guess(lines: Sequence[Line], options: ReadOptions) -> int:
 
 
 def to_table(
-    name: str, unit: str, lines: Sequence[Line], header: int, skipped: Counter[str]
+    name: str, unit: str, lines: Iterator[Line], header: int, skipped: Counter[str]
 ) -> Table:
     """`lines` has no empty rows. `unit` is what the format calls a row."""
-    columns = [str(cell).strip() for cell in lines[header][1]]
-    body = [
-        line for line in lines[header + 1 :] if len(columns) == 1 or line[1] != lines[header][1]
-    ]
+    _, names = next(islice(lines, header, None))
+    columns = [str(cell).strip() for cell in names]
+    place = f"{name}, {unit}"
     skipped["row above the header"] += header
-    skipped["repeated header"] += len(lines) - header - 1 - len(body)
-    rows = [
-        Row(f"{name}, {unit} {number}", dict(zip(columns, cells, strict=False)))
-        for number, cells in body
-    ]
-    return Table(name, columns, rows)
+
+    def rows() -> Iterator[Row]:
+        repeats = 0
+        for number, cells in lines:
+            if len(columns) > 1 and cells == names:
+                repeats += 1
+            else:
+                yield Row(place, number, dict(zip(columns, cells, strict=False)))
+        skipped["repeated header"] += repeats
+
+    return Table(name, columns, rows())

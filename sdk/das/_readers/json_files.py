@@ -1,106 +1,97 @@
 """JSON Lines and JSON arrays. A nested field is a column with a dotted name."""
 
-import json
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from das._readers.columns import TEXT_NAMES, is_among
+from das._readers.json_values import JsonCursor
 from das._readers.options import ReadOptions
-from das._readers.table import Row, Table
-from das._readers.text import read_text
+from das._readers.table import Row, Table, locate, read_to_end
+from das._readers.text import open_text
 from das.errors import InvalidInput
 
+#: A file's records, each with its number.
+Records = Iterator[tuple[int, object]]
+
 _MAX_DEPTH = 8
-# JSON allows these four characters between values, and no other white space.
-_NOT_WHITESPACE = re.compile(r"[^ \t\n\r]")
 
 
-class _RepeatedKey(Exception):
-    pass
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields = dict(pairs)
-    if len(fields) < len(pairs):
-        raise _RepeatedKey(Counter(key for key, _ in pairs).most_common(1)[0][0])
-    return fields
-
-
-# Not strict, so that a tab typed inside a string is a tab.
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, strict=False)
-
-
-def read_json(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+def read_json(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
     """Either suffix may hold either layout: exports are named carelessly."""
-    text = read_text(path, options.encoding)
-    values = []
-    position = 0
-    line = 1
-    while found := _NOT_WHITESPACE.search(text, position):
-        start = found.start()
-        line += text.count("\n", position, start)
-        value, position = _parse(path, text, start, line)
-        values.append((line, value))
-        line += text.count("\n", start, position)
-    if len(values) == 1 and (records := _records(values[0][1], options)) is not None:
-        return to_table(path, "item", enumerate(records, start=1))
-    return to_table(path, "line", values)
+    with open_text(path, options.encoding) as file:
+        if JsonCursor(path, file).peek() == "[":
+            yield to_table(path, "item", lambda: _array(path, file))
+        elif (records := _wrapped_array(path, file, options)) is not None:
+            yield to_table(path, "item", lambda: enumerate(records, start=1))
+        else:
+            yield to_table(path, "line", lambda: JsonCursor(path, file).values())
 
 
-def to_table(path: Path, unit: str, records: Iterable[tuple[int, object]]) -> Table:
-    rows = []
+def to_table(path: Path, unit: str, read: Callable[[], Records]) -> Table:
+    """`read` is called twice, since even the last record may bring a new column."""
+    place = f"{path}, {unit}"
+    columns = _columns(_rows(place, read()))
+    return Table(str(path), columns, _rows(place, read()))
+
+
+def _rows(place: str, records: Records) -> Iterator[Row]:
     for number, record in records:
-        where = f"{path}, {unit} {number}"
         if not isinstance(record, dict):
-            raise InvalidInput(
-                f'{where}: expected an object, such as {{"id": "d1", "text": "..."}}.'
-            )
-        rows.append(Row(where, _flat(record, _MAX_DEPTH)))
-    keys = dict.fromkeys(key for row in rows for key in row.cells)
-    filled = {key for row in rows for key, value in row.cells.items() if value is not None}
+            # Broken JSON often begins like a sound value, so a fault in the syntax is named first.
+            read_to_end(records)
+            raise _not_an_object(locate(place, number))
+        yield Row(place, number, _flat(record, _MAX_DEPTH))
+
+
+def _columns(rows: Iterator[Row]) -> list[str]:
+    filled: dict[str, bool] = {}
+    for row in rows:
+        for key, value in row.cells.items():
+            filled[key] = filled.get(key, False) or value is not None
     # A null in the place of an object is no column beside that object's fields.
-    hollow = {
-        key for key in keys.keys() - filled if any(other.startswith(f"{key}.") for other in keys)
-    }
-    return Table(str(path), [key for key in keys if key not in hollow], rows)
+    return [
+        key
+        for key in filled
+        if filled[key] or not any(other.startswith(f"{key}.") for other in filled)
+    ]
 
 
-def _parse(path: Path, text: str, start: int, line: int) -> tuple[object, int]:
-    try:
-        return _DECODER.raw_decode(text, start)
-    except json.JSONDecodeError as error:
-        # A record that is cut short is only noticed in the next one.
-        where = (
-            f"line {line}"
-            if text[start] == "{" and error.lineno == line + 1
-            else f"line {error.lineno}"
-        )
-        raise InvalidInput(f"{path}, {where}: not valid JSON ({error.msg}).") from None
-    except _RepeatedKey as error:
-        raise InvalidInput(f"{path}, line {line}: an object has the key {error} twice.") from None
-    except (RecursionError, ValueError):
-        raise InvalidInput(f"{path}, line {line}: JSON too deep, or a number too long.") from None
+def _array(path: Path, file: TextIO) -> Records:
+    cursor = JsonCursor(path, file)
+    cursor.peek()
+    line = cursor.line
+    yield from enumerate(cursor.items(), start=1)
+    if cursor.peek():
+        # With more values after it, the array is the first record of JSON Lines.
+        read_to_end(cursor.values())
+        raise _not_an_object(f"{path}, line {line}")
 
 
-def _records(value: object, options: ReadOptions) -> list[object] | None:
-    """An array, or the one array of objects in a wrapper such as {"reviews": [...]}."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else None
+def _wrapped_array(path: Path, file: TextIO, options: ReadOptions) -> list[object] | None:
+    """The one array of objects in a file that is a wrapper, such as {"reviews": [...]}."""
+    values = [value for _, value in islice(JsonCursor(path, file).values(), 2)]
+    if len(values) != 1 or not isinstance(values[0], dict):
+        return None
+    wrapper = values[0]
     names = options.text_fields or TEXT_NAMES
     if any(
         isinstance(item, str) and is_among(key, names)
-        for key, item in _flat(value, _MAX_DEPTH).items()
+        for key, item in _flat(wrapper, _MAX_DEPTH).items()
     ):
         return None
     lists = [
         item
-        for item in value.values()
+        for item in wrapper.values()
         if item and isinstance(item, list) and isinstance(item[0], dict)
     ]
     return lists[0] if len(lists) == 1 else None
+
+
+def _not_an_object(where: str) -> InvalidInput:
+    return InvalidInput(f'{where}: expected an object, such as {{"id": "d1", "text": "..."}}.')
 
 
 def _flat(record: dict[str, Any], depth: int) -> dict[str, Any]:

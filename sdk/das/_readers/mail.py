@@ -5,14 +5,16 @@ import email.policy
 import mailbox
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from email.message import EmailMessage
 from pathlib import Path
 
+from das._readers.files import read_bytes
 from das._readers.options import ReadOptions
 from das._readers.quotations import own_words
-from das._readers.table import Row, Table
-from das._readers.text import decode, read_bytes
+from das._readers.table import Row, Table, locate
+from das._readers.text import decode
 from das.errors import InvalidInput
 
 _COLUMNS = ("id", "text", "author", "subject", "thread", "date")
@@ -33,38 +35,41 @@ def looks_like_mbox(path: Path) -> bool:
         return file.readline(1000).startswith(b"From ") and bool(_HEADER.match(file.readline(1000)))
 
 
-def read_message(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
-    return _table(
-        path, [(str(path), read_bytes(path).removeprefix(b"\xef\xbb\xbf"))], options, skipped
-    )
+def read_message(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
+    data = read_bytes(path).removeprefix(b"\xef\xbb\xbf")
+    rows = _rows(str(path), [(0, data)], options, skipped)
+    yield Table(str(path), _COLUMNS, rows, fixed=True)
 
 
-def read_mbox(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+def read_mbox(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
     if path.stat().st_size and not looks_like_mbox(path):
         raise InvalidInput(
             f"{path}: not an mbox file, which starts with a `From ` line. If it is compressed, unpack it."
         )
     with closing(mailbox.mbox(path, create=False)) as box:
-        messages = [
-            (f"{path}, message {number}", re.sub(rb"(?m)^>(>*From )", rb"\1", box.get_bytes(key)))
-            for number, key in enumerate(box.keys(), start=1)
-        ]
-    return _table(path, messages, options, skipped)
+        messages = (
+            re.sub(rb"(?m)^>(>*From )", rb"\1", box.get_bytes(key)) for key in box.iterkeys()
+        )
+        rows = _rows(f"{path}, message", enumerate(messages, start=1), options, skipped)
+        yield Table(str(path), _COLUMNS, rows, fixed=True)
 
 
-def _table(
-    path: Path, messages: list[tuple[str, bytes]], options: ReadOptions, skipped: Counter[str]
-) -> Table:
-    rows = []
-    for where, data in messages:
+def _rows(
+    place: str, messages: Iterable[tuple[int, bytes]], options: ReadOptions, skipped: Counter[str]
+) -> Iterator[Row]:
+    wordless = 0
+    for number, data in messages:
         try:
-            rows.append(Row(where, _cells(where, data, options)))
+            cells = _cells(locate(place, number), data, options)
         except (IndexError, AttributeError, ValueError, RecursionError):
             # The library's header parsers raise these on malformed input.
             skipped["malformed mail"] += 1
-    own = [row for row in rows if row.cells["text"]]
-    skipped["mail without words of its sender"] += len(rows) - len(own)
-    return Table(str(path), _COLUMNS, own, fixed=True)
+            continue
+        if cells["text"]:
+            yield Row(place, number, cells)
+        else:
+            wordless += 1
+    skipped["mail without words of its sender"] += wordless
 
 
 def _cells(where: str, data: bytes, options: ReadOptions) -> dict[str, str]:

@@ -15,7 +15,8 @@ from das._readers.text import read_document
 from das._readers.workbooks import read_workbook
 from das.errors import InvalidInput
 
-Reader = Callable[[Path, ReadOptions, Counter[str]], Table]
+#: A reader yields one table, and keeps the file open while that table's rows are read.
+Reader = Callable[[Path, ReadOptions, Counter[str]], Iterator[Table]]
 
 _READERS: dict[str, Reader] = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
@@ -31,26 +32,23 @@ _TEXT_SUFFIXES = (".txt", ".md")
 def read_tables(
     paths: Sequence[Path], options: ReadOptions, skipped: Counter[str]
 ) -> Iterator[Table]:
-    try:
-        for path in paths:
-            path.stat()
-        # A text file's id is its path from the deepest folder that holds all of the input.
-        base = os.path.commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in paths])  # noqa: PTH100
-        for path in paths:
-            for file in _walk(path, skipped) if path.is_dir() else [path]:
-                if _suffix(file) in _TEXT_SUFFIXES:
-                    yield _text_file(file, os.path.relpath(file, base), options)
-                elif reader := _reader(file):
-                    yield reader(file, options, skipped)
-                elif file == path:
-                    known = ", ".join([*_READERS, *_TEXT_SUFFIXES])
-                    raise InvalidInput(
-                        f"{path}: the name does not tell its format. It must end in {known}."
-                    )
-                else:
-                    skipped["file of another kind"] += 1
-    except OSError as error:
-        raise InvalidInput(f"{error.filename}: {error.strerror}.") from None
+    for path in paths:
+        path.stat()
+    # A text file's id is its path from the deepest folder that holds all of the input.
+    base = os.path.commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in paths])  # noqa: PTH100
+    for path in paths:
+        for file in _walk(path, skipped) if path.is_dir() else [path]:
+            if _suffix(file) in _TEXT_SUFFIXES:
+                yield _text_file(file, os.path.relpath(file, base), options)
+            elif reader := _reader(file):
+                yield from reader(file, options, skipped)
+            elif file == path:
+                known = ", ".join([*_READERS, *_TEXT_SUFFIXES])
+                raise InvalidInput(
+                    f"{path}: the name does not tell its format. It must end in {known}."
+                )
+            else:
+                skipped["file of another kind"] += 1
 
 
 def _reader(file: Path) -> Reader | None:
@@ -65,7 +63,7 @@ def _text_file(file: Path, name: str, options: ReadOptions) -> Table:
     folder = name.partition("/")[0] if "/" in name else file.parent.resolve().name
     author = folder if options.author_from_folder else ""
     cells = {"id": name, "text": read_document(file, options.encoding), "author": author}
-    return Table(str(file), list(cells), [Row(str(file), cells)], fixed=True)
+    return Table(str(file), list(cells), [Row(str(file), 0, cells)], fixed=True)
 
 
 def _suffix(path: Path) -> str:

@@ -2,19 +2,21 @@
 
 import io
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
+from das._readers.files import read_bytes
 from das._readers.grid import Line, find_header, header_or_guess, to_table, width
 from das._readers.options import ReadOptions
 from das._readers.table import Table
-from das._readers.text import read_bytes
 from das.errors import InvalidInput
 
 
-def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Table:
+def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
     sheets = _sheets(path)
     if not sheets:
-        return Table(str(path), [], [])
+        yield Table(str(path), [], [])
+        return
     if options.sheet:
         names = [name for name in sheets if name.casefold() == options.sheet.casefold()]
     else:
@@ -26,9 +28,8 @@ def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Ta
         )
     lines = sheets[names[0]]
     skipped["other sheet"] += len(sheets) - 1
-    return to_table(
-        f"{path}, sheet {names[0]}", "row", lines, header_or_guess(lines, options), skipped
-    )
+    header = header_or_guess(lines, options)
+    yield to_table(f"{path}, sheet {names[0]}", "row", iter(lines), header, skipped)
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:
