@@ -7,7 +7,7 @@ import json
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from das import Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from das import Dataset
+    from das import CorpusStream, Dataset
 
 _PLAIN_PROGRESS_SECONDS = 15
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -78,9 +78,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def note_reading(dataset: "Dataset", noun: str = "document") -> None:
-    skipped = ", ".join(f"{number:,} ({reason})" for reason, number in dataset.skipped.items())
-    note(f"Read {count(len(dataset), noun)}." + (f" Skipped {skipped}." if skipped else ""))
+def note_reading(corpus: "Dataset | CorpusStream", noun: str = "document") -> None:
+    read = len(corpus) if isinstance(corpus, Sized) else corpus.count
+    skipped = ", ".join(f"{number:,} ({reason})" for reason, number in corpus.skipped.items())
+    note(f"Read {count(read, noun)}." + (f" Skipped {skipped}." if skipped else ""))
 
 
 @contextmanager
@@ -102,15 +103,18 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
     with bars.Progress(
         *columns, console=console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
     ) as display:
-        task = display.add_task("starting", total=None)
+        display.add_task("starting", total=None)
 
         def show(progress: Progress) -> None:
-            if (
-                progress.stage != display.tasks[0].description
-                or progress.done < display.tasks[0].completed
-            ):
-                display.reset(task, description=printable(progress.stage))
-            display.update(task, completed=progress.done, total=progress.total or None)
+            (task,) = display.tasks
+            stage = printable(progress.stage)
+            total = progress.total or None
+            if stage == task.description and progress.done >= task.completed:
+                display.update(task.id, completed=progress.done, total=total)
+            else:
+                # A task that is only reset keeps its total, and the next stage may have none.
+                display.remove_task(task.id)
+                display.add_task(stage, completed=progress.done, total=total)
 
         yield show
 
@@ -133,17 +137,13 @@ class _PlainProgress:
             self._first = progress
             self._began = now
         self._last = progress
-        if (
-            now - self._shown >= _PLAIN_PROGRESS_SECONDS
-            and now - self._began >= 2
-            and progress.total >= progress.done > self._first.done
-        ):
-            left = (
-                (now - self._began)
-                * (progress.total - progress.done)
-                / (progress.done - self._first.done)
-            )
-            note(
-                f"{progress.stage}: {progress.done:,} of {progress.total:,}, about {left:.0f} s left"
-            )
-            self._shown = now
+        elapsed = now - self._began
+        gained = progress.done - self._first.done
+        if now - self._shown < _PLAIN_PROGRESS_SECONDS or elapsed < 2 or gained <= 0:
+            return
+        line = f"{progress.stage}: {progress.done:,}"
+        if progress.total >= progress.done:
+            left = elapsed * (progress.total - progress.done) / gained
+            line += f" of {progress.total:,}, about {left:.0f} s left"
+        note(line)
+        self._shown = now

@@ -30,12 +30,13 @@ def index(
     """Add documents to a corpus, or replace them by id. Author labels are never stored."""
     check_corpus_name(corpus)
     with services.connect(embedding, preset=preset) as client:
-        dataset = das.read_corpus(*paths, options=reading.options(keep_field), labelled=False)
-        note_reading(dataset)
+        documents = das.stream_corpus(*paths, options=reading.options(keep_field))
         with progress_display() as show:
-            summary = client.index(corpus, dataset, replace=replace, on_progress=show)
+            summary = client.index(corpus, documents, replace=replace, on_progress=show)
+    note_reading(documents)
     if output == flags.Format.JSON:
-        print_json(asdict(summary) | {"skipped": summary.skipped + sum(dataset.skipped.values())})
+        skipped = summary.skipped + sum(documents.skipped.values())
+        print_json(asdict(summary) | {"skipped": skipped})
     else:
         say_summary(summary)
 
