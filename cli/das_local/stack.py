@@ -1,6 +1,5 @@
 """All four services in one process, joined as they would be in a cluster."""
 
-import tempfile
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from das_embedder.embedder import EmbedderSettings
 from das_judge.app import JudgeSettings, judge_service
 from das_judge.spec import JudgeSpec
 from das_local._loop import entered
+from das_local._sockets import socket_folder
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
 from das_serving.listening import Listening
@@ -43,8 +43,7 @@ async def all_services(
     """Yield the orchestrator's address: that of `listening`, or a private socket like the others'."""
     async with AsyncExitStack() as stack:
         enter = stack.enter_async_context
-        # Only its owner can enter this folder.
-        sockets = stack.enter_context(tempfile.TemporaryDirectory(prefix="das-"))
+        sockets = stack.enter_context(socket_folder())
         inner = [await enter(retriever_service(retriever)), await enter(embedder_service(embedder))]
         judge = await enter(judge_service(JudgeSettings(judges)))
         # Servers of their own, which stop last: a cancelled call still needs them to clean up.

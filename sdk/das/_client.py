@@ -83,6 +83,7 @@ class Client:
         """Add `documents` or replace them by id, and `remove` others: all of it, or nothing.
 
         With `replace`, the corpus starts from nothing. A `temporary` one is deleted once unused.
+        A call without any change rebuilds the corpus from its stored texts.
         """
         total = len(documents) if isinstance(documents, Sized) else 0
         # gRPC reads the requests in a thread of its own, and would swallow what they raise.
@@ -180,7 +181,8 @@ class Client:
         return decode(self._call(self._stub.GetCorpus, request).corpus, Corpus)
 
     def delete_corpus(self, name: str) -> None:
-        self._call(self._stub.DeleteCorpus, encode({"corpus": name}, pb.DeleteCorpusRequest))
+        request = encode({"corpus": name}, pb.DeleteCorpusRequest)
+        self._call(self._stub.DeleteCorpus, request, quick=False)
 
     def recover(
         self, *, names: Mapping[str, str] | None = None, discard: Sequence[str] = ()

@@ -177,6 +177,8 @@ class GenerationInfo:
     #: A hash of its style model, and how many of its texts that model was fitted on.
     style_model: str = ""
     fitted: int = 0
+    #: How many documents were added since its statistics were last fitted.
+    added_since_fit: int = 0
 
 
 @dataclass(frozen=True)

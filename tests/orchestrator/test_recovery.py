@@ -1,6 +1,7 @@
 """A catalog that is lost, outdated or another's deletes nothing, and can be rebuilt."""
 
 import json
+import shutil
 import uuid
 
 import pytest
@@ -69,6 +70,24 @@ def test_data_that_the_catalog_does_not_know_are_kept_and_reported_until_discard
         assert (stray / "notes").exists()
         assert not client.recover(discard=[stray.name]).unclaimed
     assert deployment.generations() == {generation}
+
+
+def test_a_store_from_an_older_backup_is_reported_and_its_corpus_comes_back(deployment, tmp_path):
+    with deployment.started() as client:
+        client.index("c", DOCUMENTS[:5])
+    (deployment.home / "retriever").rename(tmp_path / "backup")
+    with pytest.raises(SetupError, match="does not hold"), deployment.started():
+        pass
+    shutil.copytree(tmp_path / "backup", deployment.home / "retriever", dirs_exist_ok=True)
+    with deployment.started() as client:
+        client.index("c", DOCUMENTS[5:9])
+        client.index("later", DOCUMENTS[:3])
+    shutil.rmtree(deployment.home / "retriever")
+    (tmp_path / "backup").rename(deployment.home / "retriever")
+    with deployment.started() as client:
+        assert "has lost the corpus c" in " ".join(f.detail for f in client.diagnose() if not f.ok)
+        assert client.recover().lost == ("later",)
+        assert contents(client) == {"c": sorted(DOCUMENTS[:5], key=str)}
 
 
 def test_another_database_or_none_is_refused_by_a_replica_and_by_a_command(

@@ -8,8 +8,8 @@ import pytest
 
 from das.errors import NotFound
 from das_linking.sparse import Row, SparseRows
-from das_retriever.stores.base import Filter, Points
-from das_retriever.stores.edge import EdgeStore
+from das_retriever.stores.base import DOCUMENT_TAG, Filter, Points
+from das_retriever.stores.edge.store import EdgeStore
 from das_retriever.stores.memory import MemoryStore
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
@@ -17,6 +17,11 @@ pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 IDS = [str(uuid.UUID(int=number + 1)) for number in range(150)]
 MATRIX = np.random.default_rng(0).normal(size=(150, 12)).astype(np.float32)
 NAME = uuid.uuid4().hex
+BLOB = np.random.default_rng(0).bytes(1_000_000)
+
+
+def payload(n):
+    return {"n": n, "id": str(n), "text": "x\u2028y", "metadata": {}}
 
 
 def sparse(rows):
@@ -44,11 +49,12 @@ def store(request, tmp_path):
 @pytest.fixture
 def collection(store):
     created = store.create(NAME, 4)
-    payloads = [{"n": n, "text": "x"} for n in range(150)]
-    tags = [["all", f"mod{n % 3}"] for n in range(150)]
+    payloads = [payload(n) for n in range(150)]
+    tags = [[DOCUMENT_TAG, "all", f"mod{n % 3}"] for n in range(150)]
     created.add(Points(IDS, payloads, tags, sparse(MATRIX), MATRIX[:, :4]))
-    created.add(Points([str(uuid.UUID(int=999))], [{"n": -1}], [()]))
+    created.put("blob", BLOB)
     created.seal()
+    created.close()
     return store.open(NAME)
 
 
@@ -69,6 +75,7 @@ def test_search_returns_the_exact_best_dot_products(collection, dense):
         (Filter(only=[]), set()),
         (Filter(only=IDS[:7], no_tags=["mod0", "mod1"]), {2, 5}),
         (Filter(all_tags=["all", "mod1"]), set(range(1, 150, 3))),
+        (Filter(only=IDS[:7], any_tags=["mod0", "mod1", "other"]), {0, 1, 3, 4, 6}),
         (Filter(all_tags=["all"]), set(range(150))),
     ],
 )
@@ -84,6 +91,17 @@ def test_stored_values_come_back(collection):
     assert record.dense == pytest.approx(MATRIX[5, :4])
 
 
+def test_blobs_documents_and_the_marker_come_back(store, collection):
+    assert (store.blob(NAME, "blob"), store.blob(NAME, "other")) == (BLOB, None)
+    documents = {int(record.payload["id"]): record for record in store.documents(NAME)}
+    assert documents.keys() == set(range(150))
+    assert documents[5].payload == {"id": "5", "text": "x\u2028y", "metadata": {}}
+    assert documents[5].dense == pytest.approx(MATRIX[5, :4])
+    for marker in (b"first", b"second"):
+        store.write_marker(marker)
+        assert store.read_marker() == marker
+
+
 def test_a_dropped_collection_is_gone(store, collection):
     assert NAME in store.names()
     store.drop(NAME)
@@ -93,21 +111,28 @@ def test_a_dropped_collection_is_gone(store, collection):
 
 
 def test_a_large_edge_collection_is_built_in_parts_and_answers_as_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("das_retriever.stores.edge._SEGMENT_VALUES", 1_500_000)
+    monkeypatch.setattr("das_retriever.stores.edge.writer._SEGMENT_VALUES", 1_500_000)
     matrix = np.random.default_rng(1).normal(size=(3300, 1500)).astype(np.float32)
     ids = [str(uuid.UUID(int=number + 1)) for number in range(len(matrix))]
     store = EdgeStore(tmp_path)
     created = store.create(NAME, 0)
     for start in range(0, len(matrix), 100):
         batch = range(start, start + 100)
-        payloads = [{"n": n} for n in batch]
+        payloads = [payload(n) for n in batch]
         tags = [[f"mod{n % 3}"] for n in batch]
         created.add(Points([ids[n] for n in batch], payloads, tags, sparse(matrix[batch])))
     created.seal()
-    store.close()
-    assert len(list((tmp_path / NAME / "segments").iterdir())) >= 4
+    created.close()
+    # Indexed segments keep their vectors in the index alone.
+    on_disk = sum(path.stat().st_blocks * 512 for path in tmp_path.rglob("*"))
+    assert on_disk < 1.5 * matrix.nbytes
+    assert len(list((tmp_path / NAME / "index" / "segments").iterdir())) >= 4
 
     reopened = store.open(NAME)
+    for few in (3, 150, 1000):
+        (found,) = reopened.search(sparse(matrix[:1]), [Filter(only=ids[:few])], 50, ["n"])
+        products = sorted(matrix[:few] @ matrix[0], reverse=True)[:50]
+        assert [record.score for record in found] == pytest.approx(products, abs=0.01)
     wanted = Filter(no_tags=["mod0"])
     (found,) = reopened.search(sparse(matrix[:1]), [wanted], 50, ["n"])
     expected = [n for n in np.argsort(-(matrix @ matrix[0])) if n % 3]

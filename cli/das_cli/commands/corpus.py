@@ -66,8 +66,8 @@ def delete(
 ) -> None:
     """Delete a corpus with all of its text."""
     with services.connect() as client:
-        documents = client.corpus(name).contents.documents
         if sys.stdin.isatty() and not yes:
+            documents = client.corpus(name).contents.documents
             typer.confirm(f"Delete {name}, with its {documents:,} documents?", abort=True)
         client.delete_corpus(name)
     say(f"Deleted {name}.")
@@ -82,14 +82,14 @@ def remove(
     ],
     services: flags.Services,
 ) -> None:
-    """Remove documents from a corpus, with all of their text."""
+    """Erase documents from a corpus and from the results of its jobs. Waiting jobs end."""
     _change(name, ids, services)
 
 
 @app.command()
 @grouped
 def rebuild(name: Name, services: flags.Services) -> None:
-    """Make a corpus's style features anew from its stored texts, as an upgrade may ask."""
+    """Index a corpus anew from its stored texts: to mend damage, to upgrade, or to refit it."""
     _change(name, [], services)
 
 
@@ -127,6 +127,7 @@ def _facts(corpus: das.Corpus) -> dict[str, str]:
     return {
         "Name": corpus.name,
         "Documents": f"{contents.documents:,}",
+        "Added since the last fit": f"{contents.added_since_fit:,}",
         "Duplicates": f"{contents.duplicates:,}",
         "Very short": f"{contents.short:,}",
         "Metadata": ", ".join(contents.metadata_fields) or "none",

@@ -380,6 +380,7 @@ class GenerationInfo(_message.Message):
     METADATA_FIELDS_FIELD_NUMBER: _builtins.int
     STYLE_MODEL_FIELD_NUMBER: _builtins.int
     FITTED_FIELD_NUMBER: _builtins.int
+    ADDED_SINCE_FIT_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Version of the stored format."""
     documents: _builtins.int
@@ -392,6 +393,8 @@ class GenerationInfo(_message.Message):
     """A hash of its style model. Empty without one."""
     fitted: _builtins.int
     """How many of its distinct texts that model was fitted on."""
+    added_since_fit: _builtins.int
+    """How many of its documents were added since its statistics were last fitted."""
     @_builtins.property
     def recipe(self) -> Global___Recipe:
         """What made its embeddings."""
@@ -411,10 +414,11 @@ class GenerationInfo(_message.Message):
         metadata_fields: _abc.Iterable[_builtins.str] | None = ...,
         style_model: _builtins.str = ...,
         fitted: _builtins.int = ...,
+        added_since_fit: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["documents", b"documents", "duplicates", b"duplicates", "fitted", b"fitted", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short", "style_model", b"style_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_since_fit", b"added_since_fit", "documents", b"documents", "duplicates", b"duplicates", "fitted", b"fitted", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short", "style_model", b"style_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -227,7 +227,9 @@ class IndexRequest(_message.Message):
 
     @_builtins.property
     def remove(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Ids of stored documents to remove."""
+        """Ids of documents to erase: from the store, and from jobs and their results. One that was
+        removed before is passed over, and any other unknown one is an error.
+        """
 
     def __init__(
         self,

@@ -135,6 +135,7 @@ class OrchestratorServicer:
 
     def Index(self, request_iterator, context):
         """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
+        Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -36,7 +36,9 @@ class OrchestratorStub:
     Info: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.OrchestratorInfoRequest, _orchestrator_pb2.OrchestratorInfoResponse]
     """Describes the deployment: its encoder, judges and limits."""
     Index: _grpc.StreamStreamMultiCallable[_orchestrator_pb2.IndexRequest, _orchestrator_pb2.IndexResponse]
-    """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds."""
+    """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
+    Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+    """
     Search: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.SearchRequest, _orchestrator_pb2.SearchResponse]
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
     Estimate: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRequest, _orchestrator_pb2.EstimateResponse]
@@ -76,7 +78,9 @@ class OrchestratorAsyncStub(OrchestratorStub):
     Info: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.OrchestratorInfoRequest, _orchestrator_pb2.OrchestratorInfoResponse]  # type: ignore[assignment]
     """Describes the deployment: its encoder, judges and limits."""
     Index: _aio.StreamStreamMultiCallable[_orchestrator_pb2.IndexRequest, _orchestrator_pb2.IndexResponse]  # type: ignore[assignment]
-    """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds."""
+    """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
+    Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+    """
     Search: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.SearchRequest, _orchestrator_pb2.SearchResponse]  # type: ignore[assignment]
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
     Estimate: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRequest, _orchestrator_pb2.EstimateResponse]  # type: ignore[assignment]
@@ -125,7 +129,9 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         request_iterator: _MaybeAsyncIterator[_orchestrator_pb2.IndexRequest],
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.IndexResponse], _abc.AsyncIterator[_orchestrator_pb2.IndexResponse]]:
-        """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds."""
+        """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
+        Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+        """
 
     @_abc_1.abstractmethod
     def Search(

@@ -46,22 +46,26 @@ class RetrieverInfoResponse(_message.Message):
     VERSION_FIELD_NUMBER: _builtins.int
     STORE_FIELD_NUMBER: _builtins.int
     FORMAT_VERSION_FIELD_NUMBER: _builtins.int
+    STYLE_MODEL_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """The release of DAS."""
     store: _builtins.str
     """Where it keeps generations: "edge" or "server"."""
     format_version: _builtins.int
     """Version of the format that it writes."""
+    style_model: _builtins.str
+    """A hash of the style model that it gives new generations. Empty without one."""
     def __init__(
         self,
         *,
         version: _builtins.str = ...,
         store: _builtins.str = ...,
         format_version: _builtins.int = ...,
+        style_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format_version", b"format_version", "store", b"store", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["format_version", b"format_version", "store", b"store", "style_model", b"style_model", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -109,6 +113,9 @@ class BuildRequest(_message.Message):
     LAST_FIELD_NUMBER: _builtins.int
     TEMPORARY_FIELD_NUMBER: _builtins.int
     FOLLOWS_FIELD_NUMBER: _builtins.int
+    EXTENDS_FIELD_NUMBER: _builtins.int
+    CORPUS_FIELD_NUMBER: _builtins.int
+    SEQUENCE_FIELD_NUMBER: _builtins.int
     generation: _builtins.str
     """The generation's name: 32 hexadecimal digits, the same in every batch."""
     last: _builtins.bool
@@ -117,6 +124,14 @@ class BuildRequest(_message.Message):
     """Whether the generation is for one run, so that it need not outlive the retriever."""
     follows: _builtins.str
     """The generation that this one follows. Its style model carries over, unless the retriever has one."""
+    extends: _builtins.str
+    """The generation to which the documents are an addition. None of them may have an id that it
+    holds. This and the fields after it are read from the last batch, as `follows` is.
+    """
+    corpus: _builtins.str
+    """The corpus that it is built for, which it keeps for a recovery."""
+    sequence: _builtins.int
+    """Its place among that corpus's generations: a later one has a higher number."""
     @_builtins.property
     def recipe(self) -> _common_pb2.Recipe:
         """What made this batch's embeddings. It must be the same in every batch."""
@@ -134,10 +149,13 @@ class BuildRequest(_message.Message):
         last: _builtins.bool = ...,
         temporary: _builtins.bool = ...,
         follows: _builtins.str = ...,
+        extends: _builtins.str = ...,
+        corpus: _builtins.str = ...,
+        sequence: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entries", b"entries", "follows", b"follows", "generation", b"generation", "last", b"last", "recipe", b"recipe", "temporary", b"temporary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "entries", b"entries", "extends", b"extends", "follows", b"follows", "generation", b"generation", "last", b"last", "recipe", b"recipe", "sequence", b"sequence", "temporary", b"temporary"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -460,6 +478,7 @@ class FetchRequest(_message.Message):
     GENERATION_FIELD_NUMBER: _builtins.int
     ONLY_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     generation: _builtins.str
     """The generation to read."""
     @_builtins.property
@@ -470,16 +489,23 @@ class FetchRequest(_message.Message):
     def metadata(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Only documents that have all of these metadata values."""
 
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """When given, the fields above are passed over. Instead it returns the documents that each of
+        these generations was built from, without those of one that it extends. It outlives a damaged index.
+        """
+
     def __init__(
         self,
         *,
         generation: _builtins.str = ...,
         only: _common_pb2.IdSet | None = ...,
         metadata: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        parts: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["only", b"only"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["generation", b"generation", "metadata", b"metadata", "only", b"only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["generation", b"generation", "metadata", b"metadata", "only", b"only", "parts", b"parts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -694,7 +720,7 @@ class DescribeResponse(_message.Message):
     corpus: _builtins.str
     """The corpus that it was built for. Empty in format 1."""
     sequence: _builtins.int
-    """The catalog's sequence as its build began. Of a corpus's generations, the latest has the highest."""
+    """Its place among that corpus's generations: a later one has a higher number."""
     created_unix_seconds: _builtins.float
     """When it was built, in seconds since 1970. Zero in format 1."""
     temporary: _builtins.bool

@@ -28,8 +28,8 @@ if _version_not_supported:
 class RetrieverStub:
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     def __init__(self, channel):
@@ -88,8 +88,8 @@ class RetrieverStub:
 class RetrieverServicer:
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     def Info(self, request, context):
@@ -135,7 +135,7 @@ class RetrieverServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Drop(self, request, context):
-        """Deletes a generation whole. Deleting one that is gone succeeds.
+        """Deletes a generation whole, which breaks any that extends it. Deleting one that is gone succeeds.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -214,8 +214,8 @@ def add_RetrieverServicer_to_server(servicer, server):
 class Retriever:
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     @staticmethod

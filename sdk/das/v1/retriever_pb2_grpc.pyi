@@ -29,8 +29,8 @@ GRPC_VERSION: str
 class RetrieverStub:
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     @_typing.overload
@@ -50,7 +50,7 @@ class RetrieverStub:
     ListGenerations: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.ListGenerationsRequest, _retriever_pb2.ListGenerationsResponse]
     """Lists generations, finished or not."""
     Drop: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DropRequest, _retriever_pb2.DropResponse]
-    """Deletes a generation whole. Deleting one that is gone succeeds."""
+    """Deletes a generation whole, which breaks any that extends it. Deleting one that is gone succeeds."""
     Mark: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.MarkRequest, _retriever_pb2.MarkResponse]
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]
@@ -60,8 +60,8 @@ class RetrieverStub:
 class RetrieverAsyncStub(RetrieverStub):
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -78,7 +78,7 @@ class RetrieverAsyncStub(RetrieverStub):
     ListGenerations: _aio.UnaryUnaryMultiCallable[_retriever_pb2.ListGenerationsRequest, _retriever_pb2.ListGenerationsResponse]  # type: ignore[assignment]
     """Lists generations, finished or not."""
     Drop: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DropRequest, _retriever_pb2.DropResponse]  # type: ignore[assignment]
-    """Deletes a generation whole. Deleting one that is gone succeeds."""
+    """Deletes a generation whole, which breaks any that extends it. Deleting one that is gone succeeds."""
     Mark: _aio.UnaryUnaryMultiCallable[_retriever_pb2.MarkRequest, _retriever_pb2.MarkResponse]  # type: ignore[assignment]
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]  # type: ignore[assignment]
@@ -87,8 +87,8 @@ class RetrieverAsyncStub(RetrieverStub):
 class RetrieverServicer(metaclass=_abc_1.ABCMeta):
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
 
-    A generation is one state of a corpus. It never changes, since one new document changes
-    every weight.
+    A generation is one state of a corpus, and never changes. It has statistics of its own, or it
+    extends an earlier generation: it then shares that one's statistics and documents, and adds more.
     """
 
     @_abc_1.abstractmethod
@@ -145,7 +145,7 @@ class RetrieverServicer(metaclass=_abc_1.ABCMeta):
         request: _retriever_pb2.DropRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_retriever_pb2.DropResponse, _abc.Awaitable[_retriever_pb2.DropResponse]]:
-        """Deletes a generation whole. Deleting one that is gone succeeds."""
+        """Deletes a generation whole, which breaks any that extends it. Deleting one that is gone succeeds."""
 
     @_abc_1.abstractmethod
     def Mark(

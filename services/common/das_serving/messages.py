@@ -48,6 +48,17 @@ class BuildBatch:
     last: bool = False
     temporary: bool = False
     follows: str = ""
+    extends: str = ""
+    corpus: str = ""
+    sequence: int = 0
+
+
+@dataclass(frozen=True)
+class RetrieverInfo:
+    """What a retriever gives the generations that it builds."""
+
+    format_version: int
+    style_model: str
 
 
 @dataclass(frozen=True)
@@ -120,6 +131,7 @@ class FetchRequest:
     generation: str
     only: Sequence[str] | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
+    parts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,9 @@ def encode_build(batch: BuildBatch) -> retriever_pb2.BuildRequest:
         last=batch.last,
         temporary=batch.temporary,
         follows=batch.follows,
+        extends=batch.extends,
+        corpus=batch.corpus,
+        sequence=batch.sequence,
     )
 
 
@@ -104,6 +107,9 @@ def decode_build(message: retriever_pb2.BuildRequest) -> BuildBatch:
         last=message.last,
         temporary=message.temporary,
         follows=message.follows,
+        extends=message.extends,
+        corpus=message.corpus,
+        sequence=message.sequence,
     )
 
 

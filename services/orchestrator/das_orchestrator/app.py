@@ -22,6 +22,7 @@ from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.generations import PIN_SECONDS, Generations
 from das_orchestrator.sql.job_table import JobTable
+from das_orchestrator.sql.writers import Writers
 from das_orchestrator.workers import Workers
 from das_serving.folders import claimed
 from das_serving.interceptor import to_safe_error
@@ -49,7 +50,7 @@ class OrchestratorSettings:
     verdict_days: float = 30.0
     job_days: float = 7.0
     job_workers: int = 4
-    #: How long a dead replica's job waits for another.
+    #: How long a dead replica's job waits for another, and its turn at a corpus lasts.
     lease_seconds: float = 30.0
     #: Whether it takes up waiting jobs by itself, and not only once a job is submitted or watched.
     standing: bool = False
@@ -58,6 +59,7 @@ class OrchestratorSettings:
 
 
 _DAY = 86_400
+_SWEEP_SECONDS = 5.0
 _LIGHT = (
     "Info",
     "ListCorpora",
@@ -110,7 +112,8 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         pairing = Pairing(catalog, records, retriever)
         if not settings.recovering:
             await pairing.check_at_start()
-        corpora = Corpora(catalog, records, pairing, table, retriever)
+        writers = Writers(database, settings.lease_seconds)
+        corpora = Corpora(catalog, records, writers, pairing, table, retriever)
         searcher = Searcher(corpora, embedder, retriever, judge, cache)
         workers = Workers(
             table,
@@ -127,13 +130,15 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
 
         if database.is_sqlite:
             await table.forget_leases()
+            await writers.forget_leases()
             await table.purge()
             await cache.purge()
             await records.forget_work_in_progress()
             if not settings.recovering:
                 await _attempt(corpora.sweep)
-        for chore in (corpora.renew_pins, corpora.sweep, cache.purge, table.purge):
+        for chore in (corpora.renew_pins, cache.purge, table.purge):
             stack.callback(asyncio.create_task(_repeat(chore, PIN_SECONDS / 10)).cancel)
+        stack.callback(asyncio.create_task(_repeat(corpora.sweep, _SWEEP_SECONDS)).cancel)
         if settings.standing:
             workers.wake()
         yield Service(

@@ -1,19 +1,25 @@
 """Which generation a corpus name means, and the deletion of those that are finished with."""
 
 import asyncio
+import time
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from functools import partial
 
-from das import Corpus
-from das.errors import DasError, NotFound
+from das import Corpus, Progress
+from das.errors import DasError, DeadlineExceeded, NotFound, Unavailable
 from das.limits import check_corpus_name
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.pairing import Pairing
 from das_orchestrator.sql.catalog import Catalog
-from das_orchestrator.sql.generations import Generations
+from das_orchestrator.sql.generations import Generations, Part
 from das_orchestrator.sql.job_table import JobTable
+from das_orchestrator.sql.writers import Writers
+from das_serving.events import Emit
 from das_serving.logs import log
+
+_ERASE_POLL_SECONDS = 0.1
 
 
 class Corpora:
@@ -23,19 +29,24 @@ class Corpora:
         self,
         catalog: Catalog,
         records: Generations,
+        writers: Writers,
         pairing: Pairing,
         jobs: JobTable,
         retriever: RetrieverGateway,
     ) -> None:
         self.jobs = jobs
         self.catalog = catalog
-        self.records = records
         self.pairing = pairing
+        self._records = records
+        self._writers = writers
         self._retriever = retriever
         self._pins: set[str] = set()
 
     async def get(self, name: str) -> Corpus:
-        return _existing(name, await self.find(name))
+        corpus = await self.find(name)
+        if corpus is None:
+            raise NotFound(f"There is no corpus named {name}. Make it with `das index`.")
+        return corpus
 
     async def find(self, name: str) -> Corpus | None:
         check_corpus_name(name)
@@ -46,75 +57,101 @@ class Corpora:
         await self.pairing.check_once()
         return await self.catalog.lasting()
 
-    @asynccontextmanager
-    async def pinned(self, name: str) -> AsyncIterator[Corpus]:
-        async with self.pinned_if_any(name) as corpus:
-            yield _existing(name, corpus)
+    async def parts(self, corpus: Corpus) -> list[Part]:
+        return await self._records.parts(corpus)
 
     @asynccontextmanager
-    async def pinned_if_any(self, name: str) -> AsyncIterator[Corpus | None]:
-        """The corpus as it is now. That generation stays until the block ends."""
-        while corpus := await self.find(name):
-            async with self._holding(corpus.generation):
+    async def pinned(self, name: str) -> AsyncIterator[Corpus]:
+        """The corpus as it is now. That generation stays until the block ends, unless it is erased."""
+        while True:
+            corpus = await self.get(name)
+            async with self._pin() as pin:
+                # A full disk must not stop a search. Without its pin, it can only be cut short.
+                with suppress(Unavailable):
+                    await self._records.pin(pin, corpus.generation)
                 # Had the name moved on before the pin landed, the generation might be gone.
                 if await self.catalog.find(name) == corpus:
                     yield corpus
                     return
-        yield None
 
     @asynccontextmanager
-    async def building(self, corpus: str) -> AsyncIterator[str]:
-        """A new generation. It is deleted after the block, unless a name means it by then."""
-        await self.pairing.check()
+    async def writing(self, name: str, emit: Emit[Progress]) -> AsyncIterator[str]:
+        """Wait for the corpus's turn, and yield a new generation.
+
+        That generation is deleted after the block, unless the name means it by then.
+        """
+        check_corpus_name(name)
         generation = uuid.uuid4().hex
-        async with self._holding(generation):
-            await self.records.begin(generation, corpus)
+        on_wait = partial(emit, Progress("waiting for another change to the corpus", 0))
+        async with self._pin() as pin, self._writers.turn(name, on_wait):
+            await self.pairing.check()
+            await self._records.pin(pin, generation)
+            await self._records.begin(generation, name)
             yield generation
+            # The change has been made. The store learns of it now, or before anything is deleted.
+            with suppress(DasError):
+                await self.pairing.check(patient=False)
 
     async def delete(self, name: str) -> None:
-        await self.get(name)
-        await self.catalog.delete(name)
-        await self.jobs.delete_of_corpus(name, quoting_only=False)
-        await self.sweep()
+        if not await self._erasure_deadline(name):
+            await self.get(name)
+        async with self._writers.turn(name, partial(asyncio.sleep, 0)):
+            await self.catalog.delete(name)
+        await self.erase(name)
+
+    async def erase(self, name: str) -> None:
+        """Return once the store holds nothing that was removed from this corpus."""
+        while deadline := await self._erasure_deadline(name):
+            is_last_try = time.time() > deadline
+            try:
+                await self.sweep(patient=True)
+            except (Unavailable, DeadlineExceeded):
+                raise Unavailable(
+                    f"No search finds what was deleted from {name} any more, but its text is still "
+                    "stored, since the retriever cannot be reached. The deletion finishes by itself "
+                    "when the retriever is back."
+                ) from None
+            if is_last_try or not await self._erasure_deadline(name):
+                return
+            await asyncio.sleep(_ERASE_POLL_SECONDS)
 
     async def renew_pins(self) -> None:
-        await self.records.renew(list(self._pins))
+        await self._records.renew(list(self._pins))
 
-    async def sweep(self) -> None:
+    async def sweep(self, *, patient: bool = False) -> None:
         """Delete the generations that the catalog has recorded as finished with, and no other."""
         await self.renew_pins()
-        finished = await self.records.finish_unneeded()
+        finished = await self._records.finish_unneeded()
         if not finished:
             return
-        stored = await self.pairing.check(patient=False)
+        stored = await self.pairing.check(patient=patient)
         corpora = await self.catalog.lasting()
         lost = {corpus.name for corpus in corpora if corpus.generation not in stored.generations}
         for record in finished:
             # After a store was restored, an earlier generation may be all that is left of a corpus.
             if record.corpus not in lost or record.erase_after:
                 await self._retriever.drop(record.id)
-                await self.records.forget(record.id)
+                await self._records.forget(record.id)
+
+    async def _erasure_deadline(self, name: str) -> float:
+        """When the last pin on removed text stops counting, or zero if no such text is stored."""
+        records = (await self._records.all()).values()
+        return max((one.erase_after or 0 for one in records if one.corpus == name), default=0)
 
     @asynccontextmanager
-    async def _holding(self, generation: str) -> AsyncIterator[None]:
+    async def _pin(self) -> AsyncIterator[str]:
+        """The id for a pin, which is renewed until the block ends."""
         pin = uuid.uuid4().hex
         self._pins.add(pin)
         try:
-            await self.records.pin(pin, generation)
-            yield
+            yield pin
         finally:
             self._pins.discard(pin)
             await asyncio.shield(self._release(pin))
 
     async def _release(self, pin: str) -> None:
         try:
-            await self.records.unpin(pin)
+            await self._records.unpin(pin)
             await self.sweep()
         except DasError as error:
             log.info("generation left for the next sweep", status=error.status)
-
-
-def _existing(name: str, corpus: Corpus | None) -> Corpus:
-    if corpus is None:
-        raise NotFound(f"There is no corpus named {name}. Make it with `das index`.")
-    return corpus

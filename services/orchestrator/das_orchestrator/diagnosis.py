@@ -1,11 +1,11 @@
 """Tries each part of a deployment with a real call."""
 
 import asyncio
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
 
-from das import Finding, JudgeInfo
-from das.errors import JudgeFailed, SetupError, Unavailable
+from das import Corpus, Finding, JudgeInfo
+from das.errors import JudgeFailed, NotFound, SetupError, Unavailable
 from das_orchestrator.gateways import JudgeGateway
 from das_orchestrator.pairing import describe_unknown
 from das_orchestrator.recipes import check_recipe
@@ -73,17 +73,34 @@ class Diagnosis:
         return "none"
 
     async def _corpora(self) -> str:
-        corpora = await self.searcher.corpora.catalog.lasting()
-        stored = (await self.searcher.retriever.inventory()).generations
+        """It reads every stored byte."""
+        corpora = await self.searcher.corpora.lasting()
+        stored = await self.searcher.retriever.inventory()
         recipe = (await self.searcher.embedder.embed(_TEXTS)).recipe
+        faults = []
         for corpus in corpora:
-            if corpus.generation not in stored:
-                raise SetupError(
-                    f"The retriever has lost the corpus {corpus.name}. "
-                    "Restore its storage, or run `das corpus recover` to go on from what is left."
-                )
-            check_recipe(corpus, recipe)
-        return f"{len(corpora)}, all stored and current"
+            try:
+                await self._verify(corpus, stored.generations)
+                check_recipe(corpus, recipe)
+            except (SetupError, NotFound) as fault:
+                faults.append(str(fault))
+        if faults:
+            raise SetupError(" ".join(faults))
+        detail = f"{len(corpora)}, all stored, whole and current"
+        if old := [corpus.name for corpus in corpora if corpus.contents.format_version == 1]:
+            detail += (
+                f". Format 1 kept no checksums, so earlier damage to {', '.join(old)} could go "
+                "unseen: `das corpus rebuild` rules that out"
+            )
+        return detail
+
+    async def _verify(self, corpus: Corpus, stored: Sequence[str]) -> None:
+        if any(part.generation not in stored for part in await self.searcher.corpora.parts(corpus)):
+            raise SetupError(
+                f"The retriever has lost the corpus {corpus.name}. "
+                "Restore its storage, or run `das corpus recover` to go on from what is left."
+            )
+        await self.searcher.retriever.describe(corpus.generation, verify=True)
 
     async def _judges(self) -> str:
         await self.peers["judge"].is_ready()

@@ -29,6 +29,9 @@ class EmbedderGateway:
         info = await self._peer.call(self._stub.Info, embedder_pb2.EmbedderInfoRequest())
         return str(info.encoder)
 
+    async def feature_version(self) -> int:
+        return (await self.embed([])).recipe.feature_version
+
     async def embed(self, texts: Sequence[str], encoder: str = "") -> messages.Embedded:
         responses = []
         for batch in list(message_batches(texts, len)) or [[]]:
@@ -47,6 +50,10 @@ class RetrieverGateway:
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
         self._stub = RetrieverStub(peer.channel)
+
+    async def info(self) -> messages.RetrieverInfo:
+        info = await self._peer.call(self._stub.Info, retriever_pb2.RetrieverInfoRequest())
+        return decode(info, messages.RetrieverInfo)
 
     async def build(
         self, batches: AsyncIterator[messages.BuildBatch], emit: Emit[Progress]

@@ -6,29 +6,15 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from das import Corpus, Document, IndexSummary, Progress, Recipe
+from das import Corpus, IndexSummary, Progress, Recipe
 from das.errors import InvalidInput, NotFound, SetupError
-from das.limits import MAX_CORPUS_DOCUMENTS, check_document
-from das.transport.batching import document_size, message_batches
-from das_linking.digests import digest
 from das_orchestrator.corpora import Corpora
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
-from das_orchestrator.overlap import overlapped
-from das_orchestrator.recipes import check_encoder
+from das_orchestrator.growth import parts_to_keep
+from das_orchestrator.sql.generations import Part
+from das_orchestrator.upload import Changes, Upload, check_corpus_size
 from das_serving.events import Emit
 from das_serving.messages import BuildBatch, Entries, FetchRequest
-
-
-@dataclass(frozen=True)
-class Changes:
-    """A batch of changes to a corpus. It mirrors IndexRequest."""
-
-    corpus: str
-    documents: Sequence[Document]
-    remove: Sequence[str]
-    replace: bool
-    temporary: bool
-    last: bool
 
 
 @dataclass(frozen=True)
@@ -42,152 +28,155 @@ class Indexer:
     async def index(
         self, first: Changes, rest: AsyncIterator[Changes], emit: Emit[Progress]
     ) -> IndexSummary:
-        async with (
-            self.corpora.pinned_if_any(first.corpus) as before,
-            self.corpora.building(first.corpus) as generation,
-        ):
+        async with self.corpora.writing(first.corpus, emit) as generation:
+            before = await self.corpora.find(first.corpus)
             base = None if first.replace else before
             encoder = _encoder_for(base, await self.embedder.encoder())
-            upload = _Upload(self, base, encoder, emit)
-            async with aclosing(upload.batches(generation, first, rest)) as batches:
-                contents = await self.retriever.build(batches, emit)
-            corpus = Corpus(first.corpus, generation, contents, time.time())
-            await self.corpora.catalog.switch(before, corpus, temporary=first.temporary)
-        if first.replace or upload.replaced or upload.removed:
-            # Their excerpts could hold the text that has just been taken out.
-            await self.corpora.jobs.delete_of_corpus(first.corpus, quoting_only=True)
-        await self.corpora.pairing.check()
-        await self.corpora.sweep()
+            upload = Upload(self.embedder, self.retriever, base, encoder)
+            build = _Build(self, generation, base, upload, emit)
+            corpus = before
+            async with aclosing(build.batches(first, rest)) as batches:
+                if opening := await anext(batches, None):
+                    contents = await self.retriever.build(_chained(opening, batches), emit)
+                    corpus = Corpus(first.corpus, generation, contents, time.time())
+                    await self.corpora.catalog.switch(
+                        before,
+                        corpus,
+                        extends=build.extends,
+                        removed=build.removed,
+                        temporary=first.temporary,
+                    )
+            if first.replace or upload.changed:
+                # Their excerpts could hold the text that has just been replaced.
+                await self.corpora.jobs.delete_quoting(first.corpus)
+        if upload.to_remove:
+            await self.corpora.erase(first.corpus)
+        assert corpus
         return IndexSummary(
             corpus=corpus,
-            added=len(upload.digests) - upload.replaced,
-            replaced=upload.replaced,
-            removed=upload.removed,
+            added=upload.added,
+            replaced=upload.unchanged + len(upload.changed),
+            removed=len(build.removed),
             skipped=upload.skipped,
         )
 
 
-class _Upload:
-    """The entries of the next generation: the new documents, then the stored ones that stay."""
+class _Build:
+    """The entries of the next generation: the new documents, then those of the parts that it rewrites."""
 
     def __init__(
-        self, indexer: Indexer, base: Corpus | None, encoder: str, emit: Emit[Progress]
+        self,
+        indexer: Indexer,
+        generation: str,
+        base: Corpus | None,
+        upload: Upload,
+        emit: Emit[Progress],
     ) -> None:
-        self._indexer = indexer
+        self._corpora = indexer.corpora
+        self._embedder = indexer.embedder
+        self._retriever = indexer.retriever
+        self._generation = generation
         self._base = base
-        self._encoder = encoder
+        self._upload = upload
         self._emit = emit
-        self._to_remove: set[str] = set()
-        self._total = 0
-        self.digests: dict[str, str] = {}
-        self.replaced = 0
-        self.removed = 0
-        self.skipped = 0
+        #: Known once the upload has ended: the generation that stays as it is, and the ids that go.
+        self.extends = ""
+        self.removed: set[str] = set()
 
     async def batches(
-        self, generation: str, first: Changes, rest: AsyncIterator[Changes]
+        self, first: Changes, rest: AsyncIterator[Changes]
     ) -> AsyncGenerator[BuildBatch, None]:
-        batch = partial(
-            BuildBatch,
-            generation,
-            temporary=first.temporary,
-            follows=self._base.generation if self._base else "",
-        )
+        """Nothing at all where the corpus stays as it is."""
+        batch = partial(BuildBatch, self._generation, temporary=first.temporary)
         recipe = None
-        async with aclosing(overlapped(self._embed, self._new(first, rest))) as embedded:
-            async for recipe, entries in embedded:
+        async with aclosing(self._upload.entries(first, rest, self._emit)) as uploaded:
+            async for recipe, entries in uploaded:
                 yield batch(recipe, entries)
-                await self._emit(Progress("embedding", len(self.digests) + self.skipped))
-        async for recipe, entries in self._kept():
-            yield batch(recipe, entries)
-        if self._to_remove:
-            raise NotFound(
-                f"The corpus has no document {min(self._to_remove)!r}. Nothing was removed."
-            )
-        if recipe is None:
-            cause = (
-                "That would leave no document. Delete the corpus instead."
-                if self._base
-                else "There is no text to index."
-            )
-            raise InvalidInput(cause)
-        yield batch(recipe, last=True)
+        await self._find_removed(first.corpus)
 
-    async def _new(
-        self, changes: Changes, rest: AsyncIterator[Changes]
-    ) -> AsyncIterator[list[Document]]:
-        while True:
-            self._to_remove.update(changes.remove)
-            for documents in message_batches(
-                filter(self._is_new, changes.documents), document_size
-            ):
-                self._count(len(documents))
-                yield documents
-            if changes.last:
+        follows = ""
+        if base := self._base:
+            parts = await self._corpora.parts(base)
+            kept = await self._parts_to_keep(base, parts, temporary=first.temporary)
+            if kept and not self._upload.added:
                 return
-            changes = await _next(rest)
+            self.extends = parts[kept - 1].generation if kept else ""
+            follows = parts[0].generation if base.contents.style_model else ""
+            async with aclosing(self._carried_over(base, parts[kept:])) as carried:
+                async for recipe, entries in carried:
+                    yield batch(recipe, entries)
+        if recipe is None:
+            raise InvalidInput("There is no text to index.")
+        yield batch(
+            recipe,
+            last=True,
+            follows=follows,
+            extends=self.extends,
+            corpus=first.corpus,
+            sequence=(await self._corpora.catalog.marker()).sequence + 1,
+        )
 
-    async def _embed(self, documents: Sequence[Document]) -> tuple[Recipe, Entries]:
-        embedded = await self._indexer.embedder.embed([d.text for d in documents], self._encoder)
+    async def _find_removed(self, corpus: str) -> None:
+        wanted = self._upload.to_remove
+        self.removed = set(await self._upload.stored(sorted(wanted)))
+        absent = wanted - self.removed
+        if unknown := absent - await self._corpora.catalog.removed_before(corpus, absent):
+            raise NotFound(f"The corpus has no document {min(unknown)!r}. Nothing was removed.")
         if self._base:
-            check_encoder(self._base, embedded.recipe)
-        return embedded.recipe, Entries(documents, embedded.embeddings)
+            documents = self._base.contents.documents + self._upload.added - len(self.removed)
+            check_corpus_size(documents)
+            if not documents:
+                raise InvalidInput("That would leave no document. Delete the corpus instead.")
 
-    async def _kept(self) -> AsyncIterator[tuple[Recipe, Entries]]:
+    async def _parts_to_keep(self, base: Corpus, parts: Sequence[Part], *, temporary: bool) -> int:
+        upload = self._upload
+        # A call without any change asks for a rebuild. A text that goes must leave no trace.
+        if upload.is_empty or upload.changed or self.removed or temporary:
+            return 0
+        contents = base.contents
+        retriever = await self._retriever.info()
+        if (
+            contents.format_version != retriever.format_version
+            or retriever.style_model not in ("", contents.style_model)
+            or contents.recipe.feature_version != await self._embedder.feature_version()
+            or (await self._retriever.describe(base.generation)).temporary
+        ):
+            return 0
+        return parts_to_keep([part.documents for part in parts], upload.added)
+
+    async def _carried_over(
+        self, base: Corpus, parts: Sequence[Part]
+    ) -> AsyncGenerator[tuple[Recipe, Entries], None]:
         """Style features are cheap to make anew, which also upgrades them. Dense vectors are reused."""
-        if self._base is None:
+        if not parts:
             return
-        if both := self._to_remove & self.digests.keys():
-            raise InvalidInput(f"The document {min(both)!r} is both added and removed.")
+        gone = self.removed | self._upload.changed
+        expected = sum(part.documents for part in parts)
         seen = 0
-        contents = self._base.contents
-        async with aclosing(
-            self._indexer.retriever.scan(FetchRequest(self._base.generation))
-        ) as batches:
+        wanted = FetchRequest(base.generation, parts=[part.generation for part in parts])
+        async with aclosing(self._retriever.scan(wanted)) as batches:
             async for batch in batches:
                 seen += len(batch.documents)
                 ids = [document.id for document in batch.documents]
-                kept = batch.take([row for row, name in enumerate(ids) if self._stays(name)])
+                kept = batch.take([row for row, name in enumerate(ids) if name not in gone])
                 if kept.documents:
-                    self._count(len(kept.documents))
-                    style = await self._indexer.embedder.embed(kept.texts)
+                    style = await self._embedder.embed(kept.texts)
                     embeddings = replace(style.embeddings, dense=kept.embeddings.dense)
-                    recipe = replace(contents.recipe, feature_version=style.recipe.feature_version)
+                    version = style.recipe.feature_version
+                    recipe = replace(base.contents.recipe, feature_version=version)
                     yield recipe, Entries(kept.documents, embeddings)
-                await self._emit(Progress("carrying over", seen, contents.documents))
-
-    def _is_new(self, document: Document) -> bool:
-        check_document(document)
-        if not document.text.strip():
-            self.skipped += 1
-            return False
-        content = digest(repr((document.text, sorted(document.metadata.items()))))
-        if document.id not in self.digests:
-            self.digests[document.id] = content
-            return True
-        if self.digests[document.id] != content:
-            raise InvalidInput(f"The id {document.id!r} is given to two different documents.")
-        return False
-
-    def _stays(self, name: str) -> bool:
-        if name in self._to_remove:
-            self._to_remove.remove(name)
-            self.removed += 1
-            return False
-        self.replaced += name in self.digests
-        return name not in self.digests
-
-    def _count(self, documents: int) -> None:
-        self._total += documents
-        if self._total > MAX_CORPUS_DOCUMENTS:
-            raise InvalidInput(f"A corpus holds at most {MAX_CORPUS_DOCUMENTS:,} documents.")
+                await self._emit(Progress("carrying over", seen, expected))
+        if seen != expected:
+            raise SetupError(
+                f"The store gave back {seen:,} of {expected:,} documents of {base.name}, so nothing "
+                "was changed. Restore a backup, or export what is left and index it with --replace."
+            )
 
 
-async def _next(rest: AsyncIterator[Changes]) -> Changes:
-    changes = await anext(rest, None)
-    if changes is None:
-        raise InvalidInput("The stream ended without a message marked `last`. Nothing was changed.")
-    return changes
+async def _chained(first: BuildBatch, rest: AsyncIterator[BuildBatch]) -> AsyncIterator[BuildBatch]:
+    yield first
+    async for batch in rest:
+        yield batch
 
 
 def _encoder_for(base: Corpus | None, configured: str) -> str:

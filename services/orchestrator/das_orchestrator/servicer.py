@@ -10,12 +10,13 @@ from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das.v1 import orchestrator_pb2_grpc as rpc
 from das_orchestrator.diagnosis import Diagnosis
-from das_orchestrator.indexing import Changes, Indexer
+from das_orchestrator.indexing import Indexer
 from das_orchestrator.jobs import Jobs
 from das_orchestrator.permissions import caller, require, require_ranking, require_search
 from das_orchestrator.recovery import Recovery
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.cache import SqlCache
+from das_orchestrator.upload import Changes
 from das_serving.access import Action
 from das_serving.events import Emit, stream_of
 from das_serving.interceptor import Context
@@ -108,6 +109,10 @@ class Servicer(rpc.OrchestratorServicer):
         only = list(request.only.ids) if request.HasField("only") else None
         async with self._corpora.pinned(request.corpus) as corpus:
             wanted = FetchRequest(corpus.generation, only, dict(request.metadata))
+            if only is None and not request.metadata:
+                # Read by its parts, a corpus can be exported though its index be damaged.
+                parts = [part.generation for part in await self._corpora.parts(corpus)]
+                wanted = FetchRequest(corpus.generation, parts=parts)
             async with aclosing(self._searcher.retriever.scan(wanted)) as batches:
                 async for batch in batches:
                     yield encode({"documents": batch.documents}, pb.ListDocumentsResponse)

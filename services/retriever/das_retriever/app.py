@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from das import GenerationInfo, Progress, __version__
 from das.errors import Cancelled, InvalidInput
@@ -18,14 +20,16 @@ from das_retriever.builder import Builder
 from das_retriever.layout import FORMAT_VERSION
 from das_retriever.retriever import Retriever
 from das_retriever.stores.base import Store
-from das_retriever.stores.edge import EdgeStore
+from das_retriever.stores.edge.store import EdgeStore
 from das_retriever.stores.memory import MemoryStore
 from das_serving import wire
 from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
-from das_serving.messages import FetchRequest, StoreMarker
+from das_serving.messages import BuildBatch, FetchRequest, StoreMarker
 from das_serving.service import Service
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -74,27 +78,34 @@ class _Servicer(rpc.RetrieverServicer):
     async def Info(
         self, request: pb.RetrieverInfoRequest, context: Context
     ) -> pb.RetrieverInfoResponse:
+        model = self._retriever.model
         return pb.RetrieverInfoResponse(
-            version=__version__, store=self._retriever.store.kind, format_version=FORMAT_VERSION
+            version=__version__,
+            store=self._retriever.store.kind,
+            format_version=FORMAT_VERSION,
+            style_model=model.fingerprint if model else "",
         )
 
     async def Build(
         self, request_iterator: AsyncIterator[pb.BuildRequest], context: Context
     ) -> AsyncIterator[pb.BuildResponse]:
-        with closing(self._retriever.spool()) as spool:
-            builder: Builder | None = None
+        with self._retriever.explaining_faults(), closing(self._retriever.spool()) as spool:
+            first: BuildBatch | None = None
             async for request in request_iterator:
                 batch = wire.decode_build(request)
-                builder = builder or await asyncio.to_thread(self._retriever.builder, batch, spool)
+                if first is None:
+                    first = batch
+                    builder = Builder(first.recipe, spool)
                 await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
                 if batch.last:
                     break
             else:
                 raise InvalidInput("The stream ended without a batch marked as the last.")
-            async with _Building(self._retriever, batch.generation, builder) as building:
+            last = replace(batch, temporary=first.temporary, follows=batch.follows or first.follows)
+            async with _Building(self._retriever, last, builder) as building:
                 while progress := await building.news.get():
                     yield encode({"progress": progress}, pb.BuildResponse)
-                yield encode({"built": await building.result}, pb.BuildResponse)
+        yield encode({"built": building.result.result()}, pb.BuildResponse)
 
     async def Query(
         self, request: pb.QueryRequest, context: Context
@@ -103,11 +114,10 @@ class _Servicer(rpc.RetrieverServicer):
 
         def answer() -> list[pb.QueryResponse]:
             asked = wire.decode_query(request)
-            generation = self._retriever.generation(asked.generation)
-            found = generation.query(asked)
+            found = self._retriever.generation(asked.generation).query(asked)
             return [encode({"hits": hits}, pb.QueryResponse) for hits in found]
 
-        for response in await asyncio.to_thread(answer):
+        for response in await self._in_thread(answer, request.generation):
             yield response
 
     async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
@@ -116,58 +126,70 @@ class _Servicer(rpc.RetrieverServicer):
             generation = self._retriever.generation(asked.generation)
             return wire.encode_explanations(generation.explain(asked))
 
-        return await asyncio.to_thread(answer)
+        return await self._in_thread(answer, request.generation)
 
     async def Fetch(
         self, request: pb.FetchRequest, context: Context
     ) -> AsyncIterator[pb.FetchResponse]:
         def answer() -> Iterator[pb.FetchResponse]:
-            asked = decode(request, FetchRequest)
-            for entries in self._retriever.generation(asked.generation).fetch(asked):
+            for entries in self._retriever.fetch(decode(request, FetchRequest)):
                 yield pb.FetchResponse(entries=wire.encode_entries(entries))
 
         responses = answer()
-        while response := await asyncio.to_thread(lambda: next(responses, None)):
+        while response := await self._in_thread(lambda: next(responses, None), request.generation):
             yield response
 
     async def ListGenerations(
         self, request: pb.ListGenerationsRequest, context: Context
     ) -> pb.ListGenerationsResponse:
-        inventory = await asyncio.to_thread(self._retriever.inventory)
-        return encode(inventory, pb.ListGenerationsResponse)
+        return encode(await self._in_thread(self._retriever.inventory), pb.ListGenerationsResponse)
 
     async def Mark(self, request: pb.MarkRequest, context: Context) -> pb.MarkResponse:
         marker = decode(request.marker, StoreMarker)
-        await asyncio.to_thread(self._retriever.marker.write, marker, force=request.force)
+        await self._in_thread(lambda: self._retriever.marker.write(marker, force=request.force))
         return pb.MarkResponse()
 
     async def Describe(self, request: pb.DescribeRequest, context: Context) -> pb.DescribeResponse:
-        manifest = await asyncio.to_thread(self._retriever.describe, request.generation)
-        return encode(manifest, pb.DescribeResponse)
+        describe = partial(self._retriever.describe, request.generation, verify=request.verify)
+        return encode(await self._in_thread(describe, request.generation), pb.DescribeResponse)
 
     async def Drop(self, request: pb.DropRequest, context: Context) -> pb.DropResponse:
-        await asyncio.to_thread(self._retriever.drop, request.generation)
+        await self._in_thread(lambda: self._retriever.drop(request.generation))
         return pb.DropResponse()
+
+    async def _in_thread(self, work: Callable[[], T], generation: str = "") -> T:
+        def explained() -> T:
+            with self._retriever.explaining_faults(generation):
+                return work()
+
+        return await asyncio.to_thread(explained)
 
 
 class _Building:
-    """A build in a thread. Leaving the block stops it, since a thread would outlive its call."""
+    """A build in a thread. Leaving the block early undoes it, since a thread would outlive its call."""
 
-    def __init__(self, retriever: Retriever, name: str, builder: Builder) -> None:
+    def __init__(self, retriever: Retriever, last: BuildBatch, builder: Builder) -> None:
         self.news: asyncio.Queue[Progress | None] = asyncio.Queue()
+        self._drop = partial(retriever.drop, last.generation)
         self._loop = asyncio.get_running_loop()
         self._abandoned = threading.Event()
         self.result: asyncio.Future[GenerationInfo] = asyncio.ensure_future(
-            asyncio.to_thread(retriever.build, name, builder, self._report)
+            asyncio.to_thread(retriever.build, last, builder, self._report)
         )
         self.result.add_done_callback(lambda _: self.news.put_nowait(None))
 
     async def __aenter__(self) -> "_Building":
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None:
+            await self.result
+            return
         self._abandoned.set()
-        await asyncio.gather(self.result, return_exceptions=True)
+        await asyncio.wait([self.result])
+        # It was past its last report. Its caller may have dropped the name already.
+        if not self.result.exception():
+            await asyncio.to_thread(self._drop)
 
     def _report(self, progress: Progress) -> None:
         if self._abandoned.is_set():

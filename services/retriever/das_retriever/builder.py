@@ -1,25 +1,23 @@
-"""Builds a generation: gathers its documents, has their statistics learned, and stores them."""
+"""Builds a generation: gathers its documents, measures them by a corpus's statistics, and stores them."""
 
-import dataclasses
-import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
-import safetensors.numpy
 
 from das import GenerationInfo, Progress, Recipe
 from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
-from das.style_models import model_to_bytes
-from das_linking.batching import batched
+from das_linking.batching import batched, map_in_threads
 from das_linking.digests import digest
 from das_linking.sparse import SparseRows
 from das_linking.statistics import BATCH_TEXTS, Batch, fit_statistics
 from das_linking.style_model import StyleModel
-from das_retriever import layout
+from das_retriever import blobs, layout
+from das_retriever.generation import Generation
 from das_retriever.spool import Place, Spool
-from das_retriever.stores.base import Collection, Points
+from das_retriever.stores.base import Points, Writer
 from das_serving.messages import Entries
 
 Report = Callable[[Progress], None]
@@ -30,17 +28,14 @@ _BATCH_BYTES = 16 << 20
 class Builder:
     """The documents of one generation, from their arrival until they are stored."""
 
-    def __init__(
-        self, recipe: Recipe, spool: Spool, model: StyleModel | None, *, temporary: bool
-    ) -> None:
-        self._model = model
-        self.temporary = temporary
+    def __init__(self, recipe: Recipe, spool: Spool) -> None:
         self._recipe = recipe
         self._spool = spool
         #: By the digest of a text, the documents that have it.
         self._copies: dict[str, list[Place]] = defaultdict(list)
         self._metadata_fields: set[str] = set()
         self._short = 0
+        self.documents = 0
         self.dense_size = 0
 
     @property
@@ -57,6 +52,7 @@ class Builder:
             if not np.isfinite(dense).all():
                 # Qdrant Edge would store it without a word.
                 raise InvalidInput(f"The encoder's vector for {document.id!r} is not finite.")
+            self.documents += 1
             self.dense_size = len(dense)
             self._copies[digest(document.text)].append(place)
             self._metadata_fields.update(document.metadata)
@@ -69,34 +65,55 @@ class Builder:
             entries = self._spool.read(places)
             yield Batch(entries.texts, entries.embeddings)
 
-    def build(self, collection: Collection, report: Report) -> GenerationInfo:
-        if not self._copies:
-            raise InvalidInput("There are no documents to index.")
-        statistics, folded = fit_statistics(
-            self, self._model, lambda *news: report(Progress(*news))
+    def fit(self, writer: Writer, model: StyleModel | None, report: Report) -> GenerationInfo:
+        """Store the documents as a whole corpus, with statistics of their own."""
+        statistics, folded = fit_statistics(self, model, lambda *news: report(Progress(*news)))
+        self._store(writer, folded, report)
+        blobs.write_statistics(writer, statistics)
+        return GenerationInfo(
+            style_model=model.fingerprint if model else "",
+            fitted=model.count_fitted(self._copies) if model else 0,
+            format_version=layout.FORMAT_VERSION,
+            recipe=self._recipe,
+            documents=self.documents,
+            duplicates=self.documents - len(self._copies),
+            short=self._short,
+            metadata_fields=sorted(self._metadata_fields),
         )
-        info = self._info()
+
+    def extend(self, writer: Writer, earlier: Generation, report: Report) -> GenerationInfo:
+        """Store the documents as an addition to `earlier`, measured by its statistics."""
+        before = earlier.manifest.contents
+        if before.recipe != self._recipe or before.format_version != layout.FORMAT_VERSION:
+            raise InvalidInput("Only a generation of the same format and recipe can be extended.")
+        statistics = earlier.statistics.whole
+        folded = map_in_threads(lambda batch: (batch, statistics.candidate_vectors(batch)), self)
+        self._store(writer, folded, report)
+
+        known = earlier.count_copies(list(self._copies))
+        shared = {text: count + len(self._copies[text]) for text, count in known.items()}
+        blobs.write_copies(writer, {**earlier.copies, **shared})
+        new_texts = self._copies.keys() - known.keys()
+        model = statistics.weights.model
+        return replace(
+            before,
+            fitted=before.fitted + (model.count_fitted(new_texts) if model else 0),
+            documents=before.documents + self.documents,
+            added_since_fit=before.added_since_fit + self.documents,
+            duplicates=before.duplicates + self.documents - len(new_texts),
+            short=before.short + self._short,
+            metadata_fields=sorted(self._metadata_fields.union(before.metadata_fields)),
+        )
+
+    def _store(
+        self, writer: Writer, folded: Iterable[tuple[Batch, SparseRows]], report: Report
+    ) -> None:
         stored = 0
         for batch, vectors in folded:
             for points in self._points(batch, vectors):
-                collection.add(points)
+                writer.add(points)
                 stored += len(points.ids)
-                report(Progress("storing", stored, info.documents))
-
-        blobs = {
-            "weights": safetensors.numpy.save(statistics.weights.to_arrays()),
-            "sample": safetensors.numpy.save(statistics.sample.to_arrays()),
-        }
-        if self._model:
-            blobs["style-model"] = model_to_bytes(self._model)
-        # The manifest comes last: a generation without one was never finished.
-        blobs["manifest"] = json.dumps(dataclasses.asdict(info)).encode()
-        for name, data in blobs.items():
-            for points in layout.blob_points(name, data):
-                collection.add(points)
-        report(Progress("finishing", 0, 1))
-        collection.seal()
-        return info
+                report(Progress("storing", stored, self.documents))
 
     def _points(self, batch: Batch, vectors: SparseRows) -> Iterator[Points]:
         """A point for every document that has one of the batch's texts."""
@@ -108,16 +125,3 @@ class Builder:
         for some in batched(documents, lambda pair: pair[1].size, _BATCH_BYTES, BATCH_TEXTS):
             entries = self._spool.read(place for _, place in some)
             yield layout.document_points(entries, vectors.take([row for row, _ in some]), copies)
-
-    def _info(self) -> GenerationInfo:
-        documents = sum(map(len, self._copies.values()))
-        return GenerationInfo(
-            style_model=self._model.fingerprint if self._model else "",
-            fitted=self._model.count_fitted(self._copies) if self._model else 0,
-            format_version=layout.FORMAT_VERSION,
-            recipe=self._recipe,
-            documents=documents,
-            duplicates=documents - len(self._copies),
-            short=self._short,
-            metadata_fields=sorted(self._metadata_fields),
-        )

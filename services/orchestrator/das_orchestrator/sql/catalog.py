@@ -2,7 +2,7 @@
 
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import asdict
 from typing import Any
 
@@ -11,8 +11,9 @@ import sqlalchemy as sa
 from das import Corpus
 from das.errors import Conflict
 from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.erasure import erase_corpus, erase_documents, id_hash
 from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
-from das_orchestrator.sql.tables import BUILDING, BUILT, corpora, deployment, generations
+from das_orchestrator.sql.tables import BUILDING, BUILT, corpora, deployment, generations, removals
 from das_serving.contents import read_contents
 from das_serving.messages import StoreMarker
 
@@ -41,7 +42,23 @@ class Catalog:
         names = {row.generation: row.name for row in rows if row.name}
         return StoreMarker(rows[0].id, rows[0].sequence, names)
 
-    async def switch(self, before: Corpus | None, after: Corpus, *, temporary: bool) -> None:
+    async def removed_before(self, corpus: str, ids: Set[str]) -> set[str]:
+        """Those of `ids` that were once removed from the corpus."""
+        if not ids:
+            return set()
+        query = sa.select(removals.c.id_hash).where(removals.c.corpus == corpus)
+        hashes = {row.id_hash for row in await self._database.rows(query)}
+        return {name for name in ids if id_hash(corpus, name) in hashes}
+
+    async def switch(
+        self,
+        before: Corpus | None,
+        after: Corpus,
+        *,
+        extends: str,
+        removed: Set[str],
+        temporary: bool,
+    ) -> None:
         """Point the name at a new generation, unless someone else has changed it meanwhile."""
         row = _row(after, time.time() + TEMPORARY_SECONDS if temporary else None)
         if before is None:
@@ -51,7 +68,7 @@ class Catalog:
         built = (
             generations.update()
             .where(generations.c.id == after.generation, generations.c.state == BUILDING)
-            .values(state=BUILT, documents=after.contents.documents)
+            .values(state=BUILT, extends=extends, documents=after.contents.documents)
         )
         conflict = Conflict(
             f"Another call changed the corpus {after.name} meanwhile. Run this one again."
@@ -61,6 +78,8 @@ class Catalog:
             for statement in (naming, built):
                 if connection.execute(statement).rowcount == 0:
                     raise conflict
+            if removed:
+                erase_documents(connection, after.name, removed, after.generation)
             if before or not temporary:
                 connection.execute(_COUNT_CHANGE)
 
@@ -76,6 +95,7 @@ class Catalog:
             if connection.execute(named.where(_LASTING)).rowcount:
                 connection.execute(_COUNT_CHANGE)
             connection.execute(named)
+            erase_corpus(connection, name)
 
         await self._database.run(transaction)
         await self._database.scrub()

@@ -3,9 +3,11 @@
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import sqlalchemy as sa
 
+from das import Corpus
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import (
     BUILDING,
@@ -34,6 +36,14 @@ class GenerationRecord:
     erase_after: float | None = None
 
 
+@dataclass(frozen=True)
+class Part:
+    """A generation as a part of a corpus, with the number of documents that it added."""
+
+    generation: str
+    documents: int
+
+
 def lineage(records: Mapping[str, GenerationRecord], generation: str) -> list[GenerationRecord]:
     """The generations whose documents make up this one: the one with the statistics first, itself last."""
     found: list[GenerationRecord] = []
@@ -52,6 +62,15 @@ class Generations:
     async def all(self) -> dict[str, GenerationRecord]:
         rows = await self._database.rows(generations.select())
         return {row.id: GenerationRecord(**row._asdict()) for row in rows}
+
+    async def parts(self, corpus: Corpus) -> list[Part]:
+        *earlier, _ = lineage(await self.all(), corpus.generation)
+        names = [*(record.id for record in earlier), corpus.generation]
+        totals = [0, *(record.documents for record in earlier), corpus.contents.documents]
+        return [
+            Part(name, after - before)
+            for name, (before, after) in zip(names, pairwise(totals), strict=True)
+        ]
 
     async def begin(self, generation: str, corpus: str) -> None:
         """Record a build before the store hears of it. It must be pinned already."""

@@ -9,11 +9,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from das import Corpus, Job, JobState, Progress, SearchRequest, SearchResult
-from das.errors import AlreadyExists, DasError, Overloaded
+from das.errors import AlreadyExists, Conflict, DasError, Overloaded
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das_orchestrator.sql.database import Database
-from das_orchestrator.sql.tables import UNENDED, job_results, jobs
+from das_orchestrator.sql.tables import FINISHED, UNENDED, generations, job_results, jobs
 from das_serving.contents import read_contents
 
 MAX_UNENDED_JOBS = 200
@@ -74,6 +74,7 @@ class JobTable:
         }
 
         def transaction(connection: sa.Connection) -> sa.Row[Any]:
+            _check_searchable(connection, corpus)
             connection.execute(jobs.delete().where(same_key, jobs.c.expires <= now))
             if not connection.scalar(sa.select(jobs.c.id).where(same_key)):
                 waiting = connection.scalar(
@@ -197,10 +198,8 @@ class JobTable:
     async def delete(self, job: str) -> None:
         await self._delete(jobs.c.id == job)
 
-    async def delete_of_corpus(self, corpus: str, *, quoting_only: bool) -> None:
-        await self._delete(
-            sa.and_(jobs.c.corpus == corpus, jobs.c.quotes if quoting_only else sa.true())
-        )
+    async def delete_quoting(self, corpus: str) -> None:
+        await self._delete(sa.and_(jobs.c.corpus == corpus, jobs.c.quotes))
 
     async def purge(self, *, expired_only: bool = True) -> int:
         expired = jobs.c.expires <= time.time()
@@ -221,6 +220,14 @@ class JobTable:
         if deleted := await self._database.execute(jobs.delete().where(condition)):
             await self._database.scrub()
         return deleted
+
+
+def _check_searchable(connection: sa.Connection, corpus: Corpus) -> None:
+    """The lock makes a removal wait for this job, so that it ends with the others."""
+    query = generations.select().where(generations.c.id == corpus.generation)
+    record = connection.execute(query.with_for_update(read=True)).first()
+    if record is None or record.erase_after or record.state == FINISHED:
+        raise Conflict(f"The corpus {corpus.name} changed meanwhile. Submit the job again.")
 
 
 def _held(claim: Claim) -> sa.Update:

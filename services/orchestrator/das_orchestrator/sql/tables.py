@@ -56,6 +56,23 @@ pins = sa.Table(
     sa.Column("expires", sa.Double, nullable=False),
 )
 
+# Whose turn it is to change a corpus. A dead writer's lease runs out.
+writers = sa.Table(
+    "writers",
+    metadata,
+    sa.Column("corpus", sa.String(64), primary_key=True),
+    sa.Column("holder", sa.String(32), nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
+# Hashes of removed ids, by which removing one again is told from a mistyped id.
+removals = sa.Table(
+    "removals",
+    metadata,
+    sa.Column("id_hash", sa.String(64), primary_key=True),
+    sa.Column("corpus", sa.String(64), nullable=False),
+)
+
 # Hashes and numbers, never text.
 verdicts = sa.Table(
     "verdicts",

@@ -1,5 +1,8 @@
 """The little that the retriever needs of Qdrant."""
 
+import hashlib
+import json
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -10,6 +13,9 @@ from das_linking.sparse import Floats, SparseRows
 SPARSE = "sparse"
 DENSE = "dense"
 TAGS = "tags"
+#: The tag of every point that is a document, and the keys of its payload that are the user's own.
+DOCUMENT_TAG = "document"
+ENTRY_KEYS = ("id", "text", "metadata")
 # Small, since a document may have 4 MiB.
 PAGE = 64
 # Up to 5,000 candidates, Qdrant would compare one by one, which is ten times slower than its index.
@@ -17,6 +23,10 @@ FULL_SCAN_POINTS = 200
 
 #: A batch of sparse vectors, or a matrix of dense ones.
 Vectors = SparseRows | Floats
+
+
+class Damaged(Exception):
+    """Stored data are not as they were written. The message says which."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,8 @@ class Filter:
     exclude: Sequence[str] = ()
     all_tags: Sequence[str] = ()
     no_tags: Sequence[str] = ()
+    #: When given, a point needs one of these.
+    any_tags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -50,20 +62,35 @@ class Record:
     dense: Sequence[float] | None = None
 
 
-class Collection(Protocol):
-    """A set of points, which is filled once and then only read."""
+class Writer(Protocol):
+    """Fills a new collection."""
 
     def add(self, points: Points) -> None: ...
 
+    def put(self, blob: str, data: bytes) -> None:
+        """Keep some bytes beside the points, under a name."""
+
     def seal(self) -> None:
-        """Make every added point durable and searchable. None is added afterwards."""
+        """Make all of it durable and searchable. Nothing is added afterwards."""
+
+    def close(self) -> None:
+        """Stop writing, whether or not it was sealed."""
+
+
+class Collection(Protocol):
+    """A sealed set of points."""
+
+    def check(self) -> None:
+        """Raise `Damaged` if it is no longer safe to read. This is quick enough for every call."""
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
         """The exact best dot products for each vector among what its filter allows, highest first."""
 
-    def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]: ...
+    def get(
+        self, ids: Sequence[str], keys: Sequence[str], *, with_dense: bool = False
+    ) -> list[Record]: ...
 
     def scan(
         self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
@@ -75,9 +102,18 @@ class Store(Protocol):
 
     kind: str
 
-    def create(self, name: str, dense_size: int) -> Collection: ...
+    def create(self, name: str, dense_size: int) -> Writer: ...
 
     def open(self, name: str) -> Collection: ...
+
+    def blob(self, name: str, blob: str) -> bytes | None:
+        """What a collection's writer put under that name, if anything."""
+
+    def documents(self, name: str) -> Iterator[Record]:
+        """Every document with its ENTRY_KEYS and any dense vector, though the index be damaged."""
+
+    def verify(self, name: str) -> None:
+        """Read all that can be checked of a collection, and raise `Damaged` at a fault."""
 
     def names(self) -> list[str]: ...
 
@@ -92,8 +128,14 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
+def hashed_id(*parts: str) -> str:
+    """A UUID, as Qdrant wants of a point's id."""
+    return str(uuid.UUID(bytes=hashlib.sha256(json.dumps(parts).encode()).digest()[:16]))
+
+
 def missing(name: str) -> NotFound:
     return NotFound(
-        f"The retriever has no generation {name}. If its storage was lost or swapped, "
-        "restore it, or run `das corpus recover` to go on from what it holds."
+        f"The retriever has no generation {name}. If the corpus was deleted or had a text removed "
+        "just now, try again. If the retriever's storage was lost or swapped, restore it, or run "
+        "`das corpus recover` to go on from what it holds."
     )

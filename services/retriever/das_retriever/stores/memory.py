@@ -8,7 +8,15 @@ import numpy as np
 
 from das_linking.scoring import DIMENSIONS
 from das_linking.sparse import Floats, Mask, SparseRows
-from das_retriever.stores.base import Filter, Points, Record, Vectors, missing
+from das_retriever.stores.base import (
+    DOCUMENT_TAG,
+    ENTRY_KEYS,
+    Filter,
+    Points,
+    Record,
+    Vectors,
+    missing,
+)
 
 
 class MemoryStore:
@@ -28,6 +36,15 @@ class MemoryStore:
             raise missing(name)
         return self._collections[name]
 
+    def blob(self, name: str, blob: str) -> bytes | None:
+        return self.open(name).blobs.get(blob)
+
+    def documents(self, name: str) -> Iterator[Record]:
+        return self.open(name).scan(Filter(all_tags=[DOCUMENT_TAG]), ENTRY_KEYS, with_dense=True)
+
+    def verify(self, name: str) -> None:
+        self.open(name)
+
     def names(self) -> list[str]:
         return list(self._collections)
 
@@ -45,9 +62,10 @@ class MemoryStore:
 
 
 class MemoryCollection:
-    """Points in lists, and their vectors in the library's tables."""
+    """Points in lists, and their vectors in the library's tables. It is its own writer."""
 
     def __init__(self) -> None:
+        self.blobs: dict[str, bytes] = {}
         self._payloads: list[Mapping[str, Any]] = []
         self._places: dict[str, int] = {}
         self._tagged: dict[str, list[int]] = defaultdict(list)
@@ -68,6 +86,9 @@ class MemoryCollection:
         if points.dense is not None:
             self._dense.update(zip(places, points.dense, strict=True))
 
+    def put(self, blob: str, data: bytes) -> None:
+        self.blobs[blob] = data
+
     def seal(self) -> None:
         # It imports SciPy, which a plain search can start without.
         from das_linking.products import ShardedTable
@@ -76,6 +97,12 @@ class MemoryCollection:
         self._sparse.clear()
         self._columns = np.array(self._searchable)
         self._dense_matrix = np.array(list(self._dense.values()))
+
+    def close(self) -> None:
+        """Its writing holds nothing open."""
+
+    def check(self) -> None:
+        """Nothing outside the process can change it."""
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
@@ -94,30 +121,41 @@ class MemoryCollection:
             answers.append([Record(self._payload(place, keys), score) for place, score in pairs])
         return answers
 
-    def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]:
-        return [Record(self._payload(place, keys)) for place in self._known(ids)]
+    def get(
+        self, ids: Sequence[str], keys: Sequence[str], *, with_dense: bool = False
+    ) -> list[Record]:
+        return [self._record(place, keys, with_dense) for place in self._known(ids)]
 
     def scan(
         self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
     ) -> Iterator[Record]:
         for place in np.flatnonzero(self._allowed(wanted)).tolist():
-            dense = self._dense[place].tolist() if with_dense else None
-            yield Record(self._payload(place, keys), dense=dense)
+            yield self._record(place, keys, with_dense)
 
     def _allowed(self, wanted: Filter) -> Mask:
         allowed = np.full(len(self._payloads), wanted.only is None)
         allowed[self._known(wanted.only or ())] = True
         allowed[self._known(wanted.exclude)] = False
-        for tag in wanted.no_tags:
-            allowed[self._tagged.get(tag, [])] = False
+        if wanted.no_tags:
+            allowed &= ~self._has_any(wanted.no_tags)
+        if wanted.any_tags:
+            allowed &= self._has_any(wanted.any_tags)
         for tag in wanted.all_tags:
-            tagged = np.zeros_like(allowed)
-            tagged[self._tagged.get(tag, [])] = True
-            allowed &= tagged
+            allowed &= self._has_any([tag])
         return allowed
+
+    def _has_any(self, tags: Sequence[str]) -> Mask:
+        tagged = np.zeros(len(self._payloads), bool)
+        for tag in tags:
+            tagged[self._tagged.get(tag, [])] = True
+        return tagged
 
     def _known(self, ids: Sequence[str]) -> list[int]:
         return [self._places[name] for name in ids if name in self._places]
+
+    def _record(self, place: int, keys: Sequence[str], with_dense: bool) -> Record:
+        dense = self._dense[place].tolist() if with_dense and self._dense else None
+        return Record(self._payload(place, keys), dense=dense)
 
     def _payload(self, place: int, keys: Sequence[str]) -> dict[str, Any]:
         return {key: self._payloads[place][key] for key in keys}

@@ -12,6 +12,8 @@ from das_linking.batching import batched
 from das_linking.sparse import Floats, Row
 from das_retriever.stores.base import (
     DENSE,
+    DOCUMENT_TAG,
+    ENTRY_KEYS,
     FULL_SCAN_POINTS,
     PAGE,
     SPARSE,
@@ -22,6 +24,7 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
+from das_retriever.stores.blob_points import blob_points, read_blob
 
 # Other collections on the same server are never listed or dropped.
 _PREFIX = "das-"
@@ -72,6 +75,19 @@ class ServerStore:
                 raise missing(name)
         return ServerCollection(self._client, _PREFIX + name)
 
+    def blob(self, name: str, blob: str) -> bytes | None:
+        return read_blob(self.open(name), blob)
+
+    def documents(self, name: str) -> Iterator[Record]:
+        collection = self.open(name)
+        with _translating():
+            has_dense = bool(self._client.get_collection(_PREFIX + name).config.params.vectors)
+        return collection.scan(Filter(all_tags=[DOCUMENT_TAG]), ENTRY_KEYS, with_dense=has_dense)
+
+    def verify(self, name: str) -> None:
+        """Its files are the server's to check."""
+        self.open(name)
+
     def names(self) -> list[str]:
         with _translating():
             names = [found.name for found in self._client.get_collections().collections]
@@ -100,7 +116,7 @@ class ServerStore:
 
 
 class ServerCollection:
-    """One collection on a Qdrant server."""
+    """One collection on a Qdrant server. It is its own writer."""
 
     def __init__(self, client: QdrantClient, name: str) -> None:
         self._client = client
@@ -112,8 +128,18 @@ class ServerCollection:
             with _translating():
                 self._client.upsert(self._name, some, wait=True)
 
+    def put(self, blob: str, data: bytes) -> None:
+        for points in blob_points(blob, data):
+            self.add(points)
+
     def seal(self) -> None:
         """Nothing is left to do: every `add` waited for its points to be stored."""
+
+    def close(self) -> None:
+        """Its writing holds nothing open."""
+
+    def check(self) -> None:
+        """Its files are the server's to check."""
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
@@ -127,10 +153,14 @@ class ServerCollection:
             [Record(p.payload or {}, p.score) for p in response.points] for response in responses
         ]
 
-    def get(self, ids: Sequence[str], keys: Sequence[str]) -> list[Record]:
+    def get(
+        self, ids: Sequence[str], keys: Sequence[str], *, with_dense: bool = False
+    ) -> list[Record]:
         with _translating():
-            found = self._client.retrieve(self._name, ids, with_payload=list(keys))
-        return [Record(record.payload or {}) for record in found]
+            found = self._client.retrieve(
+                self._name, ids, with_payload=list(keys), with_vectors=with_dense and [DENSE]
+            )
+        return [_record(record, with_dense) for record in found]
 
     def scan(
         self, wanted: Filter, keys: Sequence[str], *, with_dense: bool = False
@@ -146,9 +176,7 @@ class ServerCollection:
                     with_payload=list(keys),
                     with_vectors=with_dense and [DENSE],
                 )
-            for record in records:
-                vectors: Any = record.vector
-                yield Record(record.payload or {}, dense=vectors[DENSE] if with_dense else None)
+            yield from (_record(record, with_dense) for record in records)
             if offset is None:
                 return
 
@@ -164,6 +192,11 @@ def _translating() -> Iterator[None]:
         if error.status_code in (401, 403):
             raise SetupError("Qdrant refused the retriever. Check DAS_QDRANT_API_KEY.") from error
         raise Unavailable(f"Qdrant answered with HTTP {error.status_code}.") from error
+
+
+def _record(record: models.Record, with_dense: bool) -> Record:
+    vectors: Any = record.vector
+    return Record(record.payload or {}, dense=vectors[DENSE] if with_dense else None)
 
 
 def _json_bytes(point: models.PointStruct) -> int:
@@ -202,6 +235,10 @@ def _filter(wanted: Filter) -> models.Filter:
 
     must = tagged(wanted.all_tags)
     must_not = tagged(wanted.no_tags)
+    if wanted.any_tags:
+        must.append(
+            models.FieldCondition(key=TAGS, match=models.MatchAny(any=list(wanted.any_tags)))
+        )
     if wanted.only is not None:
         must.append(models.HasIdCondition(has_id=list(wanted.only)))
     if wanted.exclude:

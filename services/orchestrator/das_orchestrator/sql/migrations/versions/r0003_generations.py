@@ -1,4 +1,4 @@
-"""The deployment's id, and a record of each generation that the catalog answers for."""
+"""The deployment's id, records of generations and of removals, and the writers' leases."""
 
 import uuid
 
@@ -24,6 +24,17 @@ def upgrade() -> None:
         sa.Column("extends", sa.String(32), nullable=False),
         sa.Column("documents", sa.Integer, nullable=False),
         sa.Column("erase_after", sa.Double),
+    )
+    op.create_table(
+        "writers",
+        sa.Column("corpus", sa.String(64), primary_key=True),
+        sa.Column("holder", sa.String(32), nullable=False),
+        sa.Column("expires", sa.Double, nullable=False),
+    )
+    op.create_table(
+        "removals",
+        sa.Column("id_hash", sa.String(64), primary_key=True),
+        sa.Column("corpus", sa.String(64), nullable=False),
     )
     # Pins are left out: in a restored backup, a pinned build may since have become a corpus.
     op.execute(

@@ -1,0 +1,1 @@
+"""Qdrant Edge: Qdrant's engine as a library, with a folder for each generation."""
