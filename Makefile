@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 DATA ?= data
-BENCHMARKS ?= accuracy paper speed explain judge_speed judge_gain tournaments overlap replicas scale habits
+BENCHMARKS ?= accuracy paper speed explain judge_speed judge_gain tournaments overlap replicas scale growth million habits
 
 .PHONY: bench install demo test test-slow lint stubs
 

@@ -1,41 +1,30 @@
 """How indexing and retrieval grow from 15,000 documents to 106,384."""
 
 import random
-import tempfile
-import time
-from pathlib import Path
 
-import das_local
-from benchmarks.common import DAS, Run, data, dataset, report, timed
+from benchmarks.common import data, dataset, report
+from benchmarks.sizing import Sizing, measure
 
 TARGETS = 300
 
 
-def measure(name: str) -> tuple[Run, float]:
-    """The indexing, and the seconds to retrieve for one target."""
-    targets = random.Random(0).sample(sorted(dataset(name).authors), TARGETS + 1)
-    with tempfile.TemporaryDirectory() as home:
-        run = timed(*DAS, "index", data(name), "--corpus", "c", "--home", home)
-        disk = sum(path.stat().st_blocks for path in Path(home).rglob("*")) * 512 / 1e9
-        with das_local.start(home, judge="none") as client:
-            client.search("c", targets.pop())
-            started = time.perf_counter()
-            list(client.search_many("c", targets))
-            each = (time.perf_counter() - started) / TARGETS
-    report(
-        name,
-        f"indexed in {run.seconds:.0f} s and {run.peak_gigabytes:.1f} GB, {disk:.1f} GB on disk, "
-        f"{each * 1000:.0f} ms a target",
-    )
-    return run, each
+def measure_corpus(name: str) -> Sizing:
+    corpus = dataset(name)
+    text_bytes = sum(len(document.text.encode()) for document in corpus)
+    targets = random.Random(0).sample(sorted(corpus.authors), TARGETS + 1)
+    sizing = measure(name, data(name), text_bytes, targets)
+    report(f"Disk for {name}", f"{sizing.disk_ratio:.1f} times", "15", sizing.disk_ratio <= 15)
+    return sizing
 
 
 def main() -> None:
-    (small, quick), (large, slow) = measure("blog_dev"), measure("blog_train")
-    growth, memory = large.seconds / small.seconds, large.peak_gigabytes
-    report("Indexing", f"{growth:.1f} times as long", "9", growth <= 9)
-    report("Memory to index blog_train", f"{memory:.1f} GB", "6", memory <= 6)
-    report("Retrieving", f"{slow / quick:.1f} times as long", "9", slow <= 9 * quick)
+    small = measure_corpus("blog_dev")
+    large = measure_corpus("blog_train")
+    indexing = large.indexing_seconds / small.indexing_seconds
+    retrieving = large.target_seconds / small.target_seconds
+    report("Indexing", f"{indexing:.1f} times as long", "9", indexing <= 9)
+    report("Memory for blog_train", f"{large.gigabytes:.1f} GB", "6", large.gigabytes <= 6)
+    report("Retrieving", f"{retrieving:.1f} times as long", "9", retrieving <= 9)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import uuid
 
 import pytest
 
-from das import Client, Document
+from das import Client, Document, ReadOptions, read_corpus
 from das.errors import InvalidInput, SetupError
 from tests.support import speeches
 from tests.support.commands import free_port
@@ -141,3 +141,11 @@ def test_a_corpus_of_format_1_comes_back_under_the_operators_name_and_exports_wh
     rows = map(json.loads, (das.folder / "back.jsonl").read_text().splitlines())
     assert {row["id"]: [row["text"], row["metadata"]] for row in rows} == expected
     assert (das.folder / "back.jsonl").stat().st_mode & 0o077 == 0
+
+
+def test_an_export_is_read_back_as_the_same_documents(das_command, speeches_file):
+    das = das_command
+    das("index", speeches_file, "--corpus", "c", "--keep-field", "year")
+    (das.folder / "c.jsonl").write_text(das("corpus", "export", "c").stdout)
+    again = read_corpus(das.folder / "c.jsonl", options=ReadOptions(metadata_fields=["year"]))
+    assert sorted(again, key=str) == sorted(speeches.documents(), key=str)

@@ -81,13 +81,22 @@ def _key(name: str) -> str:
 
 
 def _metadata(table: Table, options: ReadOptions, authors: set[str]) -> dict[str, str]:
-    kept = {name: _named(table, name, "the option") for name in options.metadata_fields}
-    for column in kept.values():
-        if column in authors or is_among(column, AUTHOR_NAMES):
+    kept = {name: _metadata_column(table, name) for name in options.metadata_fields}
+    for name, column in kept.items():
+        if column in authors or is_among(column, AUTHOR_NAMES) or is_among(name, AUTHOR_NAMES):
             raise InvalidInput(
                 f"{table.name}: {column} names authors, and labels are never kept as metadata."
             )
     return kept
+
+
+def _metadata_column(table: Table, name: str) -> str:
+    """`das corpus export` writes each field inside "metadata", and it is read back by its own name."""
+    exported = f"metadata.{name}"
+    is_plain = any(is_among(column, [name]) for column in table.columns)
+    if exported in table.columns and not is_plain:
+        return exported
+    return _named(table, name, "the option")
 
 
 def _named(table: Table, name: str, option: str) -> str:

@@ -1,0 +1,109 @@
+"""When a removal returns, no file, job or result holds the text or its id."""
+
+import gzip
+from dataclasses import replace
+
+import psycopg
+import pytest
+
+from das import Client, Document, JobState, SearchOptions, Target
+from das.errors import Conflict, NotFound, Unavailable
+from tests.support import speeches
+from tests.support.commands import eventually, holds
+
+DOCUMENTS = speeches.documents()[:40]
+# Without repeats, so that Edge's compression leaves it readable.
+MARKER = "Qx7vKp2ZwB9hLm4T"
+SECRET = Document("j5RcY8nDf3Gs", f"{DOCUMENTS[0].text} {MARKER}")
+TRACED = SearchOptions(trace=True)
+
+
+def traces(deployment):
+    """The files and rows that hold the secret's text or id."""
+    words = (MARKER, SECRET.id)
+    found = [path for word in words for path in holds(deployment.home, word)]
+    for path in deployment.home.rglob("*.gz"):
+        found += [path for word in words if word.encode() in gzip.decompress(path.read_bytes())]
+    if deployment.database_url:
+        with psycopg.connect(deployment.database_url) as connection:
+            tables = connection.execute(
+                "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
+            )
+            for (table,) in tables.fetchall():
+                rows = repr(connection.execute(f"SELECT * FROM {table}").fetchall())
+                found += [table for word in words if word in rows]
+    return found
+
+
+@pytest.mark.parametrize("added_later", [False, True])
+def test_a_removal_ends_waiting_jobs_and_cleans_old_results(deployment, added_later):
+    with deployment.started() as client:
+        client.index("c", DOCUMENTS if added_later else [*DOCUMENTS, SECRET])
+        client.index("c", [SECRET])
+        client.index("other", DOCUMENTS[:5])
+        done = client.submit("c", [DOCUMENTS[0].id, SECRET.id], TRACED)
+        before, _ = client.watch(done.id)
+        assert before.matches[0].id == SECRET.id
+    with deployment.started(job_workers=0) as client:
+        waiting = [
+            client.submit("c", [SECRET.id]),
+            client.submit("c", [Target(text=SECRET.text)], replace(TRACED, explain=True)),
+        ]
+        elsewhere = client.submit("other", [DOCUMENTS[0].id])
+        assert traces(deployment)
+
+        assert client.index("c", [], remove=[SECRET.id]).removed == 1
+        assert not traces(deployment)
+        for job in waiting:
+            with pytest.raises(Conflict, match="A document was removed"):
+                list(client.watch(job.id))
+        assert client.job(elsewhere.id).state == JobState.QUEUED
+        cleaned, of_secret = client.watch(done.id)
+        assert cleaned.matches == before.matches[1:]
+        assert cleaned.pool == ("", *before.pool[1:])
+        assert "has been taken out" in cleaned.warnings[-1]
+        assert not of_secret.matches
+
+        later = client.submit("c", [DOCUMENTS[0].id])
+        again = client.index("c", [], remove=[SECRET.id])
+        assert (again.removed, again.corpus.contents.documents) == (0, 40)
+        assert client.job(later.id).state == JobState.QUEUED
+        with pytest.raises(NotFound, match="no document"):
+            client.index("other", [], remove=[SECRET.id])
+
+
+def test_a_search_that_does_not_end_is_cut_short_by_a_removal(deployment, monkeypatch):
+    monkeypatch.setattr("das_orchestrator.sql.erasure.GRACE_SECONDS", 0.3)
+    with deployment.started() as client:
+        client.index("c", [*DOCUMENTS, SECRET])
+        unread = client.search_many("c", [DOCUMENTS[0].id] * 30_000, TRACED)
+        next(unread)
+        client.index("c", [], remove=[SECRET.id])
+        assert not traces(deployment)
+        with pytest.raises(NotFound, match="had a text removed"):
+            list(unread)
+
+
+def test_a_deletion_that_meets_a_stopped_retriever_says_so_and_finishes_later(
+    deployment, das_command
+):
+    retriever = das_command.serve("retriever")
+    orchestrator = das_command.serve(
+        "orchestrator",
+        DAS_DATABASE_URL=deployment.database_url,
+        DAS_RETRIEVER_ADDRESS=retriever.address,
+        DAS_EMBEDDER_ADDRESS=das_command.serve("embedder").address,
+        DAS_JUDGE_ADDRESS="none",
+        DAS_PATIENCE_SECONDS=0,
+    )
+    with Client(orchestrator.address) as client:
+        client.index("c", [*DOCUMENTS, SECRET])
+        retriever.kill()
+        for _ in range(2):
+            with pytest.raises(Unavailable, match=r"still stored.*finishes by itself"):
+                client.delete_corpus("c")
+        assert client.corpora() == []
+        assert traces(deployment)
+        das_command.serve("retriever", listen=retriever.address)
+        eventually(lambda: not deployment.generations())
+        assert not traces(deployment)
