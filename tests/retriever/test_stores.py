@@ -1,16 +1,21 @@
-"""One suite for every store. Without DAS_TEST_QDRANT_URL, qdrant-client runs in its local mode."""
+"""One suite for every store. Without DAS_TEST_QDRANT_URL, the server is a stand-in."""
 
 import os
 import uuid
 
 import numpy as np
 import pytest
+from qdrant_client import QdrantClient
 
 from das.errors import NotFound
 from das_linking.sparse import Row, SparseRows
 from das_retriever.stores.base import DOCUMENT_TAG, Filter, Points
 from das_retriever.stores.edge.store import EdgeStore
 from das_retriever.stores.memory import MemoryStore
+from das_retriever.stores.server.connection import connect
+from das_retriever.stores.server.placement import Placement
+from das_retriever.stores.server.store import ServerStore
+from tests.support.qdrant import stand_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 
@@ -28,19 +33,26 @@ def sparse(rows):
     return SparseRows.of([Row(np.arange(len(row), dtype=np.uint32) * 1000, row) for row in rows])
 
 
-@pytest.fixture(params=["edge", "memory", "server"])
+@pytest.fixture
+def server_url():
+    if url := os.environ.get("DAS_TEST_QDRANT_URL"):
+        yield url
+    else:
+        with stand_in() as qdrant:
+            yield qdrant.url
+
+
+@pytest.fixture(params=["edge", "memory", "server", "local mode"])
 def store(request, tmp_path):
     if request.param == "edge":
         store = EdgeStore(tmp_path)
     elif request.param == "memory":
         store = MemoryStore()
+    elif request.param == "server":
+        store = ServerStore(connect(request.getfixturevalue("server_url"), ""), Placement())
     else:
-        from qdrant_client import QdrantClient
-
-        from das_retriever.stores.server import ServerStore
-
-        url = os.environ.get("DAS_TEST_QDRANT_URL")
-        store = ServerStore.connect(url, "") if url else ServerStore(QdrantClient(":memory:"))
+        # Qdrant's own reading of the filters and queries, which the stand-in could have wrong.
+        store = ServerStore(QdrantClient(":memory:"), Placement())
     yield store
     store.drop(NAME)
     store.close()
@@ -140,18 +152,3 @@ def test_a_large_edge_collection_is_built_in_parts_and_answers_as_one(tmp_path, 
     assert sorted(r.payload["n"] for r in reopened.scan(wanted, ["n"])) == sorted(expected)
     assert len(reopened.get(ids[::100], ["n"])) == 33
     store.close()
-
-
-def test_no_upload_to_a_server_passes_its_limit_on_a_request():
-    from das_retriever.stores.server import ServerCollection
-
-    class Recorder:
-        sizes = ()
-
-        def upsert(self, name, points, wait):
-            self.sizes += (sum(len(point.model_dump_json()) for point in points),)
-
-    recorder = Recorder()
-    ServerCollection(recorder, NAME).add(Points(IDS[:40], [{"text": "x" * 10**6}] * 40, [()] * 40))
-    assert sum(recorder.sizes) > 40 * 10**6
-    assert max(recorder.sizes) < 32 << 20

@@ -42,6 +42,11 @@ class RetrieverSettings:
     qdrant_api_key: str = field(default="", repr=False)
     #: A folder from `das fit`, for new generations.
     style_model: Path | None = None
+    #: How a Qdrant server spreads and copies new generations. None leaves it to the server.
+    qdrant_shards: int | None = None
+    qdrant_replicas: int | None = None
+    #: Whether it reads their vectors and indexes from disk, and does not hold them in memory.
+    qdrant_on_disk: bool = False
 
 
 @asynccontextmanager
@@ -51,10 +56,7 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
         store: Store
         folder = None
         if settings.qdrant_url:
-            require_extra("cluster", "A Qdrant server")
-            from das_retriever.stores.server import ServerStore  # It needs the extra.
-
-            store = ServerStore.connect(settings.qdrant_url, settings.qdrant_api_key)
+            store = _server_store(settings)
         else:
             folder = stack.enter_context(claimed(settings.home, "retriever"))
             store = EdgeStore(folder)
@@ -69,6 +71,17 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
             light=("Info", "ListGenerations", "Drop", "Mark"),
             check=lambda: asyncio.to_thread(store.names),
         )
+
+
+def _server_store(settings: RetrieverSettings) -> Store:
+    require_extra("cluster", "A Qdrant server")
+    # These need the extra.
+    from das_retriever.stores.server.connection import connect
+    from das_retriever.stores.server.placement import Placement
+    from das_retriever.stores.server.store import ServerStore
+
+    placement = Placement(settings.qdrant_shards, settings.qdrant_replicas, settings.qdrant_on_disk)
+    return ServerStore(connect(settings.qdrant_url, settings.qdrant_api_key), placement)
 
 
 class _Servicer(rpc.RetrieverServicer):

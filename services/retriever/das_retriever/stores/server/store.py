@@ -1,0 +1,104 @@
+"""The collections of DAS on a Qdrant server."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from qdrant_client import QdrantClient, models
+
+from das.errors import NotFound, SetupError
+from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, Filter, Record, missing
+from das_retriever.stores.blob_points import read_blob
+from das_retriever.stores.server.collection import ServerCollection
+from das_retriever.stores.server.connection import TIMEOUT_SECONDS
+from das_retriever.stores.server.failures import check_completed, translating
+from das_retriever.stores.server.placement import (
+    PREFIX,
+    Placement,
+    create_for_marker,
+    create_for_points,
+)
+from das_retriever.stores.server.writer import ServerWriter
+
+_MARKER = "das_deployment"
+
+
+class ServerStore:
+    """Collections on a Qdrant server."""
+
+    kind = "server"
+
+    def __init__(self, client: QdrantClient, placement: Placement) -> None:
+        self._client = client
+        self._placement = placement
+
+    def create(self, name: str, dense_size: int, *, one_shard: bool = False) -> ServerWriter:
+        placement = replace(self._placement, shards=1) if one_shard else self._placement
+        with translating(name):
+            create_for_points(self._client, PREFIX + name, dense_size, placement)
+        return ServerWriter(self._client, name)
+
+    def open(self, name: str) -> ServerCollection:
+        if not self._exists(PREFIX + name):
+            raise missing(name)
+        return ServerCollection(self._client, name)
+
+    def blob(self, name: str, blob: str) -> bytes | None:
+        return read_blob(ServerCollection(self._client, name), blob)
+
+    def documents(self, name: str) -> Iterator[Record]:
+        with translating(name):
+            has_dense = bool(self._client.get_collection(PREFIX + name).config.params.vectors)
+        collection = ServerCollection(self._client, name)
+        return collection.scan(Filter(all_tags=[DOCUMENT_TAG]), ENTRY_KEYS, with_dense=has_dense)
+
+    def verify(self, name: str) -> None:
+        """Its files are the server's to check."""
+        self.open(name)
+
+    def names(self) -> list[str]:
+        with translating():
+            names = [found.name for found in self._client.get_collections().collections]
+        return [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
+
+    def drop(self, name: str) -> None:
+        with suppress(NotFound), translating(name):
+            self._client.delete_collection(PREFIX + name, timeout=TIMEOUT_SECONDS)
+
+    def read_marker(self) -> bytes | None:
+        if not self._exists(_MARKER):
+            return None
+        with translating():
+            found = self._client.retrieve(_MARKER, [0], timeout=TIMEOUT_SECONDS)
+        return str(found[0].payload["marker"]).encode() if found and found[0].payload else None
+
+    def write_marker(self, data: bytes) -> None:
+        if not self._exists(_MARKER):
+            self._create_marker_collection()
+        point = models.PointStruct(id=0, vector={}, payload={"marker": data.decode()})
+        with translating():
+            result = self._client.upsert(
+                _MARKER,
+                [point],
+                wait=True,
+                # Several retrievers write this point, and all its replicas must end up alike.
+                ordering=models.WriteOrdering.STRONG,
+                timeout=TIMEOUT_SECONDS,
+            )
+        check_completed(result)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _exists(self, collection: str) -> bool:
+        with translating():
+            return self._client.collection_exists(collection)
+
+    def _create_marker_collection(self) -> None:
+        try:
+            with translating():
+                create_for_marker(self._client, _MARKER, self._placement)
+        except SetupError:
+            # Another retriever may have created it first.
+            if not self._exists(_MARKER):
+                raise
