@@ -121,6 +121,15 @@ class Store:
     home: Home = None
     qdrant_url: QdrantUrl = ""
     style_model: StyleModel = None
+    qdrant_shards: Annotated[
+        int | None, number("qdrant_shards", "How many shards a corpus has on a Qdrant server.", 1)
+    ] = None
+    qdrant_replicas: Annotated[
+        int | None, number("qdrant_replicas", "How many copies Qdrant keeps of each shard.", 1)
+    ] = None
+    qdrant_on_disk: Annotated[
+        bool, switch("qdrant_on_disk", "Have a Qdrant server read its indexes from disk.")
+    ] = False
 
     def settings(self) -> "RetrieverSettings":
         from das_retriever.app import RetrieverSettings
@@ -130,6 +139,9 @@ class Store:
             self.qdrant_url,
             os.environ.get("DAS_QDRANT_API_KEY", "").strip(),
             self.style_model,
+            qdrant_shards=self.qdrant_shards,
+            qdrant_replicas=self.qdrant_replicas,
+            qdrant_on_disk=self.qdrant_on_disk,
         )
 
 

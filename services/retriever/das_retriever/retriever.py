@@ -26,6 +26,8 @@ from das_serving.messages import BuildBatch, Entries, FetchRequest, Inventory, M
 _OPEN_GENERATIONS = 8
 # Of texts and features: some 30,000 blog posts. Building takes about seven times that in memory.
 _SCRATCH_BYTES = 280 << 20
+# An addition up to this size is not spread over a cluster: every search would visit each shard.
+_ONE_SHARD_DOCUMENTS = 10_000
 _NAME = re.compile(r"[0-9a-f]{32}")
 
 
@@ -60,8 +62,9 @@ class Retriever:
         store = self._scratch if self._scratch and small else self.store
         if name in store.names():
             raise InvalidInput(f"There is a generation {name} already.")
+        one_shard = bool(last.extends) and builder.documents <= _ONE_SHARD_DOCUMENTS
         try:
-            with closing(store.create(name, builder.dense_size)) as writer:
+            with closing(store.create(name, builder.dense_size, one_shard=one_shard)) as writer:
                 if last.extends:
                     contents = builder.extend(writer, self.generation(last.extends), report)
                 else:

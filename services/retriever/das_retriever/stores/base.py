@@ -102,7 +102,8 @@ class Store(Protocol):
 
     kind: str
 
-    def create(self, name: str, dense_size: int) -> Writer: ...
+    def create(self, name: str, dense_size: int, *, one_shard: bool = False) -> Writer:
+        """Start a collection. `one_shard` says that it is too small to spread over a cluster."""
 
     def open(self, name: str) -> Collection: ...
 

@@ -28,7 +28,7 @@ class MemoryStore:
         self._collections: dict[str, MemoryCollection] = {}
         self._marker: bytes | None = None
 
-    def create(self, name: str, dense_size: int) -> "MemoryCollection":
+    def create(self, name: str, dense_size: int, *, one_shard: bool = False) -> "MemoryCollection":
         return self._collections.setdefault(name, MemoryCollection())
 
     def open(self, name: str) -> "MemoryCollection":

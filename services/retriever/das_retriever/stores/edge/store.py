@@ -41,7 +41,7 @@ class EdgeStore:
         self._checksums: dict[str, checksums.Checksums] = {}
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
 
-    def create(self, name: str, dense_size: int) -> EdgeWriter:
+    def create(self, name: str, dense_size: int, *, one_shard: bool = False) -> EdgeWriter:
         return EdgeWriter(self._folder / name, dense_size)
 
     def open(self, name: str) -> EdgeCollection:
