@@ -106,7 +106,7 @@ def test_a_job_keeps_its_parts_while_the_corpus_grows_past_them(deployment):
         client.index("c", DOCUMENTS[42:])
     with deployment.started() as client:
         assert list(map(ranking, client.watch(job.id))) == [ranking(expected)]
-    with deployment.started() as client:
+        client.search("c", FIRST.id)
         assert deployment.generations() == {client.corpus("c").generation}
 
 

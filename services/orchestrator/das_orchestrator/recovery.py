@@ -84,7 +84,7 @@ class Recovery:
 
     async def _unclaimed(self, generation: str, manifests: Mapping[str, Manifest]) -> Unclaimed:
         if not _is_whole(manifests, generation):
-            return Unclaimed(generation, "unfinished, damaged, or of a later release")
+            return Unclaimed(generation, await self._fault(generation))
         manifest = manifests[generation]
         if manifest.temporary:
             reason = "an audit's temporary corpus"
@@ -94,6 +94,14 @@ class Recovery:
             reason = "stored without its name"
         sample = await self._sample_ids(generation)
         return Unclaimed(generation, reason, manifest.contents.documents, sample)
+
+    async def _fault(self, generation: str) -> str:
+        try:
+            await self.retriever.describe(generation)
+        except (SetupError, NotFound) as error:
+            # The rest of the message is advice for a corpus that has a name.
+            return f"unfinished or unreadable ({str(error).partition('. ')[0]})"
+        return "an addition to a generation that is missing or unreadable"
 
     async def _sample_ids(self, generation: str) -> list[str]:
         with suppress(SetupError):

@@ -5,12 +5,12 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
 from das import GenerationInfo, Progress
-from das.errors import InvalidInput, SetupError
+from das.errors import DasError, InvalidInput, SetupError
 from das.transport.batching import message_batches
 from das_linking.style_model import StyleModel
 from das_retriever import blobs, layout
@@ -77,7 +77,9 @@ class Retriever:
                 report(Progress("finishing", 0, 1))
                 writer.seal()
         except BaseException:
-            store.drop(name)
+            # The first error matters more, and the orchestrator drops it again.
+            with suppress(DasError, OSError):
+                store.drop(name)
             raise
         return contents
 

@@ -1,17 +1,20 @@
 """Reads one Edge shard."""
 
+import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import qdrant_edge as edge
 
+from das.errors import NotFound
 from das_linking.sparse import Floats, Row
 from das_retriever.stores.base import (
     DENSE,
     PAGE,
     SPARSE,
     TAGS,
+    Damaged,
     Filter,
     Record,
     Vectors,
@@ -33,7 +36,14 @@ class EdgeCollection:
 
     def close(self) -> None:
         self._closed = True
-        self._shard.close()
+        try:
+            self.check()
+        except (Damaged, NotFound):
+            # Closing writes through the memory maps, and one whose file was cut short kills the
+            # process. Collecting the shard would close it too, so it is never collected.
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._shard))
+        else:
+            self._shard.close()
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]

@@ -90,9 +90,9 @@ class EdgeStore:
     def drop(self, name: str) -> None:
         folder = self._folder / name
         with self._locks[name]:
-            self._checksums.pop(name, None)
             if collection := self._open.pop(name, None):
                 collection.close()
+            self._checksums.pop(name, None)
             # Edge keeps deleted points readable in its files, so only the whole folder will do.
             if folder.exists():
                 with held(folder):
@@ -121,11 +121,11 @@ class EdgeStore:
 
     def _check_index(self, name: str, *, read_all: bool = False) -> None:
         with self._locks[name]:
+            folder = self._existing(name)
             if name not in self._checksums:
                 self._upgrade_if_format_1(name)
-                self._checksums[name] = checksums.Checksums(self._existing(name))
+                self._checksums[name] = checksums.Checksums(folder)
             prefixes = ("segments", "edge_config") if self._is_format_1(name) else (INDEX_FOLDER,)
-            self._existing(name)
             for prefix in prefixes:
                 self._checksums[name].check(prefix, read_all=read_all)
 

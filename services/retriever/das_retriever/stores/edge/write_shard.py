@@ -42,9 +42,8 @@ def _config(settings: dict[str, Any]) -> edge.EdgeConfig:
     return edge.EdgeConfig(
         vectors=dense if settings["dense_size"] else None,
         sparse_vectors={settings["sparse"]: sparse},
-        # Edge drops its files from the page cache as it closes. Cold payloads would come back
-        # a page at a time, in thousands of reads for the first search.
-        payload_memory=edge.Memory.Cached,
+        # Cached, every shard would hold 32 MB of memory, however few its texts.
+        payload_memory=edge.Memory.Cold,
         # Searches are exact, and building a graph would take minutes.
         hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=4, full_scan_threshold=10_000),
         # Segments of the size that they are closed at are not merged.
