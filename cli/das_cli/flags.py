@@ -223,6 +223,10 @@ class Ranking:
         das.Retrieval | None,
         option("Ranking", "What picks the pool. With none, the judge sees every candidate."),
     ] = None
+    rerank: Annotated[
+        das.Rerank | None,
+        option("Ranking", "Order the nearest hundred anew. With none, the first stage alone."),
+    ] = None
     tournament: Annotated[
         das.Tournament | None, option("Ranking", "How the judge's calls are arranged.")
     ] = None
@@ -254,6 +258,7 @@ class Ranking:
         return das.SearchOptions(
             judge=judge.judge,
             retrieval=retrieval,
+            rerank=self.rerank,
             tournament=tournament,
             pool=self.pool,
             group_size=self.group_size,

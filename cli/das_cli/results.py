@@ -85,16 +85,20 @@ def show_table(result: SearchResult) -> None:
 
     judged = any(match.judge_score is not None for match in result.matches)
     explained = any(match.habits for match in result.matches)
+    calibrated = any(match.probability is not None for match in result.matches)
     screen = console()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=int(explained))
     table.add_column("Rank", justify="right")
     table.add_column("Id", overflow="fold", max_width=screen.width // 3)
     table.add_column("Score", justify="right")
+    if calibrated:
+        table.add_column("Same author", justify="right")
     if judged:
         table.add_column("Retrieved", justify="right")
     table.add_column("Text", overflow="fold")
     longest_id = max((len(match.id) for match in result.matches), default=0)
-    room = max(screen.width - min(longest_id, screen.width // 3) - (33 if judged else 21), 20)
+    figures_width = 21 + 12 * judged + 14 * calibrated
+    room = max(screen.width - min(longest_id, screen.width // 3) - figures_width, 20)
     for match in result.matches:
         text = Text.assemble((_flags(match), "yellow"), printable(" ".join(match.excerpt.split())))
         text.truncate(room, overflow="ellipsis")
@@ -102,10 +106,12 @@ def show_table(result: SearchResult) -> None:
             text.append(
                 "\nShared: " + ", ".join(map(describe_habit, match.habits[:_HABITS_SHOWN])), "cyan"
             )
-        retrieved = [str(match.retrieval_rank)] if judged else []
-        table.add_row(
-            str(match.rank), Text(printable(match.id)), f"{match.score:.2f}", *retrieved, text
-        )
+        figures = [f"{match.score:.2f}"]
+        if calibrated:
+            figures.append(_probability(match))
+        if judged:
+            figures.append(str(match.retrieval_rank))
+        table.add_row(str(match.rank), Text(printable(match.id)), *figures, text)
     screen.print(Text(f"Nearest to {printable(result.target)}", "bold"))
     screen.print(table if result.matches else "No match.")
     screen.print(printable(describe_judging(result)) + "\n", style="dim", soft_wrap=True)
@@ -144,6 +150,15 @@ def describe_judging(result: SearchResult) -> str:
         f"{result.input_tokens:,} tokens read, {result.output_tokens:,} written, "
         f"{count(result.texts_cut, 'text')} shortened.{describe_cost(result.cost)}"
     )
+
+
+def _probability(match: Match) -> str:
+    """It is never shown as certain."""
+    if match.probability is None:
+        return ""
+    if match.probability > 0.99:
+        return "over 99%"
+    return "under 1%" if match.probability < 0.01 else f"{match.probability:.0%}"
 
 
 def _flags(match: Match) -> str:

@@ -9,14 +9,14 @@ from das import Client
 from das_embedder.embedder import EmbedderSettings
 from das_judge.choice import JudgeOptions, choose_judges
 from das_judge.spec import JudgeSpec
-from das_local._fitting import Fit, fit
+from das_local._fitting import Fit, FitPart, HeldBack, fit
 from das_local.stack import connected
 from das_orchestrator.app import OrchestratorSettings
 from das_retriever.app import RetrieverSettings
 from das_serving.folders import default_home
 from das_serving.models import model_name
 
-__all__ = ["Fit", "JudgeSpec", "fit", "start"]
+__all__ = ["Fit", "FitPart", "HeldBack", "JudgeSpec", "fit", "start"]
 
 
 @contextmanager

@@ -54,7 +54,7 @@ class Sample:
         sampled = [row for row, digest in enumerate(digests) if digest in self._places]
         shared_views = units.present.any(axis=0) & self._units.present.any(axis=0)
         for view in np.flatnonzero(shared_views).tolist():
-            similarities = self._table(view).products(units.in_view(view))
+            similarities = self._similarities(view, units.in_view(view))
             similarities -= self._mean_similarities[:, view]
             mean[:, view] = similarities.mean(axis=1)
             deviation[:, view] = similarities.std(axis=1)
@@ -63,6 +63,11 @@ class Sample:
                 mean[row, view] = others.mean()
                 deviation[row, view] = others.std()
         return Calibration(mean, deviation).floored(self.floor)
+
+    def spread(self, calibration: Calibration, view_weights: Floats) -> Floats:
+        """How widely each text's similarities vary, against those of the corpus's median text."""
+        spread: Floats = (calibration.deviation / self.floor) @ view_weights
+        return spread
 
     def to_arrays(self) -> Arrays:
         rows = self._units.rows
@@ -80,6 +85,12 @@ class Sample:
         rows = SparseRows(np.append(0, arrays["ends"]), arrays["indices"], arrays["values"])
         digests = arrays["digests"].tobytes().decode().split()
         return cls(digests, UnitVectors.of(rows), arrays["mean_similarities"], arrays["floor"])
+
+    def _similarities(self, view: int, texts: SparseRows) -> Floats:
+        """A row for each text, and a column for each of the sample's."""
+        if len(texts) == 1:
+            return self._units.in_view(view).dot(texts[0], SLOTS)[None]
+        return self._table(view).products(texts)
 
     def _table(self, view: int) -> "ProductTable":
         # It imports SciPy, which a plain search can start without.

@@ -37,6 +37,13 @@ class Embeddings:
         """For texts that have not been embedded yet."""
         return cls(SparseRows.empty(texts), np.zeros((texts, 0), np.float32))
 
+    @classmethod
+    def concatenate(cls, batches: Sequence["Embeddings"]) -> "Embeddings":
+        """Where only some have dense vectors, the others get zeros, which count as none."""
+        width = max(batch.dense.shape[1] for batch in batches)
+        dense = [np.pad(one.dense, [(0, 0), (0, width - one.dense.shape[1])]) for one in batches]
+        return cls(SparseRows.concatenate([one.counts for one in batches]), np.concatenate(dense))
+
     def __len__(self) -> int:
         return len(self.counts)
 

@@ -1,35 +1,49 @@
-"""Learns a style model from labelled texts.
-
-It is linear discriminant analysis, as in speaker verification: the directions in which authors
-differ most, measured against how much each differs from text to text.
-"""
+"""Learns a style model from labelled texts, and keeps only the parts that help on other authors."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg
-from scipy.sparse import csr_array
 
 from das_linking.batching import OnProgress, ignore_progress, map_in_threads
+from das_linking.contrastive import DIMENSIONS, fit_embedding
 from das_linking.digests import digest
+from das_linking.discriminant import Discriminants, fit_discriminants
+from das_linking.faithfulness import fit_faithfulness
 from das_linking.features import count_features
-from das_linking.products import to_matrix
-from das_linking.sparse import Floats, Indices, Positions, SparseRows
-from das_linking.style_model import (
-    MAX_DIMENSIONS,
-    NothingToLearn,
-    StyleModel,
-    model_inputs,
-    short_digests,
-    vocabulary_columns,
-)
-from das_linking.views import SLOT_BITS, STYLE_FEATURES, STYLE_VIEWS
+from das_linking.held_back import Labelled, Trial, try_model
+from das_linking.reranker_fitting import fit_reranker, gather_pairs
+from das_linking.sparse import SparseRows
+from das_linking.style_model import MAX_DIMENSIONS, NothingToLearn, StyleModel, short_digests
+from das_linking.views import EMBEDDING_WEIGHT
 
-_BATCH_TEXTS = 2000
-# Subspace iteration finds the leading directions far sooner than a full eigendecomposition.
-_ITERATIONS = 5
-_SPARE_DIRECTIONS = 50
+# Authors are held back twice: to test each part on, and to teach the reranker. Each time they have
+# this share of the texts, up to a limit.
+_HELD_SHARE = 0.12
+_MAX_TEST_TEXTS = 6000
+_MAX_RERANKER_TEXTS = 10_000
+#: With fewer, a test tells nothing and a reranker learns nothing.
+MIN_HELD_TEXTS = 200
+MIN_HELD_AUTHORS = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    """One part of a model, tried on held-back authors together with the parts kept before it."""
+
+    part: str
+    trial: Trial
+    kept: bool
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The authors that a fit held back, and how they were ranked without it and with it."""
+
+    held: Labelled
+    without: Trial
+    steps: Sequence[Step]
+    final: Trial
 
 
 def fit_style_model(
@@ -39,91 +53,101 @@ def fit_style_model(
     on_progress: OnProgress = ignore_progress,
 ) -> StyleModel:
     """Learn from texts and the author of each. Raises a ValueError where they can teach nothing."""
+    return fit_and_test(texts, authors, on_progress)[0]
+
+
+def fit_and_test(
+    texts: Sequence[str], authors: Sequence[Hashable], on_progress: OnProgress
+) -> tuple[StyleModel, Tested | None]:
+    """With too few authors to hold any back, the model is the discriminants alone, and untested."""
+    everyone = _labelled(texts, authors)
+    fitted_on = np.sort(short_digests(map(digest, texts)))
+    share = int(_HELD_SHARE * len(texts))
+    for_test, rest = everyone.split(min(share, _MAX_TEST_TEXTS))
+    if not _is_enough(for_test):
+        discriminants = fit_discriminants(everyone.texts, everyone.authors, on_progress)
+        return _discriminant_model(discriminants, fitted_on), None
+    for_reranker, teaching = rest.split(min(share, _MAX_RERANKER_TEXTS))
+    if not _is_enough(for_reranker):
+        teaching = rest
+
+    discriminants = fit_discriminants(teaching.texts, teaching.authors, on_progress)
+    # Even at no weight, the view tells which corpora are like these texts.
+    selection = _Selection(for_test, _discriminant_model(discriminants, fitted_on), on_progress)
+    selection.offer("discriminant", replace(selection.model, weight=None))
+
+    embedding = fit_embedding(discriminants.texts, teaching.authors, on_progress)
+    embedded = replace(
+        selection.model,
+        projection=discriminants.projection,
+        offset=discriminants.offset,
+        embedding=embedding,
+        weight=EMBEDDING_WEIGHT * (len(embedding.outer_bias) / DIMENSIONS) ** 0.5,
+    )
+    selection.offer("embedding", embedded)
+
+    faithfulness = fit_faithfulness(_works(teaching, on_progress))
+    selection.offer("faithfulness", replace(selection.model, faithfulness=faithfulness))
+
+    model = selection.model
+    if _is_enough(for_reranker) and (pairs := gather_pairs(for_reranker, model, on_progress)):
+        selection.offer("reranker", replace(model, reranker=fit_reranker(pairs, reorders=True)))
+        model = selection.model
+        if model.reranker is None:
+            model = replace(model, reranker=fit_reranker(pairs, reorders=False))
+    return model, Tested(for_test, selection.without, selection.steps, selection.best)
+
+
+class _Selection:
+    """The best model so far, which takes on each part that improves it."""
+
+    def __init__(self, held: Labelled, model: StyleModel, on_progress: OnProgress) -> None:
+        self._held = held
+        self._on_progress = on_progress
+        self.model = replace(model, weight=0.0)
+        self.without = try_model(held, None)
+        self.best = self.without
+        self.steps: list[Step] = []
+
+    def offer(self, part: str, model: StyleModel) -> None:
+        self._on_progress(f"testing the {part}", 0, 0)
+        trial = try_model(self._held, model)
+        helps = trial.beats(self.best)
+        self.steps.append(Step(part, trial, helps))
+        if helps:
+            self.model = model
+            self.best = trial
+
+
+def _labelled(texts: Sequence[str], authors: Sequence[Hashable]) -> Labelled:
+    """Authors are numbered as their texts come, so that no label and no row order changes the model."""
     if len(texts) != len(authors):
         raise ValueError(f"There are {len(texts):,} texts, and authors for {len(authors):,}.")
-    numbers = {author: number for number, author in enumerate(dict.fromkeys(authors))}
+    order = sorted(range(len(texts)), key=lambda position: digest(texts[position]))
+    numbers: dict[Hashable, int] = {}
+    numbered = [numbers.setdefault(authors[position], len(numbers)) for position in order]
     if not 1 < len(numbers) < len(texts):
         raise NothingToLearn("A fit needs two authors, and two texts by one of them.")
-    vocabulary = _vocabulary(texts, on_progress)
-    columns = vocabulary_columns(vocabulary)
-    inputs = SparseRows.concatenate(
-        [model_inputs(counts, columns) for counts in _counts(texts, "reading", on_progress)]
-    )
-    projection, offset = _discriminants(
-        to_matrix(inputs, len(vocabulary)),
-        np.array([numbers[author] for author in authors]),
-        on_progress,
-    )
-    return StyleModel(vocabulary, projection, offset, np.sort(short_digests(map(digest, texts))))
+    return Labelled([texts[position] for position in order], np.array(numbered))
 
 
-def _counts(texts: Sequence[str], stage: str, on_progress: OnProgress) -> Iterator[SparseRows]:
-    starts = range(0, len(texts), _BATCH_TEXTS)
-    batches = (texts[start : start + _BATCH_TEXTS] for start in starts)
-    for start, counts in zip(starts, map_in_threads(count_features, batches), strict=True):
-        on_progress(stage, start, len(texts))
+def _is_enough(held: Labelled) -> bool:
+    repeated = np.bincount(held.authors)
+    repeated = repeated[repeated > 1]
+    return len(repeated) >= MIN_HELD_AUTHORS and int(repeated.sum()) >= MIN_HELD_TEXTS
+
+
+def _discriminant_model(discriminants: Discriminants, fitted_on: np.ndarray) -> StyleModel:
+    projection = discriminants.projection[:, :MAX_DIMENSIONS]
+    offset = discriminants.offset[:MAX_DIMENSIONS]
+    return StyleModel(discriminants.vocabulary, projection, offset, fitted_on)
+
+
+def _works(labelled: Labelled, on_progress: OnProgress) -> Iterator[SparseRows]:
+    """Each author's counts of features."""
+    by_author: list[list[str]] = [[] for _ in range(labelled.author_count)]
+    for text, author in zip(labelled.texts, labelled.authors.tolist(), strict=True):
+        by_author[author].append(text)
+    for done, counts in enumerate(map_in_threads(count_features, by_author)):
+        on_progress("weighing habits", done, len(by_author))
         yield counts
-
-
-def _vocabulary(texts: Sequence[str], on_progress: OnProgress) -> Indices:
-    frequencies = np.zeros(STYLE_FEATURES, np.int32)
-    for counts in _counts(texts, "counting", on_progress):
-        np.add.at(frequencies, counts.indices, np.int32(1))
-    shared = np.flatnonzero(frequencies > 1)
-    ranked = shared[np.argsort(-frequencies[shared], kind="stable")]
-    kept = np.concatenate(
-        [
-            ranked[ranked >> SLOT_BITS == number][: view.model_features]
-            for number, view in enumerate(STYLE_VIEWS.values())
-        ]
-    )
-    if not len(kept):
-        raise NothingToLearn("The texts have nothing in common to learn from. Give longer ones.")
-    return np.sort(kept).astype(np.uint32)
-
-
-def _discriminants(
-    inputs: csr_array, authors: Positions, on_progress: OnProgress
-) -> tuple[Floats, Floats]:
-    """The projection, and where it puts the mean text."""
-    texts, width = inputs.shape
-    sizes = np.bincount(authors)
-    averaging = csr_array(((1 / sizes[authors]).astype(np.float32), (authors, np.arange(texts))))
-    author_means = (averaging @ inputs).toarray()
-    mean = inputs.mean(axis=0).astype(np.float32)
-
-    within = _within_covariance(inputs, authors, author_means, on_progress)
-    root = linalg.cholesky(within, lower=True, overwrite_a=True)
-    whiten = partial(linalg.solve_triangular, root, lower=True, check_finite=False)
-    between = (author_means - mean) * np.sqrt(sizes / len(sizes)).astype(np.float32)[:, None]
-
-    dimensions = min(MAX_DIMENSIONS, len(sizes) - 1, width)
-    shape = (width, min(dimensions + _SPARE_DIRECTIONS, width))
-    basis = np.random.default_rng(0).standard_normal(shape, np.float32)
-    for _ in range(_ITERATIONS):
-        stretched = whiten(between.T @ (between @ whiten(basis, trans="T")))
-        basis, _ = linalg.qr(stretched, mode="economic")
-    basis = whiten(basis, trans="T")
-    _, spreads, rotation = linalg.svd(between @ basis, full_matrices=False)
-    # Stronger directions count a little more.
-    projection = basis @ rotation[:dimensions].T * spreads[:dimensions] ** 0.3
-    return projection, mean @ projection
-
-
-def _within_covariance(
-    inputs: csr_array, authors: Positions, author_means: Floats, on_progress: OnProgress
-) -> Floats:
-    """How texts differ from their own author's mean. Only the lower triangle is filled."""
-    texts, width = inputs.shape
-    freedom = texts - len(author_means)
-    within = np.zeros((width, width), np.float32, order="F")
-    for start in range(0, texts, _BATCH_TEXTS):
-        on_progress("fitting", start, texts)
-        batch = slice(start, start + _BATCH_TEXTS)
-        residues = inputs[batch].toarray() - author_means[authors[batch]]
-        within = linalg.blas.ssyrk(
-            1 / freedom, residues.T, beta=1, c=within, lower=True, overwrite_c=True
-        )
-    # The fewer texts there are for each feature, the less their covariance is believed.
-    within[np.diag_indices(width)] += (0.1 + width / freedom) * within.diagonal().mean() + 1e-9
-    return within

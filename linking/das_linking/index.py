@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from das_linking.batching import OnProgress, batched, ignore_progress, map_in_threads
 from das_linking.digests import digest
+from das_linking.evidence import Comparer, Evidence, Measured, measure
 from das_linking.explanation import EXPLAINED_FEATURES, HABITS, find_habits
 from das_linking.features import Embeddings
 from das_linking.habits import Habit
 from das_linking.products import ShardedTable
+from das_linking.reranking import DEPTH, Reranker, depth
 from das_linking.scoring import DECIMALS, DIMENSIONS, contributions, query_vectors
-from das_linking.sparse import Floats, Mask, Positions
-from das_linking.statistics import BATCH_CHARACTERS, BATCH_TEXTS, Batch, fit_statistics
+from das_linking.sparse import Floats, Mask, Positions, SparseRows
+from das_linking.statistics import BATCH_CHARACTERS, BATCH_TEXTS, Batch, Indexed, fit_statistics
 from das_linking.style_model import StyleModel
 
 #: Says, for a target's number in its call, which of the index's texts are its candidates.
 Candidates = Callable[[int], Mask]
+
+Found = TypeVar("Found")
 
 # The most scores that one batch of targets holds.
 _BATCH_SCORES = 16_000_000
@@ -31,7 +35,12 @@ class Neighbours:
 
     #: Their places in the list that the index was made from.
     positions: Positions
+    #: What they are ranked by, and what the first stage gave each.
     scores: NDArray[np.float64]
+    first_scores: NDArray[np.float64]
+    #: That each of the first hundred shares the target's author. It takes a style model with a
+    #: reranker, and a corpus like the one that it was fitted on.
+    probabilities: NDArray[np.float64] | None = None
 
 
 class Index:
@@ -62,17 +71,29 @@ class Index:
         for batch in map_in_threads(self._embed, _numbers_in_batches(self._texts, firsts)):
             batches.append(batch)
             on_progress("embedding", sum(len(done.texts) for done in batches), len(firsts))
-        self._statistics, folded = fit_statistics(batches, style_model, on_progress)
-        self._table = ShardedTable((vectors for _, vectors in folded), DIMENSIONS)
+        self._statistics, indexed = fit_statistics(batches, style_model, on_progress)
+        self._sizes_bytes = np.array([len(text.encode()) for text in texts])
+        #: By column.
+        self._measured: list[Measured] = []
+        self._table = ShardedTable(map(self._keep, indexed), DIMENSIONS)
 
     def __len__(self) -> int:
         return len(self._texts)
 
-    def neighbours(self, limit: int = 20) -> Iterator[Neighbours]:
+    @property
+    def unlike_model(self) -> bool:
+        """Whether the texts are of another kind than those that the style model was fitted on."""
+        return self._statistics.weights.unlike_model
+
+    def neighbours(self, limit: int = 20, *, rerank: bool = True) -> Iterator[Neighbours]:
         """For each of the index's own texts in turn, the nearest of the others."""
         everyone = np.arange(len(self))
         return self.search(
-            self._texts, limit, dense=self._dense, candidates=lambda target: everyone != target
+            self._texts,
+            limit,
+            dense=self._dense,
+            candidates=lambda target: everyone != target,
+            rerank=rerank,
         )
 
     def search(
@@ -82,28 +103,62 @@ class Index:
         *,
         dense: Floats | None = None,
         candidates: Candidates | None = None,
+        rerank: bool = True,
     ) -> Iterator[Neighbours]:
         """For each target in turn, the nearest texts. Without `dense`, style alone decides."""
         _check_texts(targets, dense)
+        _check_limit(limit)
         targets = list(targets)
         if dense is not None:
             self._check_width(dense)
 
-        def score(numbers: list[int]) -> Floats:
-            weights = self._statistics.weights
-            units = weights.unit_vectors(_batch(targets, dense, numbers).embeddings)
-            return self._table.products(query_vectors(units, weights))[:, self._columns]
+        def rank(numbers: list[int]) -> list[Neighbours]:
+            batch = _batch(targets, dense, numbers)
+            if not rerank:
+                return self._first_stage(batch, numbers, limit, candidates)
+            reranker = Reranker(self._statistics.weights)
+            firsts = self._first_stage(batch, numbers, max(limit, DEPTH), candidates)
+            measured = self._statistics.measure(batch.digests, batch.embeddings)
+            return [
+                self._second_stage(reranker, target, first, limit)
+                for target, first in zip(measured, firsts, strict=True)
+            ]
 
-        return self._rank(targets, score, limit, candidates)
+        return self._in_batches(rank, targets)
 
     def search_dense(
         self, dense: Floats, limit: int = 20, *, candidates: Candidates | None = None
     ) -> Iterator[Neighbours]:
         """The nearest texts by the encoder's cosine alone, as the paper retrieves."""
         stored = self._check_width(dense)
-        return self._rank(
-            [""] * len(dense), lambda numbers: dense[numbers] @ stored.T, limit, candidates
-        )
+        _check_limit(limit)
+
+        def rank(numbers: list[int]) -> list[Neighbours]:
+            return self._nearest_to_each(numbers, dense[numbers] @ stored.T, limit, candidates)
+
+        return self._in_batches(rank, [""] * len(dense))
+
+    def evidence(
+        self, targets: Sequence[str], candidates: Candidates | None = None
+    ) -> Iterator[tuple[Positions, Evidence | None]]:
+        """For each target, the texts that the second stage would read, and what it would see.
+
+        It is private to DAS, which fits a reranker on it.
+        """
+
+        def compare(numbers: list[int]) -> list[tuple[Positions, Evidence | None]]:
+            batch = _batch(targets, None, numbers)
+            comparer = Comparer(self._statistics.weights)
+            firsts = self._first_stage(batch, numbers, DEPTH, candidates)
+            measured = self._statistics.measure(batch.digests, batch.embeddings)
+            found = []
+            for target, first in zip(measured, firsts, strict=True):
+                nearest = self._reread(first)
+                evidence = comparer.compare(target, nearest) if nearest else None
+                found.append((first.positions[: len(nearest)], evidence))
+            return found
+
+        return self._in_batches(compare, targets)
 
     def explain(self, target: str, positions: Sequence[int]) -> list[list[Habit]]:
         """For each of these texts, the habits that it shares with the target, strongest first."""
@@ -122,29 +177,54 @@ class Index:
             raise ValueError("The index was made without dense vectors of that size.")
         return self._dense
 
-    def _rank(
-        self,
-        targets: Sequence[str],
-        score: Callable[[list[int]], Floats],
-        limit: int,
-        candidates: Candidates | None,
-    ) -> Iterator[Neighbours]:
-        if limit < 1:
-            raise ValueError("The limit must be at least 1.")
+    def _keep(self, indexed: Indexed) -> SparseRows:
+        """Keep what the second stage reads of a batch, and hand on what the first does."""
+        weights = self._statistics.weights
+        self._measured += measure(indexed.units, indexed.calibration, indexed.crowding, weights)
+        return indexed.vectors
+
+    def _in_batches(
+        self, work: Callable[[list[int]], list[Found]], targets: Sequence[str]
+    ) -> Iterator[Found]:
         count = max(1, min(BATCH_TEXTS, _BATCH_SCORES // len(self)))
         batches = _numbers_in_batches(targets, np.arange(len(targets)), count)
-        rank_batch = partial(self._rank_batch, score=score, limit=limit, candidates=candidates)
-        return (found for batch in map_in_threads(rank_batch, batches) for found in batch)
+        return (found for batch in map_in_threads(work, batches) for found in batch)
 
-    def _rank_batch(
-        self,
-        numbers: list[int],
-        score: Callable[[list[int]], Floats],
-        limit: int,
-        candidates: Candidates | None,
+    def _first_stage(
+        self, batch: Batch, numbers: list[int], limit: int, candidates: Candidates | None
+    ) -> list[Neighbours]:
+        weights = self._statistics.weights
+        queries = query_vectors(weights.unit_vectors(batch.embeddings), weights)
+        scores = self._table.products(queries)[:, self._columns]
+        return self._nearest_to_each(numbers, scores, limit, candidates)
+
+    def _second_stage(
+        self, reranker: Reranker, target: Measured, first: Neighbours, limit: int
+    ) -> Neighbours:
+        nearest = self._reread(first)
+        if not nearest:
+            return Neighbours(first.positions[:limit], first.scores[:limit], first.scores[:limit])
+        reranked = reranker.rerank(target, nearest)
+        order, scores = reranked.merged(first.scores.tolist())
+        order = order[:limit]
+        probabilities = reranked.probabilities
+        if probabilities is not None:
+            probabilities = probabilities[order[: len(nearest)]]
+        return Neighbours(
+            first.positions[order], scores[:limit], first.scores[order], probabilities
+        )
+
+    def _reread(self, first: Neighbours) -> list[Measured]:
+        count = depth(self._sizes_bytes[first.positions[:DEPTH]].tolist())
+        return [
+            self._measured[column] for column in self._columns[first.positions[:count]].tolist()
+        ]
+
+    def _nearest_to_each(
+        self, numbers: list[int], all_scores: Floats, limit: int, candidates: Candidates | None
     ) -> list[Neighbours]:
         found = []
-        for number, scores in zip(numbers, score(numbers), strict=True):
+        for number, scores in zip(numbers, all_scores, strict=True):
             allowed = np.flatnonzero(candidates(number)) if candidates else np.arange(len(self))
             found.append(self._nearest(allowed, scores[allowed], limit))
         return found
@@ -158,7 +238,7 @@ class Index:
             scores = scores[near]
         rounded = scores.astype(np.float64).round(DECIMALS) + 0.0
         best = np.lexsort((positions, self._columns[positions], -rounded))[:limit]
-        return Neighbours(positions[best], rounded[best])
+        return Neighbours(positions[best], rounded[best], rounded[best])
 
 
 def _numbers_in_batches(
@@ -171,6 +251,11 @@ def _batch(texts: Sequence[str], dense: Floats | None, positions: list[int]) -> 
     chosen = [texts[position] for position in positions]
     own_dense = None if dense is None else np.asarray(dense[positions], np.float32)
     return Batch(chosen, Embeddings.of(chosen, own_dense))
+
+
+def _check_limit(limit: int) -> None:
+    if limit < 1:
+        raise ValueError("The limit must be at least 1.")
 
 
 def _check_texts(texts: Sequence[str], dense: Floats | None) -> None:

@@ -1,19 +1,22 @@
 """Learns a corpus's statistics in a few passes over its texts, which need not fit in memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import numpy as np
 
 from das_linking.batching import OnProgress, ignore_progress, map_in_threads
 from das_linking.calibration import MIN_DEVIATION, SAMPLE_SIZE, Calibration, Sample
+from das_linking.crowding import CrowdingLine, Reference
 from das_linking.digests import digest
+from das_linking.evidence import Measured, measure
 from das_linking.features import Embeddings
-from das_linking.scoring import candidate_vectors
-from das_linking.sparse import Row, SparseRows
+from das_linking.scoring import candidate_vectors, query_vectors
+from das_linking.sparse import Floats, Row, SparseRows
 from das_linking.style_model import StyleModel
 from das_linking.views import ALL_FEATURES, STYLE_FEATURES, VIEW_COUNT
-from das_linking.weights import UnitVectors, Weights, rarities
+from das_linking.weights import UnitVectors, Weights, rarities, with_faithfulness
 
 #: The size of batch that suits `fit_statistics`, in texts and in characters.
 BATCH_TEXTS = 256
@@ -21,6 +24,8 @@ BATCH_CHARACTERS = 1 << 20
 
 # Of texts and features. A corpus of whole books gets a smaller sample.
 _SAMPLE_BYTES = 256 << 20
+# The line that estimates crowding is fitted on this many batches.
+_LINE_BATCHES = 2
 
 
 @dataclass(frozen=True)
@@ -36,50 +41,97 @@ class Batch:
 
 
 @dataclass(frozen=True)
+class Indexed:
+    """A batch of texts as a corpus measures its candidates."""
+
+    batch: Batch
+    units: UnitVectors
+    calibration: Calibration
+    crowding: Floats
+    #: Folded, for the first stage.
+    vectors: SparseRows
+
+
+@dataclass(frozen=True)
 class Statistics:
     """All that a score depends on besides its two texts."""
 
     weights: Weights
     sample: Sample
+    crowding_line: CrowdingLine = field(default_factory=CrowdingLine)
 
     def calibrate(self, batch: Batch) -> tuple[UnitVectors, Calibration]:
         units = self.weights.unit_vectors(batch.embeddings)
         return units, self.sample.calibrate(batch.digests, units)
 
-    def candidate_vectors(self, batch: Batch) -> SparseRows:
-        """Texts as this corpus measures its candidates, whether or not it holds them."""
+    def index(self, batch: Batch) -> Indexed:
+        """Measure texts that came after the fit."""
         units, calibration = self.calibrate(batch)
-        return candidate_vectors(units, calibration, self.weights)
+        vectors = candidate_vectors(units, calibration, self.weights)
+        return Indexed(batch, units, calibration, self._estimate_crowding(calibration), vectors)
+
+    def measure(self, digests: Sequence[str], embeddings: Embeddings) -> list[Measured]:
+        """Targets, or candidates that are not stored, as the second stage reads them."""
+        units = self.weights.unit_vectors(embeddings)
+        calibration = self.sample.calibrate(digests, units)
+        return measure(units, calibration, self._estimate_crowding(calibration), self.weights)
+
+    def _estimate_crowding(self, calibration: Calibration) -> Floats:
+        spread = self.sample.spread(calibration, self.weights.view_weights)
+        return self.crowding_line.estimate(spread)
 
 
 def fit_statistics(
     batches: Iterable[Batch], model: StyleModel | None, on_progress: OnProgress = ignore_progress
-) -> tuple[Statistics, Iterator[tuple[Batch, SparseRows]]]:
-    """The statistics of a corpus, and each of its batches with its candidate vectors.
+) -> tuple[Statistics, Iterator[Indexed]]:
+    """The statistics of a corpus, and each of its batches as measured by them.
 
     `batches` is read several times. It holds each distinct text once, since copies would make a text
     look bland, and in the order of their digests, so that the order of the input changes nothing.
     """
     weights = _fit_weights(batches, model, on_progress)
-    statistics = Statistics(weights, _take_sample(batches, weights))
+    sample = _take_sample(batches, weights)
+    calibrations = _calibrate(batches, Statistics(weights, sample), on_progress)
+    # Half the median: a text that is unlike the whole sample would otherwise score wildly.
+    deviations = np.concatenate([calibration.deviation for calibration in calibrations])
+    sample.floor = (np.median(deviations, axis=0) / 2).astype(np.float32)
+    calibrations = [calibration.floored(sample.floor) for calibration in calibrations]
 
+    def fold(batch: Batch, calibration: Calibration) -> tuple[UnitVectors, SparseRows]:
+        units = weights.unit_vectors(batch.embeddings)
+        return units, candidate_vectors(units, calibration, weights)
+
+    def candidates() -> Iterator[tuple[str, Row]]:
+        for batch, calibration in zip(batches, calibrations, strict=True):
+            yield from zip(batch.digests, fold(batch, calibration)[1], strict=True)
+
+    reference = Reference(candidates())
+
+    def index(calibrated: tuple[Batch, Calibration]) -> Indexed:
+        batch, calibration = calibrated
+        units, vectors = fold(batch, calibration)
+        crowding = reference.crowding(batch.digests, query_vectors(units, weights))
+        return Indexed(batch, units, calibration, crowding, vectors)
+
+    calibrated = zip(batches, calibrations, strict=True)
+    first = [index(one) for one in islice(calibrated, _LINE_BATCHES)]
+    line = CrowdingLine.fit(
+        np.concatenate([sample.spread(one.calibration, weights.view_weights) for one in first]),
+        np.concatenate([one.crowding for one in first]),
+    )
+    return Statistics(weights, sample, line), chain(first, map_in_threads(index, calibrated))
+
+
+def _calibrate(
+    batches: Iterable[Batch], statistics: Statistics, on_progress: OnProgress
+) -> list[Calibration]:
     calibrations = []
     done = 0
     for _, calibration in map_in_threads(statistics.calibrate, batches):
         calibrations.append(calibration)
         done += len(calibration.mean)
-        on_progress("calibrating", done, weights.documents)
-    # Half the median: a text that is unlike the whole sample would otherwise score wildly.
-    deviations = np.concatenate([calibration.deviation for calibration in calibrations])
-    statistics.sample.floor = (np.median(deviations, axis=0) / 2).astype(np.float32)
-
-    def fold(measured: tuple[Batch, Calibration]) -> tuple[Batch, SparseRows]:
-        batch, calibration = measured
-        units = weights.unit_vectors(batch.embeddings)
-        floored = calibration.floored(statistics.sample.floor)
-        return batch, candidate_vectors(units, floored, weights)
-
-    return statistics, map_in_threads(fold, zip(batches, calibrations, strict=True))
+        on_progress("calibrating", done, statistics.weights.documents)
+    return calibrations
 
 
 def _fit_weights(
@@ -93,7 +145,8 @@ def _fit_weights(
         on_progress("counting", documents, 0)
 
     total = np.zeros(ALL_FEATURES, np.float32)
-    uncentred = Weights(rarities(frequencies, documents), total, model, documents)
+    rarity = with_faithfulness(rarities(frequencies, documents), model)
+    uncentred = Weights(rarity, total, model, documents)
     done = 0
     for units in map_in_threads(uncentred.unit_vectors, (batch.embeddings for batch in batches)):
         np.add.at(total, units.parts.indices, units.parts.values)

@@ -1,6 +1,7 @@
-"""A fitted style model: a projection of common features on which one author's texts lie together."""
+"""A fitted style model: what labelled authors taught about which likenesses count."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +9,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from das_linking.sparse import Floats, Indices, SparseRows
-from das_linking.views import STYLE_FEATURES, VIEW_STARTS
+from das_linking.network import Network
+from das_linking.sparse import Floats, Indices, Row, SparseRows
+from das_linking.views import MODEL_WEIGHT, STYLE_FEATURES, VIEW_STARTS
 
+#: How many discriminants make a view, where no embedding reads them.
 MAX_DIMENSIONS = 128
 
 
@@ -20,7 +23,10 @@ class NothingToLearn(ValueError):
 
 @dataclass(frozen=True)
 class StyleModel:
-    """The directions in which labelled authors differed most. `fit_style_model` makes one."""
+    """A view in which one author's texts lie together, and the parts that help it.
+
+    `fit_style_model` makes one.
+    """
 
     #: The features that it reads, and a row of the projection for each.
     vocabulary: Indices
@@ -28,14 +34,35 @@ class StyleModel:
     offset: Floats
     #: The short digests of the texts that it was fitted on.
     fitted_on: NDArray[np.uint64]
+    #: Turns the projection into the view's vector. Without it, the projection is that vector.
+    embedding: Network | None = None
+    #: The view's part in the score. None leaves it to the number of dimensions.
+    weight: float | None = None
+    #: Features, and a factor for the value of each.
+    faithfulness: Row | None = None
+    #: Gives the second stage's scores, as the log odds of one author.
+    reranker: Network | None = None
 
     @property
     def dimensions(self) -> int:
-        return len(self.offset)
+        return len(self.embedding.outer_bias if self.embedding else self.offset)
+
+    @property
+    def view_weight(self) -> float:
+        if self.weight is not None:
+            return self.weight
+        # A model from few authors has few dimensions, and deserves less trust.
+        return MODEL_WEIGHT * math.sqrt(self.dimensions / MAX_DIMENSIONS)
 
     @cached_property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.projection.tobytes()).hexdigest()[:16]
+        hashed = hashlib.sha256(self.projection.tobytes())
+        for part in (self.embedding, self.faithfulness, self.reranker):
+            for array in part or ():
+                hashed.update(np.asarray(array).tobytes())
+        if self.weight is not None:
+            hashed.update(np.float64(self.weight).tobytes())
+        return hashed.hexdigest()[:16]
 
     def count_fitted(self, digests: Iterable[str]) -> int:
         """How many of the texts with these digests it was fitted on."""
@@ -47,6 +74,8 @@ class StyleModel:
         dense = np.zeros((len(inputs), len(self.vocabulary)), np.float32)
         dense[np.arange(len(inputs)).repeat(inputs.sizes), inputs.indices] = inputs.values
         vectors = dense @ self.projection - self.offset
+        if self.embedding:
+            vectors = self.embedding.outputs(vectors)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
 

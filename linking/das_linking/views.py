@@ -63,6 +63,8 @@ STYLE_VIEWS = {
 # A style model's vector and an encoder's are two more views, so that the score stays one sum.
 MODEL_VIEW = len(STYLE_VIEWS)
 MODEL_WEIGHT = 1.6
+# In its place, where the model has a contrastive embedding.
+EMBEDDING_WEIGHT = 2.8
 DENSE_VIEW = MODEL_VIEW + 1
 DENSE_WEIGHT = 0.5
 VIEW_COUNT = DENSE_VIEW + 1

@@ -1,6 +1,5 @@
 """Turns counts into vectors that have unit length in each view, by what a corpus says is rare."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,13 +8,12 @@ from numpy.typing import NDArray
 
 from das_linking.features import Embeddings
 from das_linking.sparse import Floats, Mask, SparseRows
-from das_linking.style_model import MAX_DIMENSIONS, StyleModel
+from das_linking.style_model import StyleModel
 from das_linking.views import (
     ALL_FEATURES,
     DENSE_VIEW,
     DENSE_WEIGHT,
     MODEL_VIEW,
-    MODEL_WEIGHT,
     SLOTS,
     STYLE_FEATURES,
     STYLE_VIEWS,
@@ -24,6 +22,9 @@ from das_linking.views import (
 )
 
 Arrays = dict[str, NDArray[Any]]
+
+#: Beyond this distance a corpus is unlike what its model was fitted on.
+MAX_MODEL_DISTANCE = 0.06
 
 _COUNTED = np.array([view.counted for view in STYLE_VIEWS.values()] + [False, False])
 
@@ -62,7 +63,7 @@ class UnitVectors:
 class Weights:
     """What a corpus teaches about each feature. It is all that a query needs."""
 
-    #: Each style feature's idf, to its view's power.
+    #: Each style feature's idf, to its view's power, times any factor from the model.
     rarity: Floats
     #: The mean of the corpus's unit vectors.
     centroid: Floats
@@ -72,10 +73,24 @@ class Weights:
 
     @property
     def view_weights(self) -> Floats:
-        # A model from few authors has few dimensions, and deserves less trust.
-        model_share = self.model.dimensions / MAX_DIMENSIONS if self.model else 0
+        model_weight = self.model.view_weight if self.model else 0
         style = [view.weight for view in STYLE_VIEWS.values()]
-        return np.array([*style, MODEL_WEIGHT * math.sqrt(model_share), DENSE_WEIGHT], np.float32)
+        return np.array([*style, model_weight, DENSE_WEIGHT], np.float32)
+
+    @property
+    def model_distance(self) -> float:
+        """How far the corpus lies from the texts that its model was fitted on, from 0 to 1.
+
+        Those lie all around zero in the model's view, and texts of another kind to one side. This is
+        the mean cosine there between two of the corpus's texts.
+        """
+        centre = self.centroid[MODEL_VIEW * SLOTS : DENSE_VIEW * SLOTS]
+        pairs = max(self.documents - 1, 1)
+        return max(0.0, (self.documents * float(centre @ centre) - 1) / pairs)
+
+    @property
+    def unlike_model(self) -> bool:
+        return self.model_distance > MAX_MODEL_DISTANCE
 
     def unit_vectors(self, embeddings: Embeddings) -> UnitVectors:
         counts = embeddings.counts.split(VIEW_STARTS)
@@ -108,6 +123,7 @@ class Weights:
         seen = np.flatnonzero(np.unpackbits(arrays["seen"]).view(bool))
         documents = int(arrays["documents"][0])
         rarity = rarities(np.zeros(len(STYLE_VIEWS), np.uint32), documents).repeat(SLOTS)
+        rarity = with_faithfulness(rarity, model)
         rarity[seen[seen < STYLE_FEATURES]] = arrays["rarity"]
         centroid = np.zeros(ALL_FEATURES, np.float32)
         centroid[seen] = arrays["centroid"]
@@ -119,6 +135,14 @@ def rarities(frequencies: NDArray[np.uint32], documents: int) -> Floats:
     idf = np.log((1 + documents) / (1 + np.arange(documents + 1))) + 1
     by_view = zip(STYLE_VIEWS.values(), frequencies.reshape(len(STYLE_VIEWS), -1), strict=True)
     return np.concatenate([(idf**view.idf_power).astype(np.float32)[own] for view, own in by_view])
+
+
+def with_faithfulness(rarity: Floats, model: StyleModel | None) -> Floats:
+    if model is None or model.faithfulness is None:
+        return rarity
+    weighed = rarity.copy()
+    weighed[model.faithfulness.indices] *= model.faithfulness.values
+    return weighed
 
 
 def _with_view(units: UnitVectors, view: int, vectors: Floats) -> UnitVectors:

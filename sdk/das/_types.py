@@ -19,6 +19,13 @@ class Retrieval(StrEnum):
     NONE = "none"
 
 
+class Rerank(StrEnum):
+    """Whether a second stage orders the first stage's nearest hundred anew."""
+
+    DEFAULT = "default"
+    NONE = "none"
+
+
 class Tournament(StrEnum):
     """How the judge's calls are arranged."""
 
@@ -71,8 +78,9 @@ class SearchOptions:
     trace: bool = False
     #: The most judge calls to pay for, over all targets.
     max_calls: int | None = None
-    #: Candidates with a lower retrieval score are no matches. It holds for one corpus alone.
+    #: Candidates with a lower first-stage score are no matches. It holds for one corpus alone.
     min_score: float | None = None
+    rerank: Rerank | None = None
 
 
 @dataclass(frozen=True)
@@ -111,6 +119,9 @@ class Match:
     short: bool = False
     excerpt: str = ""
     habits: Sequence[Habit] = ()
+    #: That it shares the target's author, before any judge. It takes a style model from `das fit`,
+    #: and a corpus like the one that it was fitted on.
+    probability: float | None = None
 
 
 @dataclass(frozen=True)
@@ -179,6 +190,8 @@ class GenerationInfo:
     fitted: int = 0
     #: How many documents were added since its statistics were last fitted.
     added_since_fit: int = 0
+    #: Whether its texts are of another kind than those that its style model was fitted on.
+    unlike_style_model: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,16 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import das
 from das_cli import flags
-from das_cli.terminal import note, note_reading, progress_display, say
+from das_cli.terminal import note, note_reading, print_table, progress_display, say
+
+if TYPE_CHECKING:
+    from das_local import HeldBack
 
 
 def fit(
@@ -31,4 +34,21 @@ def fit(
         f"Wrote {fitted.path}: {fitted.dimensions} dimensions, from {fitted.documents:,} texts by "
         f"{fitted.authors:,} authors."
     )
-    say("Measure it on other authors: on these it would look better than it is.")
+    if fitted.held_back:
+        _show(fitted.held_back)
+    say("Audit it on other authors: on these it would look better than it is.")
+
+
+def _show(held: "HeldBack") -> None:
+    low, high = held.interval
+    say(
+        f"On {held.documents:,} texts by {held.authors:,} authors who were held back, it changes "
+        f"Rank@10 by {100 * held.gain:+.1f} points (95% interval {100 * low:+.1f} to "
+        f"{100 * high:+.1f}). Chance is {held.chance:.1%}."
+    )
+    base = held.without_model
+    rows = [[base.name, f"{base.first:.1%}", f"{base.linked:.1%}", ""]]
+    for part in held.parts:
+        fate = "kept" if part.kept else "dropped"
+        rows.append([f"with the {part.name}", f"{part.first:.1%}", f"{part.linked:.1%}", fate])
+    print_table(["", "Rank@1", "Rank@10", ""], rows)

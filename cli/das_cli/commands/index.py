@@ -7,8 +7,9 @@ import typer
 
 import das
 from das.limits import check_corpus_name
+from das.notices import UNLIKE_STYLE_MODEL
 from das_cli import flags
-from das_cli.terminal import count, note_reading, print_json, progress_display, say
+from das_cli.terminal import count, note, note_reading, print_json, progress_display, say
 
 
 def index(
@@ -34,6 +35,8 @@ def index(
         with progress_display() as show:
             summary = client.index(corpus, documents, replace=replace, on_progress=show)
     note_reading(documents)
+    if summary.corpus.contents.unlike_style_model:
+        note(f"Warning: {UNLIKE_STYLE_MODEL}")
     if output == flags.Format.JSON:
         skipped = summary.skipped + sum(documents.skipped.values())
         print_json(asdict(summary) | {"skipped": skipped})

@@ -34,7 +34,9 @@ class SearchFlags:
     ] = False
     min_score: Annotated[
         float | None,
-        typer.Option(metavar="SCORE", help="The least retrieval score, from this corpus's audit."),
+        typer.Option(
+            metavar="SCORE", help="The least first-stage score, from this corpus's audit."
+        ),
     ] = None
     encoding: flags.Encoding = "utf-8"
 

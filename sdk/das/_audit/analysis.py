@@ -74,7 +74,9 @@ def bands(
 
 
 def best_stranger(case: Case, result: SearchResult) -> float:
-    return next((m.retrieval_score for m in result.matches if m.id not in case.siblings), -math.inf)
+    """A threshold applies to the first stage's score, whatever order the second gave."""
+    scores = (m.retrieval_score for m in result.matches if m.id not in case.siblings)
+    return max(scores, default=-math.inf)
 
 
 def false_links(
@@ -86,9 +88,9 @@ def false_links(
     strangers = np.array(list(map(best_stranger, cases, results)))
     siblings = np.array(
         [
-            next(
+            max(
                 (m.retrieval_score for m in result.matches[:DEPTH] if m.id in case.siblings),
-                -math.inf,
+                default=-math.inf,
             )
             for case, result in zip(cases, results, strict=True)
         ]

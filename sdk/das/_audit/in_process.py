@@ -17,6 +17,7 @@ from das._types import (
     OnProgress,
     Progress,
     Recipe,
+    Rerank,
     Retrieval,
     SearchOptions,
     SearchResult,
@@ -80,7 +81,7 @@ class LibraryCorpus:
             self._index = Index(
                 texts, style_model=models.style_model, dense=self._dense, on_progress=self._report
             )
-        self.contents = _describe(texts, models)
+        self.contents = _describe(texts, models, self._index)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         """Only what an audit reads is filled in: ids, ranks, scores and the pool."""
@@ -88,7 +89,7 @@ class LibraryCorpus:
         pool = top_k if options.pool is None else options.pool
         check_range("The pool", pool, 1, MAX_POOL)
         results = []
-        found = self._neighbours(targets, max(top_k, pool), options.retrieval)
+        found = self._neighbours(targets, max(top_k, pool), options)
         with _one_blas_thread():
             for target, neighbours in zip(targets, found, strict=True):
                 results.append(self._result(target, neighbours, top_k, options.trace))
@@ -104,24 +105,27 @@ class LibraryCorpus:
         self, target: Target, neighbours: Neighbours, top_k: int, trace: bool
     ) -> SearchResult:
         ids = [self._documents[position].id for position in neighbours.positions.tolist()]
-        best = zip(ids[:top_k], neighbours.scores.tolist(), strict=False)
+        best = zip(
+            ids[:top_k], neighbours.scores.tolist(), neighbours.first_scores.tolist(), strict=False
+        )
         matches = [
-            Match(id=name, rank=rank, score=score, retrieval_rank=rank, retrieval_score=score)
-            for rank, (name, score) in enumerate(best, start=1)
+            Match(id=name, rank=rank, score=score, retrieval_rank=rank, retrieval_score=first)
+            for rank, (name, score, first) in enumerate(best, start=1)
         ]
         return SearchResult(target=target.id, matches=matches, pool=ids if trace else ())
 
     def _neighbours(
-        self, targets: Sequence[Target], limit: int, retrieval: Retrieval | None
+        self, targets: Sequence[Target], limit: int, options: SearchOptions
     ) -> Iterator[Neighbours]:
         def candidates(number: int) -> Mask:
             return self._candidates_of(targets[number])
 
-        dense = self._dense_of(targets, retrieval)
-        if dense is not None and retrieval == Retrieval.DENSE:
+        dense = self._dense_of(targets, options.retrieval)
+        if dense is not None and options.retrieval == Retrieval.DENSE:
             return self._index.search_dense(dense, limit, candidates=candidates)
         texts = [self._text_of(target) for target in targets]
-        return self._index.search(texts, limit, dense=dense, candidates=candidates)
+        rerank = options.rerank != Rerank.NONE
+        return self._index.search(texts, limit, dense=dense, candidates=candidates, rerank=rerank)
 
     def _text_of(self, target: Target) -> str:
         if target.text is not None:
@@ -174,7 +178,7 @@ def _one_blas_thread() -> AbstractContextManager[object]:
     return limited
 
 
-def _describe(texts: Sequence[str], models: InProcess) -> GenerationInfo:
+def _describe(texts: Sequence[str], models: InProcess, index: Index) -> GenerationInfo:
     digests = set(map(digest, texts))
     recipe = Recipe(FEATURE_VERSION)
     if models.encoder:
@@ -188,4 +192,5 @@ def _describe(texts: Sequence[str], models: InProcess) -> GenerationInfo:
         short=sum(len(text.encode()) < SHORT_TEXT_BYTES for text in texts),
         style_model=model.fingerprint if model else "",
         fitted=model.count_fitted(digests) if model else 0,
+        unlike_style_model=index.unlike_model,
     )

@@ -54,7 +54,10 @@ class Searches:
         self.judging = replace(asked, top_k=DEPTH, trace=True, explain=False, excerpt_characters=0)
         ranks = asked.retrieval != Retrieval.NONE
         self.retrieving = SearchOptions(
-            top_k=DEPTH, judge=NO_JUDGE, retrieval=asked.retrieval if ranks else None
+            top_k=DEPTH,
+            judge=NO_JUDGE,
+            retrieval=asked.retrieval if ranks else None,
+            rerank=asked.rerank,
         )
         for name in options.compare:
             if name not in RETRIEVAL_VARIANTS and not self.judged:

@@ -381,6 +381,7 @@ class GenerationInfo(_message.Message):
     STYLE_MODEL_FIELD_NUMBER: _builtins.int
     FITTED_FIELD_NUMBER: _builtins.int
     ADDED_SINCE_FIT_FIELD_NUMBER: _builtins.int
+    UNLIKE_STYLE_MODEL_FIELD_NUMBER: _builtins.int
     format_version: _builtins.int
     """Version of the stored format."""
     documents: _builtins.int
@@ -395,6 +396,8 @@ class GenerationInfo(_message.Message):
     """How many of its distinct texts that model was fitted on."""
     added_since_fit: _builtins.int
     """How many of its documents were added since its statistics were last fitted."""
+    unlike_style_model: _builtins.bool
+    """Whether its texts are of another kind than those that its style model was fitted on."""
     @_builtins.property
     def recipe(self) -> Global___Recipe:
         """What made its embeddings."""
@@ -415,10 +418,11 @@ class GenerationInfo(_message.Message):
         style_model: _builtins.str = ...,
         fitted: _builtins.int = ...,
         added_since_fit: _builtins.int = ...,
+        unlike_style_model: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["recipe", b"recipe"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_since_fit", b"added_since_fit", "documents", b"documents", "duplicates", b"duplicates", "fitted", b"fitted", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short", "style_model", b"style_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added_since_fit", b"added_since_fit", "documents", b"documents", "duplicates", b"duplicates", "fitted", b"fitted", "format_version", b"format_version", "metadata_fields", b"metadata_fields", "recipe", b"recipe", "short", b"short", "style_model", b"style_model", "unlike_style_model", b"unlike_style_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -52,6 +52,30 @@ TOURNAMENT_ONE_PROMPT: Tournament.ValueType  # 4
 """One call over the whole pool: the AIDBench baseline."""
 Global___Tournament: _TypeAlias = Tournament  # noqa: Y015
 
+class _Rerank:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _RerankEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Rerank.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RERANK_UNSPECIFIED: _Rerank.ValueType  # 0
+    """The same as RERANK_DEFAULT."""
+    RERANK_DEFAULT: _Rerank.ValueType  # 1
+    """It does, where retrieval is by style."""
+    RERANK_NONE: _Rerank.ValueType  # 2
+    """The first stage alone."""
+
+class Rerank(_Rerank, metaclass=_RerankEnumTypeWrapper):
+    """Whether a second stage orders the first stage's nearest hundred anew."""
+
+RERANK_UNSPECIFIED: Rerank.ValueType  # 0
+"""The same as RERANK_DEFAULT."""
+RERANK_DEFAULT: Rerank.ValueType  # 1
+"""It does, where retrieval is by style."""
+RERANK_NONE: Rerank.ValueType  # 2
+"""The first stage alone."""
+Global___Rerank: _TypeAlias = Rerank  # noqa: Y015
+
 class _JobState:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -410,6 +434,7 @@ class SearchOptions(_message.Message):
     TRACE_FIELD_NUMBER: _builtins.int
     MAX_CALLS_FIELD_NUMBER: _builtins.int
     MIN_SCORE_FIELD_NUMBER: _builtins.int
+    RERANK_FIELD_NUMBER: _builtins.int
     top_k: _builtins.int
     """How many matches to return: the paper's k. The default is 20."""
     judge: _builtins.str
@@ -448,6 +473,8 @@ class SearchOptions(_message.Message):
     """Candidates with a lower retrieval score are neither judged nor returned. A threshold holds
     only for the corpus whose audit gave it.
     """
+    rerank: Global___Rerank.ValueType
+    """Whether retrieval has a second stage."""
     def __init__(
         self,
         *,
@@ -466,10 +493,11 @@ class SearchOptions(_message.Message):
         trace: _builtins.bool = ...,
         max_calls: _builtins.int | None = ...,
         min_score: _builtins.float | None = ...,
+        rerank: Global___Rerank.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_min_score", b"_min_score", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "group_size", b"group_size", "max_calls", b"max_calls", "min_score", b"min_score", "pool", b"pool", "top_k", b"top_k", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_min_score", b"_min_score", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "max_calls", b"max_calls", "min_score", b"min_score", "no_cache", b"no_cache", "pool", b"pool", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_group_size", b"_group_size", "_max_calls", b"_max_calls", "_min_score", b"_min_score", "_pool", b"_pool", "_top_k", b"_top_k", "_trials", b"_trials", "domain", b"domain", "excerpt_characters", b"excerpt_characters", "explain", b"explain", "group_size", b"group_size", "judge", b"judge", "max_calls", b"max_calls", "min_score", b"min_score", "no_cache", b"no_cache", "pool", b"pool", "rerank", b"rerank", "retrieval", b"retrieval", "seed", b"seed", "top_k", b"top_k", "tournament", b"tournament", "trace", b"trace", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__group_size: _TypeAlias = _typing.Literal["group_size"]  # noqa: Y015
     _WhichOneofArgType__group_size: _TypeAlias = _typing.Literal["_group_size", b"_group_size"]  # noqa: Y015
@@ -554,18 +582,19 @@ class Match(_message.Message):
     SHORT_FIELD_NUMBER: _builtins.int
     EXCERPT_FIELD_NUMBER: _builtins.int
     HABITS_FIELD_NUMBER: _builtins.int
+    PROBABILITY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The document's id."""
     rank: _builtins.int
     """Its place, from 1."""
     score: _builtins.float
-    """What the ranking is by: tournament points with any head start, or the retrieval score with any pair score added.
+    """What the ranking is by: tournament points with any head start, or retrieval's last score with any pair score added.
     Scores compare within one result only.
     """
     retrieval_rank: _builtins.int
-    """Its place after retrieval, from 1."""
+    """Its place after both stages of retrieval, from 1."""
     retrieval_score: _builtins.float
-    """Its retrieval score."""
+    """Its score in retrieval's first stage, to which a minimum score applies."""
     judge_score: _builtins.float
     """The judge's pair score or its tournament points. Absent if the judge never saw it."""
     duplicate: _builtins.bool
@@ -574,6 +603,10 @@ class Match(_message.Message):
     """Whether its text is too short to link with any confidence."""
     excerpt: _builtins.str
     """The opening of its text, on request."""
+    probability: _builtins.float
+    """That it shares the target's author, before any judge. It is present only with a style model that
+    has a reranker, on a corpus like the one that it was fitted on, and for the nearest hundred.
+    """
     @_builtins.property
     def habits(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Habit]:
         """What it shares with the target, on request."""
@@ -591,14 +624,20 @@ class Match(_message.Message):
         short: _builtins.bool = ...,
         excerpt: _builtins.str = ...,
         habits: _abc.Iterable[_common_pb2.Habit] | None = ...,
+        probability: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score", "judge_score", b"judge_score"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score", "_probability", b"_probability", "judge_score", b"judge_score", "probability", b"probability"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score", "duplicate", b"duplicate", "excerpt", b"excerpt", "habits", b"habits", "id", b"id", "judge_score", b"judge_score", "rank", b"rank", "retrieval_rank", b"retrieval_rank", "retrieval_score", b"retrieval_score", "score", b"score", "short", b"short"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score", "_probability", b"_probability", "duplicate", b"duplicate", "excerpt", b"excerpt", "habits", b"habits", "id", b"id", "judge_score", b"judge_score", "probability", b"probability", "rank", b"rank", "retrieval_rank", b"retrieval_rank", "retrieval_score", b"retrieval_score", "score", b"score", "short", b"short"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__judge_score: _TypeAlias = _typing.Literal["judge_score"]  # noqa: Y015
     _WhichOneofArgType__judge_score: _TypeAlias = _typing.Literal["_judge_score", b"_judge_score"]  # noqa: Y015
+    _WhichOneofReturnType__probability: _TypeAlias = _typing.Literal["probability"]  # noqa: Y015
+    _WhichOneofArgType__probability: _TypeAlias = _typing.Literal["_probability", b"_probability"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__judge_score) -> _WhichOneofReturnType__judge_score | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__probability) -> _WhichOneofReturnType__probability | None: ...
 
 Global___Match: _TypeAlias = Match  # noqa: Y015
 

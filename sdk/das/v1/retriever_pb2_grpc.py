@@ -53,6 +53,11 @@ class RetrieverStub:
                 request_serializer=das_dot_v1_dot_retriever__pb2.QueryRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_retriever__pb2.QueryResponse.FromString,
                 _registered_method=True)
+        self.Rerank = channel.unary_unary(
+                '/das.v1.Retriever/Rerank',
+                request_serializer=das_dot_v1_dot_retriever__pb2.RerankRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_retriever__pb2.RerankResponse.FromString,
+                _registered_method=True)
         self.Explain = channel.unary_unary(
                 '/das.v1.Retriever/Explain',
                 request_serializer=das_dot_v1_dot_retriever__pb2.ExplainRequest.SerializeToString,
@@ -108,6 +113,13 @@ class RetrieverServicer:
 
     def Query(self, request, context):
         """Finds the nearest documents for each query, and streams an answer to each, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Rerank(self, request, context):
+        """Scores each target's nearest candidates anew: retrieval's second stage.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -172,6 +184,11 @@ def add_RetrieverServicer_to_server(servicer, server):
                     servicer.Query,
                     request_deserializer=das_dot_v1_dot_retriever__pb2.QueryRequest.FromString,
                     response_serializer=das_dot_v1_dot_retriever__pb2.QueryResponse.SerializeToString,
+            ),
+            'Rerank': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rerank,
+                    request_deserializer=das_dot_v1_dot_retriever__pb2.RerankRequest.FromString,
+                    response_serializer=das_dot_v1_dot_retriever__pb2.RerankResponse.SerializeToString,
             ),
             'Explain': grpc.unary_unary_rpc_method_handler(
                     servicer.Explain,
@@ -289,6 +306,33 @@ class Retriever:
             '/das.v1.Retriever/Query',
             das_dot_v1_dot_retriever__pb2.QueryRequest.SerializeToString,
             das_dot_v1_dot_retriever__pb2.QueryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rerank(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Retriever/Rerank',
+            das_dot_v1_dot_retriever__pb2.RerankRequest.SerializeToString,
+            das_dot_v1_dot_retriever__pb2.RerankResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class RetrieverStub:
     """Builds a generation. It is searchable once the last response has arrived."""
     Query: _grpc.UnaryStreamMultiCallable[_retriever_pb2.QueryRequest, _retriever_pb2.QueryResponse]
     """Finds the nearest documents for each query, and streams an answer to each, in order."""
+    Rerank: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.RerankRequest, _retriever_pb2.RerankResponse]
+    """Scores each target's nearest candidates anew: retrieval's second stage."""
     Explain: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.ExplainRequest, _retriever_pb2.ExplainResponse]
     """Names the features that add most to the scores of some candidates."""
     Fetch: _grpc.UnaryStreamMultiCallable[_retriever_pb2.FetchRequest, _retriever_pb2.FetchResponse]
@@ -71,6 +73,8 @@ class RetrieverAsyncStub(RetrieverStub):
     """Builds a generation. It is searchable once the last response has arrived."""
     Query: _aio.UnaryStreamMultiCallable[_retriever_pb2.QueryRequest, _retriever_pb2.QueryResponse]  # type: ignore[assignment]
     """Finds the nearest documents for each query, and streams an answer to each, in order."""
+    Rerank: _aio.UnaryUnaryMultiCallable[_retriever_pb2.RerankRequest, _retriever_pb2.RerankResponse]  # type: ignore[assignment]
+    """Scores each target's nearest candidates anew: retrieval's second stage."""
     Explain: _aio.UnaryUnaryMultiCallable[_retriever_pb2.ExplainRequest, _retriever_pb2.ExplainResponse]  # type: ignore[assignment]
     """Names the features that add most to the scores of some candidates."""
     Fetch: _aio.UnaryStreamMultiCallable[_retriever_pb2.FetchRequest, _retriever_pb2.FetchResponse]  # type: ignore[assignment]
@@ -114,6 +118,14 @@ class RetrieverServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_retriever_pb2.QueryResponse], _abc.AsyncIterator[_retriever_pb2.QueryResponse]]:
         """Finds the nearest documents for each query, and streams an answer to each, in order."""
+
+    @_abc_1.abstractmethod
+    def Rerank(
+        self,
+        request: _retriever_pb2.RerankRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_retriever_pb2.RerankResponse, _abc.Awaitable[_retriever_pb2.RerankResponse]]:
+        """Scores each target's nearest candidates anew: retrieval's second stage."""
 
     @_abc_1.abstractmethod
     def Explain(

@@ -11,6 +11,9 @@ from das import Document, GenerationInfo, Recipe, Retrieval
 from das_linking.features import Embeddings
 from das_linking.sparse import SparseRows
 
+#: Generations of an earlier format lack what the second stage reads.
+FIRST_RERANKED_FORMAT = 2
+
 
 @dataclass(frozen=True)
 class Embedded:
@@ -122,6 +125,17 @@ class Hit:
     copies: int
     short: bool
     size_bytes: int
+
+
+@dataclass(frozen=True)
+class RerankRequest:
+    """A batch of targets, with each one's digest and the ids of its nearest candidates."""
+
+    generation: str
+    targets: Embeddings
+    digests: Sequence[str]
+    shortlists: Sequence[Sequence[str]]
+    extras: Entries = NO_ENTRIES
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from das.errors import InvalidInput, SetupError
 from das.transport.conversion import decode, encode
 from das.v1 import common_pb2, embedder_pb2, retriever_pb2
 from das_linking.features import Embeddings
+from das_linking.reranking import Reranked
 from das_linking.sparse import Row, SparseRows
 from das_serving.messages import (
     BuildBatch,
@@ -18,6 +19,7 @@ from das_serving.messages import (
     ExplainRequest,
     LocateRequest,
     QueryRequest,
+    RerankRequest,
 )
 
 _RETRIEVALS = {
@@ -137,6 +139,46 @@ def decode_query(message: retriever_pb2.QueryRequest) -> QueryRequest:
         retrieval=_RETRIEVALS_BY_NUMBER[message.retrieval],
         extras=decode_entries(message.extras),
     )
+
+
+def encode_rerank(request: RerankRequest) -> retriever_pb2.RerankRequest:
+    targets = zip(
+        encode_embeddings(request.targets), request.digests, request.shortlists, strict=True
+    )
+    return retriever_pb2.RerankRequest(
+        generation=request.generation,
+        shortlists=[
+            retriever_pb2.Shortlist(target=target, target_digest=digest, candidates=ids)
+            for target, digest, ids in targets
+        ],
+        extras=encode_entries(request.extras),
+    )
+
+
+def decode_rerank(message: retriever_pb2.RerankRequest) -> RerankRequest:
+    return RerankRequest(
+        generation=message.generation,
+        targets=decode_embeddings([one.target for one in message.shortlists]),
+        digests=[one.target_digest for one in message.shortlists],
+        shortlists=[list(one.candidates) for one in message.shortlists],
+        extras=decode_entries(message.extras),
+    )
+
+
+def encode_reranked(answers: Sequence[Reranked]) -> retriever_pb2.RerankResponse:
+    response = retriever_pb2.RerankResponse()
+    for answer in answers:
+        message = response.answers.add(scores=answer.scores.tolist())
+        if answer.probabilities is not None:
+            message.probabilities.extend(answer.probabilities.tolist())
+    return response
+
+
+def decode_reranked(message: retriever_pb2.RerankResponse) -> list[Reranked]:
+    return [
+        Reranked(np.array(one.scores), np.array(one.probabilities) if one.probabilities else None)
+        for one in message.answers
+    ]
 
 
 def encode_explain(request: ExplainRequest) -> retriever_pb2.ExplainRequest:

@@ -10,6 +10,7 @@ from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
 from das.v1.embedder_pb2_grpc import EmbedderStub
 from das.v1.judge_pb2_grpc import JudgeStub
 from das.v1.retriever_pb2_grpc import RetrieverStub
+from das_linking.reranking import Reranked
 from das_linking.sparse import SparseRows
 from das_serving import messages, wire
 from das_serving.events import Emit
@@ -70,6 +71,10 @@ class RetrieverGateway:
     async def query(self, request: messages.QueryRequest) -> list[list[messages.Hit]]:
         responses = await self._peer.collect(self._stub.Query, wire.encode_query(request))
         return [[decode(hit, messages.Hit) for hit in response.hits] for response in responses]
+
+    async def rerank(self, request: messages.RerankRequest) -> list[Reranked]:
+        response = await self._peer.call(self._stub.Rerank, wire.encode_rerank(request))
+        return wire.decode_reranked(response)
 
     async def explain(self, request: messages.ExplainRequest) -> SparseRows:
         response = await self._peer.call(self._stub.Explain, wire.encode_explain(request))

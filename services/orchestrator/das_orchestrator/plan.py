@@ -4,7 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from das import NO_JUDGE, Corpus, JudgeInfo, Retrieval, SearchOptions, SearchRequest, Tournament
+from das import (
+    NO_JUDGE,
+    Corpus,
+    JudgeInfo,
+    Rerank,
+    Retrieval,
+    SearchOptions,
+    SearchRequest,
+    Tournament,
+)
 from das.errors import InvalidInput, NotFound
 from das.limits import (
     MAX_DOCUMENT_BYTES,
@@ -17,7 +26,9 @@ from das.limits import (
     check_range,
     check_text,
 )
+from das_linking import reranking
 from das_orchestrator.tournament import Rules
+from das_serving.messages import FIRST_RERANKED_FORMAT
 
 # Pairs cost a model pass each, so few are scored.
 PAIR_POOL = 16
@@ -40,11 +51,27 @@ class Plan:
     rules: Rules | None
     top_k: int
     pool: int
+    #: Whether the corpus is of a format that has a second stage.
+    can_rerank: bool = True
+
+    @property
+    def wants_rerank(self) -> bool:
+        by_style = self.retrieval in (Retrieval.STYLE, Retrieval.BOTH)
+        return by_style and self.options.rerank != Rerank.NONE
+
+    @property
+    def reranks(self) -> bool:
+        return self.wants_rerank and self.can_rerank
+
+    @property
+    def kept(self) -> int:
+        """How many candidates retrieval hands on."""
+        return max(self.top_k, self.pool)
 
     @property
     def depth(self) -> int:
-        """How many candidates to retrieve."""
-        return max(self.top_k, self.pool)
+        """How many candidates the first stage finds."""
+        return max(self.kept, reranking.DEPTH) if self.reranks else self.kept
 
     @property
     def needs_dense(self) -> bool:
@@ -108,7 +135,8 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
         raise InvalidInput(
             f"There is no domain {options.domain!r}. Choose from: {', '.join(judge.domains)}."
         )
-    return Plan(options, retrieval, judge, rules if plays else None, top_k, pool)
+    can_rerank = corpus.contents.format_version >= FIRST_RERANKED_FORMAT
+    return Plan(options, retrieval, judge, rules if plays else None, top_k, pool, can_rerank)
 
 
 def _pick_judge(name: str, judges: Sequence[JudgeInfo]) -> JudgeInfo | None:

@@ -2,6 +2,7 @@
 
 from das import NO_JUDGE, Corpus, Match, SearchResult
 from das.limits import SHORT_TEXT_BYTES
+from das.notices import UNLIKE_STYLE_MODEL
 from das_linking.digests import digest
 from das_linking.scoring import DECIMALS
 from das_orchestrator.estimate import price
@@ -23,7 +24,7 @@ def to_result(ranking: Ranking, plan: Plan, corpus: Corpus) -> SearchResult:
         texts_cut=usage.texts_cut,
         judge=plan.judge.name if plan.judge else NO_JUDGE,
         judge_model=", ".join(judged.models),
-        warnings=_warnings(ranking, plan),
+        warnings=_warnings(ranking, plan, corpus),
         pool=[hit.id for hit in ranking.hits] if plan.options.trace else (),
         rounds=judged.rounds if plan.options.trace else (),
         generation=corpus.generation,
@@ -50,15 +51,23 @@ def _matches(ranking: Ranking, top_k: int) -> list[Match]:
                 short=hit.short,
                 excerpt=ranking.excerpts.get(hit.id, ""),
                 habits=ranking.habits.get(hit.id, ()),
+                probability=ranking.probabilities.get(hit.id),
             )
         )
     return matches
 
 
-def _warnings(ranking: Ranking, plan: Plan) -> list[str]:
+def _warnings(ranking: Ranking, plan: Plan, corpus: Corpus) -> list[str]:
     warnings = list(ranking.judged.warnings)
     if len(ranking.text.encode()) < SHORT_TEXT_BYTES:
         warnings.append("The target is very short, so even a high score says little.")
+    if plan.wants_rerank and not plan.can_rerank:
+        warnings.append(
+            "The corpus is of an earlier format, so this is the first stage alone. "
+            f"`das corpus rebuild {corpus.name}` adds the second."
+        )
+    if corpus.contents.unlike_style_model:
+        warnings.append(UNLIKE_STYLE_MODEL)
     if plan.judge is None and not plan.options.judge:
         warnings.append("No judge is set up, so this is retrieval alone.")
     return warnings

@@ -17,7 +17,9 @@ from das_orchestrator.sql.cache import Cache, NoCache
 from das_orchestrator.stages.base import Stage, run_stages
 from das_orchestrator.stages.explain import ExplainStage
 from das_orchestrator.stages.judge import JudgeStage
+from das_orchestrator.stages.rerank import RerankStage
 from das_orchestrator.stages.retrieve import RetrieveStage
+from das_orchestrator.stages.trim import TrimStage
 from das_serving.events import Emit
 
 
@@ -64,7 +66,7 @@ class Searcher:
         async with self.prepared(request) as search:
             plan = search.plan
             pools = []
-            retrieved = run_stages(search.texts.targets(), [self._retrieve_stage(search)])
+            retrieved = run_stages(search.texts.targets(), self._retrieval(search))
             async with aclosing(retrieved) as rankings:
                 async for ranking in rankings:
                     pool_bytes = [hit.size_bytes for hit in ranking.hits[: plan.pool]]
@@ -90,7 +92,7 @@ class Searcher:
     ) -> list[Stage]:
         plan = search.plan
         options = plan.options
-        stages: list[Stage] = [self._retrieve_stage(search)]
+        stages = self._retrieval(search)
         if self.judge and plan.judge:
             cache = NoCache() if options.no_cache else self.cache
             session = JudgeSession(self.judge, cache, plan.judge, options, paid)
@@ -101,6 +103,12 @@ class Searcher:
             )
         return stages
 
-    def _retrieve_stage(self, search: PreparedSearch) -> RetrieveStage:
+    def _retrieval(self, search: PreparedSearch) -> list[Stage]:
+        """The stages that cost no judge call."""
         extras = search.request.extra_candidates
-        return RetrieveStage(self.embedder, self.retriever, search.corpus, search.plan, extras)
+        stages: list[Stage] = [
+            RetrieveStage(self.embedder, self.retriever, search.corpus, search.plan, extras)
+        ]
+        if search.plan.reranks:
+            stages.append(RerankStage(self.retriever, search.corpus))
+        return [*stages, TrimStage(search.plan)]

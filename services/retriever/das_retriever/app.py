@@ -19,6 +19,7 @@ from das.v1 import retriever_pb2_grpc as rpc
 from das_retriever.builder import Builder
 from das_retriever.layout import FORMAT_VERSION
 from das_retriever.retriever import Retriever
+from das_retriever.second_stage import rerank
 from das_retriever.stores.base import Store
 from das_retriever.stores.edge.store import EdgeStore
 from das_retriever.stores.memory import MemoryStore
@@ -132,6 +133,14 @@ class _Servicer(rpc.RetrieverServicer):
 
         for response in await self._in_thread(answer, request.generation):
             yield response
+
+    async def Rerank(self, request: pb.RerankRequest, context: Context) -> pb.RerankResponse:
+        def answer() -> pb.RerankResponse:
+            asked = wire.decode_rerank(request)
+            generation = self._retriever.generation(asked.generation)
+            return wire.encode_reranked(rerank(generation, asked))
+
+        return await self._in_thread(answer, request.generation)
 
     async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
         def answer() -> pb.ExplainResponse:

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from functools import cached_property
 
+import numpy as np
 import safetensors.numpy
 
 from das.errors import SetupError
 from das.style_models import model_from_bytes, model_to_bytes
 from das_linking.calibration import Sample
+from das_linking.crowding import CrowdingLine
 from das_linking.statistics import Statistics
 from das_linking.style_model import StyleModel
 from das_linking.weights import Weights
@@ -47,7 +49,8 @@ def read_copies(store: Store, name: str) -> dict[str, int]:
 
 def write_statistics(writer: Writer, statistics: Statistics) -> None:
     writer.put("weights", safetensors.numpy.save(statistics.weights.to_arrays()))
-    writer.put("sample", safetensors.numpy.save(statistics.sample.to_arrays()))
+    line = {"crowding_line": np.array(astuple(statistics.crowding_line))}
+    writer.put("sample", safetensors.numpy.save(statistics.sample.to_arrays() | line))
     if statistics.weights.model:
         writer.put("style-model", model_to_bytes(statistics.weights.model))
 
@@ -75,7 +78,9 @@ class StoredStatistics:
     @cached_property
     def whole(self) -> Statistics:
         arrays = safetensors.numpy.load(_required(self._store, self._name, "sample"))
-        return Statistics(self.weights, Sample.from_arrays(arrays))
+        # Format 1 has none.
+        line = CrowdingLine(*map(float, arrays.get("crowding_line", ())))
+        return Statistics(self.weights, Sample.from_arrays(arrays), line)
 
 
 def _required(store: Store, name: str, blob: str) -> bytes:

@@ -11,8 +11,7 @@ from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
 from das_linking.batching import batched, map_in_threads
 from das_linking.digests import digest
-from das_linking.sparse import SparseRows
-from das_linking.statistics import BATCH_TEXTS, Batch, fit_statistics
+from das_linking.statistics import BATCH_TEXTS, Batch, Indexed, fit_statistics
 from das_linking.style_model import StyleModel
 from das_retriever import blobs, layout
 from das_retriever.generation import Generation
@@ -67,12 +66,13 @@ class Builder:
 
     def fit(self, writer: Writer, model: StyleModel | None, report: Report) -> GenerationInfo:
         """Store the documents as a whole corpus, with statistics of their own."""
-        statistics, folded = fit_statistics(self, model, lambda *news: report(Progress(*news)))
-        self._store(writer, folded, report)
+        statistics, indexed = fit_statistics(self, model, lambda *news: report(Progress(*news)))
+        self._store(writer, indexed, report)
         blobs.write_statistics(writer, statistics)
         return GenerationInfo(
             style_model=model.fingerprint if model else "",
             fitted=model.count_fitted(self._copies) if model else 0,
+            unlike_style_model=statistics.weights.unlike_model,
             format_version=layout.FORMAT_VERSION,
             recipe=self._recipe,
             documents=self.documents,
@@ -87,8 +87,7 @@ class Builder:
         if before.recipe != self._recipe or before.format_version != layout.FORMAT_VERSION:
             raise InvalidInput("Only a generation of the same format and recipe can be extended.")
         statistics = earlier.statistics.whole
-        folded = map_in_threads(lambda batch: (batch, statistics.candidate_vectors(batch)), self)
-        self._store(writer, folded, report)
+        self._store(writer, map_in_threads(statistics.index, self), report)
 
         known = earlier.count_copies(list(self._copies))
         shared = {text: count + len(self._copies[text]) for text, count in known.items()}
@@ -105,23 +104,21 @@ class Builder:
             metadata_fields=sorted(self._metadata_fields.union(before.metadata_fields)),
         )
 
-    def _store(
-        self, writer: Writer, folded: Iterable[tuple[Batch, SparseRows]], report: Report
-    ) -> None:
+    def _store(self, writer: Writer, batches: Iterable[Indexed], report: Report) -> None:
         stored = 0
-        for batch, vectors in folded:
-            for points in self._points(batch, vectors):
+        for indexed in batches:
+            for points in self._points(indexed):
                 writer.add(points)
                 stored += len(points.ids)
                 report(Progress("storing", stored, self.documents))
 
-    def _points(self, batch: Batch, vectors: SparseRows) -> Iterator[Points]:
+    def _points(self, indexed: Indexed) -> Iterator[Points]:
         """A point for every document that has one of the batch's texts."""
-        digests = batch.digests
+        digests = indexed.batch.digests
         copies = {text: len(self._copies[text]) for text in digests}
         documents = [
             (row, place) for row, text in enumerate(digests) for place in self._copies[text]
         ]
         for some in batched(documents, lambda pair: pair[1].size, _BATCH_BYTES, BATCH_TEXTS):
             entries = self._spool.read(place for _, place in some)
-            yield layout.document_points(entries, vectors.take([row for row, _ in some]), copies)
+            yield layout.document_points(entries, indexed, [row for row, _ in some], copies)

@@ -80,7 +80,7 @@ class Generation:
             wanted = Filter(all_tags=[DOCUMENT_TAG, *layout.metadata_tags(request.metadata)])
             yield from self.collection.scan(wanted, ENTRY_KEYS, with_dense=with_dense)
             return
-        for ids in _pages([layout.point_id(name) for name in dict.fromkeys(request.only)]):
+        for ids in pages([layout.point_id(name) for name in dict.fromkeys(request.only)]):
             for record in self.collection.get(ids, ENTRY_KEYS, with_dense=with_dense):
                 if request.metadata.items() <= record.payload["metadata"].items():
                     yield record
@@ -88,7 +88,7 @@ class Generation:
     def count_copies(self, digests: Sequence[str]) -> Counter[str]:
         """How many documents have each of these texts."""
         counts: Counter[str] = Counter()
-        for some in _pages(digests):
+        for some in pages(digests):
             records = self.collection.scan(Filter(any_tags=some), ["digest"])
             counts.update(record.payload["digest"] for record in records)
         return counts
@@ -126,11 +126,11 @@ class Generation:
             return np.zeros((len(vectors), 0), np.float32)
         if not isinstance(vectors, SparseRows):
             return vectors @ extras.embeddings.dense.T
-        candidates = self.statistics.whole.candidate_vectors(Batch(extras.texts, extras.embeddings))
+        candidates = self.statistics.whole.index(Batch(extras.texts, extras.embeddings)).vectors
         return np.stack([candidates.dot(target, DIMENSIONS) for target in vectors])
 
 
-def _pages(items: Sequence[str]) -> Iterator[Sequence[str]]:
+def pages(items: Sequence[str]) -> Iterator[Sequence[str]]:
     return (items[start : start + PAGE] for start in range(0, len(items), PAGE))
 
 

@@ -1,5 +1,6 @@
 """How documents are laid out as Qdrant points. docs/storage.md describes it."""
 
+import base64
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,16 +8,19 @@ import numpy as np
 
 from das import Document
 from das.limits import SHORT_TEXT_BYTES
+from das_linking.calibration import Calibration
 from das_linking.digests import digest
 from das_linking.features import Embeddings
 from das_linking.scoring import DECIMALS
-from das_linking.sparse import SparseRows
-from das_retriever.stores.base import DOCUMENT_TAG, Points, Record, hashed_id
+from das_linking.sparse import Floats, SparseRows
+from das_linking.statistics import Indexed
+from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, Points, Record, hashed_id
 from das_serving.messages import Entries, Hit
 
 FORMAT_VERSION = 2
 
 HIT_KEYS = ("id", "digest", "copies", "size_bytes")
+MEASURED_KEYS = (*ENTRY_KEYS, "measures")
 
 
 def point_id(document_id: str) -> str:
@@ -28,17 +32,23 @@ def metadata_tags(metadata: Mapping[str, str]) -> list[str]:
     return [hashed_id("metadata", key, value) for key, value in metadata.items()]
 
 
-def document_points(entries: Entries, vectors: SparseRows, copies: Mapping[str, int]) -> Points:
-    """`copies` says, by digest, how many documents of this collection have each text."""
+def document_points(
+    entries: Entries, indexed: Indexed, rows: Sequence[int], copies: Mapping[str, int]
+) -> Points:
+    """`rows` says where in `indexed` each text is, and `copies`, by digest, how many documents have it."""
     documents = entries.documents
     payloads = [document_payload(document, copies) for document in documents]
+    calibration = indexed.calibration
+    measures = np.column_stack([calibration.mean, calibration.deviation, indexed.crowding])
+    for payload, row in zip(payloads, rows, strict=True):
+        payload["measures"] = base64.b64encode(measures[row].astype("<f4").tobytes()).decode()
     dense = entries.embeddings.dense
     return Points(
         ids=[point_id(document.id) for document in documents],
         payloads=payloads,
         # By its digest, an addition finds the copies of its text. Format 1 lacks that tag.
         tags=[[DOCUMENT_TAG, one["digest"], *metadata_tags(one["metadata"])] for one in payloads],
-        sparse=vectors,
+        sparse=indexed.vectors.take(rows),
         dense=dense if dense.size else None,
     )
 
@@ -53,6 +63,14 @@ def document_payload(document: Document, copies: Mapping[str, int]) -> dict[str,
         "copies": copies.get(own_digest, 1),
         "size_bytes": len(document.text.encode()),
     }
+
+
+def read_measures(records: Sequence[Record]) -> tuple[Calibration, Floats]:
+    """The calibration and the crowding that these documents were stored with."""
+    data = b"".join(base64.b64decode(record.payload["measures"]) for record in records)
+    measures = np.frombuffer(data, "<f4").reshape(len(records), -1)
+    mean, deviation = np.hsplit(measures[:, :-1], 2)
+    return Calibration(mean, deviation), measures[:, -1]
 
 
 def to_hit(payload: Mapping[str, Any], score: float, copies: Mapping[str, int]) -> Hit:

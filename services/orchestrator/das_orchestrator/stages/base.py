@@ -8,7 +8,7 @@ from typing import Protocol
 from das import Habit, Target
 from das_linking.features import Embeddings
 from das_orchestrator.judging import Judged
-from das_serving.messages import Hit
+from das_serving.messages import NO_ENTRIES, Entries, Hit
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,11 @@ class Ranking:
     #: The candidates, nearest first, and the score by which each is ranked.
     hits: Sequence[Hit] = ()
     scores: Sequence[float] = ()
+    #: The candidates that are not stored, the same for every target.
+    extras: Entries = NO_ENTRIES
     judged: Judged = field(default_factory=Judged)
     #: By the id of a match.
+    probabilities: Mapping[str, float] = field(default_factory=dict)
     excerpts: Mapping[str, str] = field(default_factory=dict)
     habits: Mapping[str, Sequence[Habit]] = field(default_factory=dict)
 

@@ -70,21 +70,24 @@ class RetrieveStage:
         )
         retrieved = []
         for row, found in enumerate(await self.retriever.query(request)):
-            hits = self._kept(found, batch[row].text)
+            hits = self._ordered(found, batch[row].text)
             scores = [hit.score for hit in hits]
             retrieved.append(
-                replace(batch[row], embedding=embeddings.take([row]), hits=hits, scores=scores)
+                replace(
+                    batch[row],
+                    embedding=embeddings.take([row]),
+                    hits=hits,
+                    scores=scores,
+                    extras=extras,
+                )
             )
         return retrieved
 
-    def _kept(self, hits: list[Hit], target: str) -> list[Hit]:
-        options = self.plan.options
+    def _ordered(self, hits: list[Hit], target: str) -> list[Hit]:
         if self.plan.retrieval == Retrieval.NONE:
             # Ties go by this order, so it must owe nothing to the input's.
-            random.Random(f"{options.seed}/{digest(target)}").shuffle(hits)
-        if options.min_score is None:
-            return hits
-        return [hit for hit in hits if hit.score >= options.min_score]
+            random.Random(f"{self.plan.options.seed}/{digest(target)}").shuffle(hits)
+        return hits
 
     async def _embed_targets(self, batch: Sequence[Ranking]) -> Embeddings:
         """Stored targets bring their dense vectors, so that searching by id loads no encoder."""

@@ -1,0 +1,101 @@
+"""Compares a target with each of its nearest candidates, view by view and in both directions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from das_linking.calibration import Calibration
+from das_linking.sparse import Floats, Positions, Row, SparseRows
+from das_linking.views import ALL_FEATURES, MODEL_VIEW, VIEW_COUNT
+from das_linking.weights import UnitVectors, Weights
+
+
+class Measured(NamedTuple):
+    """One text with all that the second stage reads of it. Arrays have a value for each view."""
+
+    vector: Row
+    sizes: Positions
+    mean_similarity: Floats
+    mean: Floats
+    deviation: Floats
+    crowding: float
+
+
+def measure(
+    units: UnitVectors, calibration: Calibration, crowding: Floats, weights: Weights
+) -> list[Measured]:
+    columns = (
+        units.rows,
+        units.parts.sizes.reshape(-1, VIEW_COUNT),
+        weights.mean_similarities(units),
+        calibration.mean,
+        calibration.deviation,
+        crowding.tolist(),
+    )
+    return [Measured(*text) for text in zip(*columns, strict=True)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What speaks for each candidate: a row for each, and in a matrix a column for each view."""
+
+    #: The first stage's z, and the same with target and candidate swapped.
+    forward: Floats
+    backward: Floats
+    #: The forward similarity in deviations, each feature over the root of how many candidates have it.
+    exclusive: Floats
+    crowding: Floats
+    #: The logarithm of a text's number of features.
+    length: Floats
+    target_length: float
+    view_weights: Floats
+
+
+class Comparer:
+    """Gathers evidence for one target after another. Each thread needs its own."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._view_weights = weights.view_weights
+        #: By feature: its place in the current target's vector, counted from one, or else zero.
+        self._places = np.zeros(ALL_FEATURES, np.int32)
+
+    def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
+        sizes = np.array([one.sizes for one in candidates])
+        shared = self._shared(target.vector, candidates, sizes)
+        products = shared.values * target.vector.values.take(shared.indices)
+        holders = np.bincount(shared.indices, minlength=len(target.vector.values))
+        discounts = np.maximum(holders, 1).astype(np.float32) ** -0.5
+        cosines = shared.sums(products).reshape(sizes.shape)
+        exclusive = shared.sums(products * discounts.take(shared.indices)).reshape(sizes.shape)
+
+        mean_similarity = np.array([one.mean_similarity for one in candidates])
+        mean = np.array([one.mean for one in candidates])
+        deviation = np.array([one.deviation for one in candidates])
+        in_both = (sizes > 0) & (target.sizes > 0)
+        return Evidence(
+            forward=in_both * (cosines - target.mean_similarity - mean) / deviation,
+            backward=in_both * (cosines - mean_similarity - target.mean) / target.deviation,
+            exclusive=exclusive / deviation,
+            crowding=np.array([one.crowding for one in candidates], np.float32),
+            length=_length(sizes),
+            target_length=float(_length(target.sizes)),
+            view_weights=self._view_weights,
+        )
+
+    def _shared(self, target: Row, candidates: Sequence[Measured], sizes: Positions) -> SparseRows:
+        """A row for each candidate and view: its values that the target has too, by their place there."""
+        joined = SparseRows.of([one.vector for one in candidates])
+        self._places[target.indices] = np.arange(1, len(target.indices) + 1)
+        places = self._places.take(joined.indices)
+        self._places[target.indices] = 0
+        by_view = SparseRows(np.append(0, sizes.cumsum()), places.view(np.uint32), joined.values)
+        shared = by_view.where(places > 0)
+        return SparseRows(shared.bounds, shared.indices - 1, shared.values)
+
+
+def _length(sizes: Positions) -> Floats:
+    """Beyond these bounds, more text or less tells no more."""
+    features = sizes[..., :MODEL_VIEW].sum(axis=-1)
+    return np.asarray(np.log(np.clip(features, 200, 8000)), np.float32)

@@ -1,0 +1,26 @@
+"""How sure a paired difference between two rankings is."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+
+def paired_interval(differences: ArrayLike, authors: ArrayLike) -> tuple[float, float]:
+    """A 95% interval for the mean of `differences`, which run from -1 to 1.
+
+    One author's targets succeed or fail together, so authors are the units. As in Bonett and Price's
+    interval for paired shares, two imagined authors are added, one who gains and one who loses: among
+    few targets, seeing no loss is no proof that there is none.
+    """
+    values = np.asarray(differences, float)
+    _, author, counts = np.unique(np.asarray(authors), return_inverse=True, return_counts=True)
+    usual_size = len(values) / len(counts)
+    sizes = np.append(counts, [usual_size, usual_size])
+    sums = np.append(np.bincount(author, values), [usual_size, -usual_size])
+    centre = sums.sum() / sizes.sum()
+    freedom = len(sizes) - 1
+    variance = ((sums - centre * sizes) ** 2).sum() / sizes.sum() ** 2 * len(sizes) / freedom
+    reach = stdtrit(freedom, 0.975) * np.sqrt(variance)
+    low = min(centre - reach, values.mean())
+    high = max(centre + reach, values.mean())
+    return float(max(low, -1)), float(min(high, 1))

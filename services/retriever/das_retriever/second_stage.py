@@ -1,0 +1,68 @@
+"""Serves the second stage. The store keeps no vector that can be read back, so texts are read again."""
+
+from collections.abc import Sequence
+
+from das.errors import InvalidInput, SetupError
+from das_linking.batching import batched, map_in_threads
+from das_linking.digests import digest
+from das_linking.evidence import Measured, measure
+from das_linking.features import Embeddings
+from das_linking.reranking import DEPTH, Reranked, Reranker
+from das_linking.statistics import BATCH_CHARACTERS, BATCH_TEXTS
+from das_linking.views import FEATURE_VERSION
+from das_retriever import layout
+from das_retriever.generation import Generation, pages
+from das_retriever.stores.base import Record
+from das_serving.messages import FIRST_RERANKED_FORMAT, RerankRequest
+
+
+def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
+    """A candidate that several targets share is read once."""
+    _check(generation, request)
+    statistics = generation.statistics.whole
+    wanted = {name for shortlist in request.shortlists for name in shortlist}
+    extras = request.extras
+    measured_extras = statistics.measure(list(map(digest, extras.texts)), extras.embeddings)
+    measured = dict(zip((extra.id for extra in extras.documents), measured_extras, strict=True))
+    measured |= _read(generation, sorted(wanted - measured.keys()))
+    if wanted - measured.keys():
+        raise InvalidInput("A candidate to rerank is neither stored nor among the extras.")
+
+    reranker = Reranker(statistics.weights)
+    targets = statistics.measure(request.digests, request.targets)
+    return [
+        reranker.rerank(target, [measured[name] for name in shortlist])
+        for target, shortlist in zip(targets, request.shortlists, strict=True)
+    ]
+
+
+def _check(generation: Generation, request: RerankRequest) -> None:
+    contents = generation.manifest.contents
+    if contents.format_version < FIRST_RERANKED_FORMAT:
+        raise InvalidInput("A corpus of this format has no second stage. Rebuild it.")
+    if contents.recipe.feature_version != FEATURE_VERSION:
+        raise SetupError("The retriever and the embedder differ in release. Align them.")
+    if not all(1 <= len(shortlist) <= DEPTH for shortlist in request.shortlists):
+        raise InvalidInput(f"A target needs from 1 to {DEPTH} candidates to rerank.")
+
+
+def _read(generation: Generation, ids: Sequence[str]) -> dict[str, Measured]:
+    weights = generation.statistics.weights
+    with_dense = bool(generation.manifest.contents.recipe.encoder)
+
+    def measure_batch(records: list[Record]) -> dict[str, Measured]:
+        entries = layout.to_entries(records)
+        units = weights.unit_vectors(Embeddings.of(entries.texts, entries.embeddings.dense))
+        measured = measure(units, *layout.read_measures(records), weights)
+        return dict(zip((document.id for document in entries.documents), measured, strict=True))
+
+    records = (
+        record
+        for page in pages([layout.point_id(name) for name in ids])
+        for record in generation.collection.get(page, layout.MEASURED_KEYS, with_dense=with_dense)
+    )
+    batches = batched(records, layout.record_size, BATCH_CHARACTERS, BATCH_TEXTS)
+    found: dict[str, Measured] = {}
+    for measured in map_in_threads(measure_batch, batches):
+        found |= measured
+    return found
