@@ -195,8 +195,9 @@ def test_every_call_outlasts_the_servers_own_timeout(qdrant, store):
     (found,) = collection.search(SparseRows.of([vector(1)]), [Filter()], 1, ["n"])
     assert numbers(found) == [39]
     assert len(collection.get(IDS, ["n"])) == len(list(collection.scan(Filter(), ["n"]))) == 40
-    store.write_marker(b"marker")
-    assert store.read_marker() == b"marker"
+    store.write_marker(b"first")
+    store.write_marker(b"second", replacing=[b"first"])
+    assert store.read_markers() == [b"second"]
     store.drop(NAME)
     assert store.names() == []
 

@@ -110,8 +110,8 @@ def test_blobs_documents_and_the_marker_come_back(store, collection):
     assert documents[5].payload == {"id": "5", "text": "x\u2028y", "metadata": {}}
     assert documents[5].dense == pytest.approx(MATRIX[5, :4])
     for marker in (b"first", b"second"):
-        store.write_marker(marker)
-        assert store.read_marker() == marker
+        store.write_marker(marker, replacing=store.read_markers())
+        assert store.read_markers() == [marker]
 
 
 def test_a_dropped_collection_is_gone(store, collection):

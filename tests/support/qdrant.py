@@ -27,10 +27,11 @@ _ACTIONS = {
     ("PUT", "points"): "upsert",
     ("POST", "points"): "retrieve",
     ("POST", "points/payload"): "set_payload",
+    ("POST", "points/delete"): "delete_points",
     ("POST", "points/scroll"): "scroll",
     ("POST", "points/query/batch"): "query_batch",
 }
-_WRITES = ("index", "upsert", "set_payload")
+_WRITES = ("index", "upsert", "set_payload", "delete_points")
 _WITHOUT_TIMEOUT = ("list", "describe", "exists")
 
 

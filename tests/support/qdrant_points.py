@@ -25,6 +25,12 @@ class StoredPoints:
         for point in body["points"]:
             self.payloads[point].update(body["payload"])
 
+    def delete_points(self, body):
+        for point in body["points"]:
+            self.payloads.pop(point, None)
+            self._vectors.pop(point, None)
+        self._tables.clear()
+
     def retrieve(self, body):
         return [self._record(point, body) for point in body["ids"] if point in self.payloads]
 

@@ -1,14 +1,29 @@
-"""The store's record of which catalog it belongs to."""
+"""The store's record of which catalog it belongs to.
+
+Retrievers that share a Qdrant server share no lock. So none overwrites a marker: it adds its own,
+deletes those that it had read, and the highest of what is left counts.
+"""
 
 import json
 import threading
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 
 from das.errors import SetupError
 from das_retriever.stores.base import Store
 from das_serving.messages import StoreMarker
 
 MARKER_VERSION = 1
+
+_DAMAGED = StoreMarker(deployment="")
+_FOREIGN = "The retriever's store belongs to another catalog."
+
+
+@dataclass(frozen=True)
+class _Stored:
+    marker: StoreMarker
+    #: How often a recovery has given the store to another catalog.
+    takeovers: int = 0
 
 
 class Marker:
@@ -19,22 +34,39 @@ class Marker:
         self._lock = threading.Lock()
 
     def read(self) -> StoreMarker | None:
-        data = self._store.read_marker()
-        if data is None:
-            return None
-        try:
-            stored = json.loads(data)
-            if stored["version"] > MARKER_VERSION:
-                raise SetupError("A later release has written to this store. Upgrade DAS.")
-            return StoreMarker(stored["deployment"], stored["sequence"], stored["names"])
-        except (ValueError, KeyError, TypeError):
-            return StoreMarker(deployment="")
+        stored = _highest(self._store.read_markers())
+        return stored.marker if stored else None
 
     def write(self, marker: StoreMarker, *, force: bool) -> None:
         with self._lock:
-            stored = None if force else self.read()
-            if stored and stored.deployment != marker.deployment:
-                raise SetupError("The retriever's store belongs to another catalog.")
-            if stored is None or stored.sequence < marker.sequence:
-                data = json.dumps({"version": MARKER_VERSION, **asdict(marker)})
-                self._store.write_marker(data.encode())
+            earlier = self._store.read_markers()
+            stored = _highest(earlier)
+            takeovers = stored.takeovers if stored else 0
+            if force:
+                takeovers += 1
+            elif stored and stored.marker.deployment != marker.deployment:
+                raise SetupError(_FOREIGN)
+            elif stored and stored.marker.sequence >= marker.sequence:
+                return
+            fields = {"version": MARKER_VERSION, "takeovers": takeovers, **asdict(marker)}
+            self._store.write_marker(json.dumps(fields).encode(), replacing=earlier)
+            if (self.read() or _DAMAGED).deployment != marker.deployment:
+                raise SetupError(_FOREIGN)
+
+
+def _highest(markers: Sequence[bytes]) -> _Stored | None:
+    def height(stored: _Stored) -> tuple[int, str, int]:
+        return stored.takeovers, stored.marker.deployment, stored.marker.sequence
+
+    return max(map(_parse, markers), key=height, default=None)
+
+
+def _parse(data: bytes) -> _Stored:
+    try:
+        fields = json.loads(data)
+        if fields["version"] > MARKER_VERSION:
+            raise SetupError("A later release has written to this store. Upgrade DAS.")
+        marker = StoreMarker(fields["deployment"], fields["sequence"], fields["names"])
+        return _Stored(marker, fields.get("takeovers", 0))
+    except (ValueError, KeyError, TypeError):
+        return _Stored(_DAMAGED)

@@ -121,10 +121,11 @@ class Store(Protocol):
     def drop(self, name: str) -> None:
         """Delete a collection with all its data, if it exists."""
 
-    def read_marker(self) -> bytes | None:
-        """What `write_marker` was last given, if anything."""
+    def read_markers(self) -> list[bytes]:
+        """The markers that nothing has replaced. Only writers that overlap leave several."""
 
-    def write_marker(self, data: bytes) -> None: ...
+    def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
+        """Add a marker, and then delete those in `replacing`, which are all that the caller has read."""
 
     def close(self) -> None: ...
 

@@ -26,7 +26,7 @@ class MemoryStore:
 
     def __init__(self) -> None:
         self._collections: dict[str, MemoryCollection] = {}
-        self._marker: bytes | None = None
+        self._markers: list[bytes] = []
 
     def create(self, name: str, dense_size: int, *, one_shard: bool = False) -> "MemoryCollection":
         return self._collections.setdefault(name, MemoryCollection())
@@ -51,11 +51,11 @@ class MemoryStore:
     def drop(self, name: str) -> None:
         self._collections.pop(name, None)
 
-    def read_marker(self) -> bytes | None:
-        return self._marker
+    def read_markers(self) -> list[bytes]:
+        return self._markers
 
-    def write_marker(self, data: bytes) -> None:
-        self._marker = data
+    def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
+        self._markers = [data]
 
     def close(self) -> None:
         self._collections.clear()

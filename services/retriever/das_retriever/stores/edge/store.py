@@ -3,7 +3,7 @@
 import shutil
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import qdrant_edge as edge
@@ -99,11 +99,12 @@ class EdgeStore:
                     shutil.rmtree(folder)
         self._locks.pop(name, None)
 
-    def read_marker(self) -> bytes | None:
+    def read_markers(self) -> list[bytes]:
         path = self._folder / _MARKER
-        return path.read_bytes() if path.exists() else None
+        return [path.read_bytes()] if path.exists() else []
 
-    def write_marker(self, data: bytes) -> None:
+    def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
+        """A folder has one writer, and so one marker."""
         write_whole(self._folder / _MARKER, data)
 
     def close(self) -> None:

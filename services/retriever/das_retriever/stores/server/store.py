@@ -1,13 +1,13 @@
 """The collections of DAS on a Qdrant server."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from qdrant_client import QdrantClient, models
 
 from das.errors import NotFound, SetupError
-from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, Filter, Record, missing
+from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, Filter, Record, hashed_id, missing
 from das_retriever.stores.blob_points import read_blob
 from das_retriever.stores.server.collection import ServerCollection
 from das_retriever.stores.server.connection import TIMEOUT_SECONDS
@@ -21,6 +21,8 @@ from das_retriever.stores.server.placement import (
 from das_retriever.stores.server.writer import ServerWriter
 
 _MARKER = "das_deployment"
+# Each retriever leaves at most one, and the next write deletes them all.
+_MOST_MARKERS = 1000
 
 
 class ServerStore:
@@ -65,27 +67,31 @@ class ServerStore:
         with suppress(NotFound), translating(name):
             self._client.delete_collection(PREFIX + name, timeout=TIMEOUT_SECONDS)
 
-    def read_marker(self) -> bytes | None:
+    def read_markers(self) -> list[bytes]:
         if not self._exists(_MARKER):
-            return None
+            return []
         with translating():
-            found = self._client.retrieve(_MARKER, [0], timeout=TIMEOUT_SECONDS)
-        return str(found[0].payload["marker"]).encode() if found and found[0].payload else None
+            found, _ = self._client.scroll(_MARKER, limit=_MOST_MARKERS, timeout=TIMEOUT_SECONDS)
+        return [str((point.payload or {}).get("marker")).encode() for point in found]
 
-    def write_marker(self, data: bytes) -> None:
+    def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
         if not self._exists(_MARKER):
             self._create_marker_collection()
-        point = models.PointStruct(id=0, vector={}, payload={"marker": data.decode()})
+        point = models.PointStruct(
+            id=_marker_id(data), vector={}, payload={"marker": data.decode()}
+        )
+        replaced = models.PointIdsList(points=[_marker_id(one) for one in replacing if one != data])
+        # Several retrievers write these points, and all their replicas must end up alike.
+        strong = models.WriteOrdering.STRONG
         with translating():
             result = self._client.upsert(
-                _MARKER,
-                [point],
-                wait=True,
-                # Several retrievers write this point, and all its replicas must end up alike.
-                ordering=models.WriteOrdering.STRONG,
-                timeout=TIMEOUT_SECONDS,
+                _MARKER, [point], wait=True, ordering=strong, timeout=TIMEOUT_SECONDS
             )
-        check_completed(result)
+            check_completed(result)
+            if replaced.points:
+                self._client.delete(
+                    _MARKER, replaced, wait=True, ordering=strong, timeout=TIMEOUT_SECONDS
+                )
 
     def close(self) -> None:
         self._client.close()
@@ -102,3 +108,7 @@ class ServerStore:
             # Another retriever may have created it first.
             if not self._exists(_MARKER):
                 raise
+
+
+def _marker_id(data: bytes) -> str:
+    return hashed_id("marker", data.decode())
