@@ -60,7 +60,7 @@ def postgres_server():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def deployment(request, tmp_path):
     postgres = request.getfixturevalue("postgres_server") if request.param != "sqlite" else None
     return Deployment(tmp_path / "home", postgres)

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from das import Client, Document, JobState, SearchOptions, Target
-from das.errors import Conflict, NotFound, Unavailable
+from das.errors import Conflict, NotFound, SetupError, Unavailable
 from tests.support import speeches
 from tests.support.commands import eventually, holds
 
@@ -82,6 +82,37 @@ def test_a_search_that_does_not_end_is_cut_short_by_a_removal(deployment, monkey
         assert not traces(deployment)
         with pytest.raises(NotFound, match="had a text removed"):
             list(unread)
+
+
+def test_an_earlier_state_that_a_recovery_kept_is_named_and_never_revived(deployment):
+    with deployment.started(job_workers=0) as client:
+        earlier = client.index("c", [*DOCUMENTS[:5], SECRET]).corpus.generation
+        client.submit("c", [SECRET.id])
+        client.index("c", DOCUMENTS[5:9])
+    deployment.lose_catalog()
+    with deployment.started(recovering=True) as client:
+        client.recover()
+        with pytest.raises(SetupError, match=f"--discard {earlier}"):
+            client.index("c", [], remove=[SECRET.id])
+        with pytest.raises(SetupError, match=f"--discard {earlier}"):
+            client.delete_corpus("c")
+        assert not client.recover().corpora
+    deployment.lose_catalog()
+    with deployment.started(recovering=True) as client:
+        assert not client.recover().corpora
+        client.recover(discard=[earlier])
+    assert not traces(deployment)
+
+
+def test_a_deletion_makes_room_on_a_retrievers_full_disk(deployment):
+    with deployment.started() as client:
+        client.index("c", DOCUMENTS[:5])
+        # The store's record of the change is the only thing that a deletion writes there.
+        (deployment.home / "retriever" / "deployment.json.unfinished").symlink_to("/dev/full")
+        client.delete_corpus("c")
+        assert not deployment.generations()
+    with deployment.started() as client:
+        assert client.corpora() == []
 
 
 def test_a_deletion_that_meets_a_stopped_retriever_says_so_and_finishes_later(

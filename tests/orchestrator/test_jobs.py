@@ -27,7 +27,7 @@ IDS = [document.id for document in DOCUMENTS]
 OPTIONS = SearchOptions(pool=10, trials=1, tournament=Tournament.PAPER)  # One call a target.
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_url(request):
     return (
         "" if request.param == "sqlite" else request.getfixturevalue("postgres_server").database()

@@ -1,7 +1,9 @@
 """The four services in this process, on a data folder and a database that a test can disturb."""
 
 import shutil
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
@@ -30,6 +32,14 @@ class Deployment:
     def generations(self):
         return {path.name for path in (self.home / "retriever").iterdir() if path.is_dir()}
 
+    def edit_catalog(self, script):
+        if self._postgres:
+            with psycopg.connect(self.database_url) as connection:
+                connection.execute(script)
+        else:
+            with closing(sqlite3.connect(self.home / "orchestrator" / "state.db")) as connection:
+                connection.executescript(script)
+
     def copy_catalog(self):
         """A backup, taken while the services are stopped. Returns what puts it back."""
         if self._postgres:
@@ -47,8 +57,7 @@ class Deployment:
 
     def empty_catalog(self):
         if self._postgres:
-            with psycopg.connect(self.database_url) as connection:
-                connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+            self.edit_catalog("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         else:
             (self.home / "orchestrator" / "state.db").write_bytes(b"")
 

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from das import Corpus, Progress
-from das.errors import DasError, DeadlineExceeded, NotFound, Unavailable
+from das.errors import DasError, DeadlineExceeded, NotFound, SetupError, Unavailable
 from das.limits import check_corpus_name
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.pairing import Pairing
@@ -93,27 +93,26 @@ class Corpora:
                 await self.pairing.check(patient=False)
 
     async def delete(self, name: str) -> None:
-        if not await self._erasure_deadline(name):
+        is_repeated = bool(await self._erasure_deadline(name))
+        if not is_repeated:
             await self.get(name)
         async with self._writers.turn(name, partial(asyncio.sleep, 0)):
-            await self.catalog.delete(name)
-        await self.erase(name)
+            was_lasting = await self.catalog.delete(name)
+        if was_lasting or is_repeated:
+            await self.erase(name)
+        else:
+            await self._erase_recorded(name)
 
     async def erase(self, name: str) -> None:
-        """Return once the store holds nothing that was removed from this corpus."""
-        while deadline := await self._erasure_deadline(name):
-            is_last_try = time.time() > deadline
-            try:
-                await self.sweep(patient=True)
-            except (Unavailable, DeadlineExceeded):
-                raise Unavailable(
-                    f"No search finds what was deleted from {name} any more, but its text is still "
-                    "stored, since the retriever cannot be reached. The deletion finishes by itself "
-                    "when the retriever is back."
-                ) from None
-            if is_last_try or not await self._erasure_deadline(name):
-                return
-            await asyncio.sleep(_ERASE_POLL_SECONDS)
+        """Return once nothing that was removed from this corpus is stored, or say what holds it."""
+        await self._erase_recorded(name)
+        if kept := await self.pairing.unknown_states(name):
+            options = " ".join(f"--discard {generation}" for generation in kept)
+            raise SetupError(
+                f"No search finds what was deleted from {name} any more, but the store has kept "
+                "another state of that corpus, which may hold its text. Delete that with "
+                f"`das corpus recover {options}`."
+            )
 
     async def renew_pins(self) -> None:
         await self._records.renew(list(self._pins))
@@ -121,17 +120,38 @@ class Corpora:
     async def sweep(self, *, patient: bool = False) -> None:
         """Delete the generations that the catalog has recorded as finished with, and no other."""
         await self.renew_pins()
-        finished = await self._records.finish_unneeded()
-        if not finished:
+        if not await self._records.finish_unneeded():
             return
-        stored = await self.pairing.check(patient=patient)
+        stored = await self.pairing.check(patient=patient, must_mark=False)
         corpora = await self.catalog.lasting()
         lost = {corpus.name for corpus in corpora if corpus.generation not in stored.generations}
-        for record in finished:
+        # Read after the check, which a recovery may just have made pass by replacing the records.
+        for record in await self._records.finished():
             # After a store was restored, an earlier generation may be all that is left of a corpus.
             if record.corpus not in lost or record.erase_after:
                 await self._retriever.drop(record.id)
                 await self._records.forget(record.id)
+
+    async def _erase_recorded(self, name: str) -> None:
+        still_stored = (
+            f"No search finds what was deleted from {name} any more, but its text is still stored"
+        )
+        while deadline := await self._erasure_deadline(name):
+            is_last_try = time.time() > deadline
+            try:
+                await self.sweep(patient=True)
+            except (Unavailable, DeadlineExceeded):
+                raise Unavailable(
+                    f"{still_stored}, since the retriever cannot be reached. The deletion finishes "
+                    "by itself when the retriever is back."
+                ) from None
+            except SetupError as error:
+                raise SetupError(f"{still_stored}. {error}") from None
+            if is_last_try or not await self._erasure_deadline(name):
+                break
+            await asyncio.sleep(_ERASE_POLL_SECONDS)
+        # The call that removed it may have been killed before this, or have met a full disk.
+        await self.catalog.scrub()
 
     async def _erasure_deadline(self, name: str) -> float:
         """When the last pin on removed text stops counting, or zero if no such text is stored."""

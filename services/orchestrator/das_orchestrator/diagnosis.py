@@ -70,6 +70,11 @@ class Diagnosis:
     async def _unknown(self) -> str:
         if unknown := await self.searcher.corpora.pairing.unknown():
             raise SetupError(describe_unknown(unknown))
+        if files := self.database.files_set_aside():
+            raise SetupError(
+                f"A recovery kept the damaged database, as {', '.join(map(str, files))}. "
+                "No removal reaches the jobs in it, so delete it once your corpora are back."
+            )
         return "none"
 
     async def _corpora(self) -> str:

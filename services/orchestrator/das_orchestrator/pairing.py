@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from das.errors import DeadlineExceeded, SetupError, Unavailable
+from das.errors import DeadlineExceeded, NotFound, SetupError, Unavailable
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.generations import Generations
@@ -25,8 +25,11 @@ class Pairing:
         self._retriever = retriever
         self._matched = False
 
-    async def check(self, *, patient: bool = True) -> Inventory:
-        """Raise unless catalog and store belong together. It comes before every build and deletion."""
+    async def check(self, *, patient: bool = True, must_mark: bool = True) -> Inventory:
+        """Raise unless catalog and store belong together. It comes before every build and deletion.
+
+        Without `must_mark` the marker may stay behind: a full disk must allow reading and deleting.
+        """
         # In this order: a marker is written after the change that it counts.
         stored = await self._retriever.inventory(patient=patient)
         own = await self._catalog.marker()
@@ -35,18 +38,22 @@ class Pairing:
         if cause:
             raise SetupError(f"{cause} {_CURE}")
         if stored.marker is None or stored.marker.sequence < own.sequence:
-            await self._retriever.mark(own)
+            try:
+                await self._retriever.mark(own)
+            except SetupError:
+                if must_mark:
+                    raise
         return stored
 
     async def check_once(self) -> None:
         """For readers. An orchestrator may start before its retriever, and checks when it can."""
         if not self._matched:
             with suppress(Unavailable, DeadlineExceeded):
-                await self.check(patient=False)
+                await self.check(patient=False, must_mark=False)
 
     async def check_at_start(self) -> None:
         with suppress(Unavailable, DeadlineExceeded):
-            await self.check(patient=False)
+            await self.check(patient=False, must_mark=False)
             if unknown := await self.unknown():
                 log.warning(describe_unknown(unknown))
 
@@ -58,9 +65,20 @@ class Pairing:
         recorded.update(await self._records.all())
         return sorted(set(stored.generations) - recorded)
 
+    async def unknown_states(self, corpus: str) -> list[str]:
+        """Those unknown generations that say they were built for this corpus."""
+        found = []
+        for generation in await self.unknown():
+            with suppress(SetupError, NotFound):
+                if (await self._retriever.describe(generation)).corpus == corpus:
+                    found.append(generation)
+        return found
+
 
 def mismatch(stored: Inventory, own: StoreMarker) -> str:
     """Why a catalog with this marker is not the store's, or nothing if it is."""
+    if not own.deployment:
+        return "Rows are missing from the catalog."
     if stored.marker is None:
         # A new store, or one from a release without markers.
         if own.names.keys() - set(stored.generations):
@@ -73,6 +91,8 @@ def mismatch(stored: Inventory, own: StoreMarker) -> str:
         return "The retriever's store belongs to another catalog: this one is new, or another's."
     elif stored.marker.sequence > own.sequence:
         return "The catalog is older than the retriever's store, as a restored backup would be."
+    elif stored.marker.sequence == own.sequence and stored.marker.names != own.names:
+        return "The catalog names other corpora than the retriever's store does."
     return ""
 
 

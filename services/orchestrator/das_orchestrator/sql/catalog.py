@@ -3,13 +3,14 @@
 import time
 import uuid
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 
 from das import Corpus
-from das.errors import Conflict
+from das.errors import Conflict, Unavailable
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.erasure import erase_corpus, erase_documents, id_hash
 from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
@@ -18,6 +19,7 @@ from das_serving.contents import read_contents
 from das_serving.messages import StoreMarker
 
 _LASTING = corpora.c.expires.is_(None)
+_IS_RECORDED = sa.exists().where(generations.c.id == corpora.c.generation)
 _COUNT_CHANGE = deployment.update().values(sequence=deployment.c.sequence + 1)
 
 
@@ -36,11 +38,8 @@ class Catalog:
         return [_corpus(row) for row in await self._database.rows(query)]
 
     async def marker(self) -> StoreMarker:
-        """What the store should know of this catalog."""
-        query = sa.select(deployment, corpora.c.generation, corpora.c.name)
-        rows = await self._database.rows(query.outerjoin_from(deployment, corpora, _LASTING))
-        names = {row.generation: row.name for row in rows if row.name}
-        return StoreMarker(rows[0].id, rows[0].sequence, names)
+        """What the store should know of this catalog. It has no id if rows have gone missing."""
+        return await self._database.run(_marker)
 
     async def removed_before(self, corpus: str, ids: Set[str]) -> set[str]:
         """Those of `ids` that were once removed from the corpus."""
@@ -87,17 +86,26 @@ class Catalog:
             await self._database.run(transaction)
         except sa.exc.IntegrityError:
             raise conflict from None
-        await self._database.scrub()
+        await self._flush()
 
-    async def delete(self, name: str) -> None:
-        def transaction(connection: sa.Connection) -> None:
+    async def delete(self, name: str) -> bool:
+        """Returns whether it was a lasting corpus."""
+
+        def transaction(connection: sa.Connection) -> bool:
             named = corpora.delete().where(corpora.c.name == name)
-            if connection.execute(named.where(_LASTING)).rowcount:
+            was_lasting = bool(connection.execute(named.where(_LASTING)).rowcount)
+            if was_lasting:
                 connection.execute(_COUNT_CHANGE)
             connection.execute(named)
             erase_corpus(connection, name)
+            return was_lasting
 
-        await self._database.run(transaction)
+        was_lasting = await self._database.run(transaction)
+        await self._flush()
+        return was_lasting
+
+    async def scrub(self) -> None:
+        """Return once no file of the database holds a deleted row."""
         await self._database.scrub()
 
     async def restore(
@@ -106,21 +114,29 @@ class Catalog:
         records: Sequence[GenerationRecord],
         lost: Sequence[str],
         *,
+        seen: StoreMarker,
         anew: bool,
         least_sequence: int,
     ) -> None:
         """Take over the corpora `found` in the store, whose generations are `records`.
 
+        `seen` is this catalog's marker from before the store was read.
         `anew` is for a catalog that did not match its store. It forgets all that it knew, so that it
         deletes none of it, and takes a new id, which locks out any other catalog.
         """
 
         def transaction(connection: sa.Connection) -> None:
+            # This waits for any change that is under way, and makes later ones wait.
+            connection.execute(deployment.update().values(sequence=deployment.c.sequence))
+            if _marker(connection) != seen:
+                raise Conflict("A corpus changed during the recovery, which stopped. Run it again.")
             names = [*lost, *(corpus.name for corpus in found)]
             if anew:
                 connection.execute(corpora.delete())
                 connection.execute(generations.delete())
-                connection.execute(deployment.update().values(id=uuid.uuid4().hex))
+                connection.execute(deployment.delete())
+                identity = {"id": uuid.uuid4().hex, "sequence": seen.sequence}
+                connection.execute(deployment.insert().values(identity))
             connection.execute(corpora.delete().where(corpora.c.name.in_(names)))
             connection.execute(generations.delete().where(generations.c.corpus.in_(names)))
             for corpus in found:
@@ -133,7 +149,23 @@ class Catalog:
             connection.execute(_COUNT_CHANGE)
 
         await self._database.run(transaction)
-        await self._database.scrub()
+        await self._flush()
+
+    async def _flush(self) -> None:
+        """A change stands once it is committed, though a full disk keeps it in SQLite's log."""
+        with suppress(Unavailable):
+            await self._database.scrub()
+
+
+def _marker(connection: sa.Connection) -> StoreMarker:
+    # One statement, so that the names are those of this count of changes.
+    query = sa.select(deployment, corpora.c.generation, corpora.c.name, _IS_RECORDED.label("whole"))
+    rows = connection.execute(query.outerjoin_from(deployment, corpora, _LASTING)).all()
+    if not rows:
+        return StoreMarker(deployment="")
+    names = {row.generation: row.name for row in rows if row.name}
+    is_whole = all(row.whole for row in rows if row.name)
+    return StoreMarker(rows[0].id if is_whole else "", rows[0].sequence, names)
 
 
 def _row(corpus: Corpus, expires: float | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Opens the database, keeps its schema current, and runs transactions off the event loop."""
 
 import asyncio
+import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +20,11 @@ T = TypeVar("T")
 
 _MIGRATION_LOCK = 0xDA5
 _CONNECTIONS = 5
+_ASIDE = ".damaged-"
+_UNUSABLE = (
+    "The orchestrator cannot use its database. Check that it is running, that "
+    "DAS_DATABASE_URL is right, and that its disk has room."
+)
 
 
 class Database:
@@ -70,10 +76,7 @@ class Database:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         except sa.exc.OperationalError as error:
-            raise Unavailable(
-                "The orchestrator cannot use its database. Check that it is running, that "
-                "DAS_DATABASE_URL is right, and that its disk has room."
-            ) from error
+            raise Unavailable(_UNUSABLE) from error
 
     async def execute(self, statement: sa.Executable) -> int:
         """Returns how many rows changed."""
@@ -97,7 +100,10 @@ class Database:
                 connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
         if self.is_sqlite:
-            await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            try:
+                await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            except sqlite3.OperationalError as error:
+                raise Unavailable(_UNUSABLE) from error
 
     async def upgrade(self) -> None:
         try:
@@ -122,11 +128,17 @@ class Database:
         """Rename SQLite's files, so that the next use starts anew. Returns the new name."""
         self._engine.dispose()
         name = self._engine.url.database
-        aside = f"{name}.damaged-{int(time.time())}"
+        aside = f"{name}{_ASIDE}{int(time.time())}"
         for ending in ("-wal", "-shm", ""):
             if Path(f"{name}{ending}").exists():
                 Path(f"{name}{ending}").rename(aside + ending)
         return aside
+
+    def files_set_aside(self) -> list[Path]:
+        if not self.is_sqlite:
+            return []
+        path = Path(str(self._engine.url.database))
+        return sorted(path.parent.glob(f"{path.name}{_ASIDE}*"))
 
     def _upgrade(self, connection: sa.Connection) -> None:
         if not self.is_sqlite:

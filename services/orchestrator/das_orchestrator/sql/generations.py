@@ -82,6 +82,9 @@ class Generations:
         """Record as finished what no name, job or pin needs. Returns all that are finished."""
         return await self._database.run(_finish_unneeded)
 
+    async def finished(self) -> list[GenerationRecord]:
+        return [record for record in (await self.all()).values() if record.state == FINISHED]
+
     async def forget(self, generation: str) -> None:
         """Once the store has deleted it."""
         await self._database.execute(generations.delete().where(generations.c.id == generation))
