@@ -1,6 +1,8 @@
 """When a removal returns, no file, job or result holds the text or its id."""
 
 import gzip
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import psycopg
@@ -10,6 +12,7 @@ from das import Client, Document, JobState, SearchOptions, Target
 from das.errors import Conflict, NotFound, SetupError, Unavailable
 from tests.support import speeches
 from tests.support.commands import eventually, holds
+from tests.support.deployments import Deployment
 
 DOCUMENTS = speeches.documents()[:40]
 # Without repeats, so that Edge's compression leaves it readable.
@@ -35,7 +38,7 @@ def traces(deployment):
     return found
 
 
-@pytest.mark.parametrize("added_later", [False, True])
+@pytest.mark.parametrize("added_later", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_removal_ends_waiting_jobs_and_cleans_old_results(deployment, added_later):
     with deployment.started() as client:
         client.index("c", DOCUMENTS if added_later else [*DOCUMENTS, SECRET])
@@ -72,6 +75,7 @@ def test_a_removal_ends_waiting_jobs_and_cleans_old_results(deployment, added_la
             client.index("other", [], remove=[SECRET.id])
 
 
+@pytest.mark.slow
 def test_a_search_that_does_not_end_is_cut_short_by_a_removal(deployment, monkeypatch):
     monkeypatch.setattr("das_orchestrator.sql.erasure.GRACE_SECONDS", 0.3)
     with deployment.started() as client:
@@ -104,6 +108,21 @@ def test_an_earlier_state_that_a_recovery_kept_is_named_and_never_revived(deploy
     assert not traces(deployment)
 
 
+@pytest.mark.slow
+def test_a_removal_says_so_if_another_program_keeps_old_rows_readable(tmp_path):
+    deployment = Deployment(tmp_path)
+    with deployment.started(job_workers=0) as client:
+        client.index("c", [*DOCUMENTS[:5], SECRET])
+        client.submit("c", [SECRET.id])
+        with closing(sqlite3.connect(tmp_path / "orchestrator" / "state.db")) as reader:
+            reader.executescript("BEGIN; SELECT * FROM jobs")
+            with pytest.raises(SetupError, match="may still hold"):
+                client.index("c", [], remove=[SECRET.id])
+        assert traces(deployment)
+        client.index("c", [], remove=[SECRET.id])
+        assert not traces(deployment)
+
+
 def test_a_deletion_makes_room_on_a_retrievers_full_disk(deployment):
     with deployment.started() as client:
         client.index("c", DOCUMENTS[:5])
@@ -115,6 +134,7 @@ def test_a_deletion_makes_room_on_a_retrievers_full_disk(deployment):
         assert client.corpora() == []
 
 
+@pytest.mark.slow
 def test_a_deletion_that_meets_a_stopped_retriever_says_so_and_finishes_later(
     deployment, das_command
 ):

@@ -151,7 +151,11 @@ class Corpora:
                 break
             await asyncio.sleep(_ERASE_POLL_SECONDS)
         # The call that removed it may have been killed before this, or have met a full disk.
-        await self.catalog.scrub()
+        if not await self.catalog.scrub():
+            raise SetupError(
+                f"No search finds what was deleted from {name} any more, but state.db may still hold "
+                "parts of it. Make room on its disk or end the program that reads it, and restart DAS."
+            )
 
     async def _erasure_deadline(self, name: str) -> float:
         """When the last pin on removed text stops counting, or zero if no such text is stored."""

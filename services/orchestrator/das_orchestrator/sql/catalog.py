@@ -3,14 +3,13 @@
 import time
 import uuid
 from collections.abc import Sequence, Set
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 
 from das import Corpus
-from das.errors import Conflict, Unavailable
+from das.errors import Conflict
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.erasure import erase_corpus, erase_documents, id_hash
 from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
@@ -86,7 +85,7 @@ class Catalog:
             await self._database.run(transaction)
         except sa.exc.IntegrityError:
             raise conflict from None
-        await self._flush()
+        await self._database.scrub()
 
     async def delete(self, name: str) -> bool:
         """Returns whether it was a lasting corpus."""
@@ -101,12 +100,12 @@ class Catalog:
             return was_lasting
 
         was_lasting = await self._database.run(transaction)
-        await self._flush()
+        await self._database.scrub()
         return was_lasting
 
-    async def scrub(self) -> None:
-        """Return once no file of the database holds a deleted row."""
-        await self._database.scrub()
+    async def scrub(self) -> bool:
+        """Clear deleted rows out of the database's files, and say whether that succeeded."""
+        return await self._database.scrub()
 
     async def restore(
         self,
@@ -149,12 +148,7 @@ class Catalog:
             connection.execute(_COUNT_CHANGE)
 
         await self._database.run(transaction)
-        await self._flush()
-
-    async def _flush(self) -> None:
-        """A change stands once it is committed, though a full disk keeps it in SQLite's log."""
-        with suppress(Unavailable):
-            await self._database.scrub()
+        await self._database.scrub()
 
 
 def _marker(connection: sa.Connection) -> StoreMarker:

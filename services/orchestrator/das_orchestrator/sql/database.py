@@ -21,10 +21,6 @@ T = TypeVar("T")
 _MIGRATION_LOCK = 0xDA5
 _CONNECTIONS = 5
 _ASIDE = ".damaged-"
-_UNUSABLE = (
-    "The orchestrator cannot use its database. Check that it is running, that "
-    "DAS_DATABASE_URL is right, and that its disk has room."
-)
 
 
 class Database:
@@ -76,7 +72,10 @@ class Database:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         except sa.exc.OperationalError as error:
-            raise Unavailable(_UNUSABLE) from error
+            raise Unavailable(
+                "The orchestrator cannot use its database. Check that it is running, that "
+                "DAS_DATABASE_URL is right, and that its disk has room."
+            ) from error
 
     async def execute(self, statement: sa.Executable) -> int:
         """Returns how many rows changed."""
@@ -92,18 +91,25 @@ class Database:
     async def ping(self) -> None:
         await self.rows(sa.select(1))
 
-    async def scrub(self) -> None:
-        """Empty SQLite's log. Until then it holds deleted rows, and a power cut may undo commits."""
+    async def scrub(self) -> bool:
+        """Empty SQLite's log. Until then it holds deleted rows, and a power cut may undo commits.
 
-        def work() -> None:
+        False where a full disk, or another program that reads the file, has prevented it.
+        """
+
+        def work() -> bool:
             with closing(self._engine.raw_connection()) as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                cursor = connection.cursor()
+                try:
+                    cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                except sqlite3.OperationalError:
+                    return False
+                ((is_busy, *_),) = cursor.fetchall()
+                return not is_busy
 
-        if self.is_sqlite:
-            try:
-                await asyncio.get_running_loop().run_in_executor(self._threads, work)
-            except sqlite3.OperationalError as error:
-                raise Unavailable(_UNUSABLE) from error
+        if not self.is_sqlite:
+            return True
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     async def upgrade(self) -> None:
         try:
