@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shlex
 import shutil
 import subprocess
@@ -62,6 +63,7 @@ def copy_of(home, to):
     return to
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("harm", [zero, cut_short, Path.unlink], ids=lambda harm: harm.__name__)
 def test_damage_to_any_kind_of_file_is_named_and_changes_no_ranking(healthy, tmp_path, harm):
     home = copy_of(healthy[0], tmp_path / "home")
@@ -82,8 +84,8 @@ def test_damage_to_any_kind_of_file_is_named_and_changes_no_ranking(healthy, tmp
     "kind",
     [
         "vector_index-sparse/inverted_index.dat",
-        "payload_storage/page_0.dat",
-        "documents.jsonl.gz",
+        pytest.param("payload_storage/page_0.dat", marks=pytest.mark.slow),
+        pytest.param("documents.jsonl.gz", marks=pytest.mark.slow),
         pytest.param("manifest.gz", marks=pytest.mark.slow),
         pytest.param("weights.gz", marks=pytest.mark.slow),
         pytest.param("checksums.json", marks=pytest.mark.slow),
@@ -111,6 +113,7 @@ def test_without_a_whole_copy_of_the_texts_a_rebuild_changes_nothing(healthy, tm
         assert all(path.exists() for path in kinds.values())
 
 
+@pytest.mark.slow
 def test_a_server_outlives_files_that_are_cut_short_under_it(healthy, das_command):
     copy_of(healthy[0], das_command.home)
     server = das_command.serve("all", "--judge", "none")
@@ -126,6 +129,7 @@ def test_a_server_outlives_files_that_are_cut_short_under_it(healthy, das_comman
         assert ranking(client.search("kept", FIRST.id)) == healthy[1]
 
 
+@pytest.mark.slow
 def test_damage_to_format_1_is_noticed_before_and_after_its_first_opening(tmp_path):
     for home in (tmp_path / "before", tmp_path / "after"):
         unpack_format(1, home)
@@ -143,31 +147,68 @@ def test_damage_to_format_1_is_noticed_before_and_after_its_first_opening(tmp_pa
         assert {d.id: [d.text, d.metadata] for d in client.documents("kept")} == expected
 
 
-@pytest.mark.parametrize("megabytes", [12, 30], ids=["spool", "index"])
+class SmallDisk:
+    """A server whose data folder is a tmpfs, in a mount namespace of its own."""
+
+    def __init__(self, das, **settings):
+        das.home.mkdir()
+        mount = f"mount -t tmpfs -o size=200m none {shlex.quote(str(das.home))}"
+        shell = [program("unshare"), "--map-root-user", "--mount", "sh", "-c"]
+        if subprocess.run([*shell, mount], check=False).returncode:
+            pytest.skip("This system lets no user mount a tmpfs. The tests with a quota need none.")
+        das.program = [*shell, f'{mount} && exec "$@"', "sh", *das.program]
+        self.server = das.serve("all", "--judge", "none", **settings)
+        self._filler = Path(f"/proc/{self.server.process.pid}/root{das.home}/filler")
+
+    def leave(self, megabytes):
+        self._filler.touch()
+        size = shutil.disk_usage(self._filler).free - (megabytes << 20)
+        with self._filler.open("wb") as file:
+            os.posix_fallocate(file.fileno(), 0, size)
+
+    def make_room(self):
+        self._filler.unlink()
+
+
+class Quota:
+    """A server whose files may not pass a size."""
+
+    def __init__(self, das, **settings):
+        self.server = das.serve("all", "--judge", "none", **settings)
+
+    def leave(self, megabytes):
+        self._limit(megabytes << 20)
+
+    def make_room(self):
+        self._limit(resource.RLIM_INFINITY)
+
+    def _limit(self, size):
+        limits = (size, resource.RLIM_INFINITY)
+        resource.prlimit(self.server.process.pid, resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize(
+    ("kind", "megabytes", "message"),
+    [
+        pytest.param(SmallDisk, 16, "Its disk is full", id="tmpfs-index"),
+        pytest.param(SmallDisk, 1, "No space left", id="tmpfs-spool", marks=pytest.mark.slow),
+        pytest.param(Quota, 16, "space and quotas", id="quota-index", marks=pytest.mark.slow),
+        pytest.param(Quota, 1, "File too large", id="quota-spool", marks=pytest.mark.slow),
+    ],
+)
 def test_a_full_disk_is_a_clear_error_and_the_earlier_corpus_answers(
-    deployment, das_command, megabytes
+    deployment, das_command, kind, megabytes, message
 ):
-    """The server gets a small disk of its own, in a mount namespace."""
-    unshare = [program("unshare"), "--map-root-user", "--mount"]
-    if subprocess.run([*unshare, "true"], check=False).returncode:
-        pytest.skip("This kernel allows no user namespace.")
-    das_command.home.mkdir()
-    mount = f"mount -t tmpfs -o size={megabytes}m none {shlex.quote(str(das_command.home))}"
-    das_command.program = [
-        *unshare,
-        "sh",
-        "-c",
-        f'{mount} && exec "$@"',
-        "sh",
-        *das_command.program,
-    ]
-    server = das_command.serve("all", "--judge", "none", DAS_DATABASE_URL=deployment.database_url)
-    with Client(server.address) as client:
+    disk = kind(das_command, DAS_DATABASE_URL=deployment.database_url)
+    with Client(disk.server.address) as client:
         client.index("c", DOCUMENTS[:20])
         before = ranking(client.search("c", FIRST.id))
-        with pytest.raises(SetupError, match="Make room"):
+        disk.leave(megabytes)
+        with pytest.raises(SetupError, match=message):
             client.index("c", DOCUMENTS)
         assert ranking(client.search("c", FIRST.id)) == before
+        assert "with 1 generation" in " ".join(finding.detail for finding in client.diagnose())
+        disk.make_room()
         assert client.index("c", DOCUMENTS[20:21]).added == 1
 
 
@@ -217,6 +258,7 @@ def test_kill_9_during_the_migration_from_format_1_loses_nothing(das_command, mo
         assert {d.id: [d.text, d.metadata] for d in client.documents("kept")} == expected
 
 
+@pytest.mark.slow
 def test_the_folder_of_a_killed_process_is_cleared_and_a_living_ones_is_not(
     das_command, tmp_path_factory
 ):

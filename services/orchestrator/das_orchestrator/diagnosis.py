@@ -65,7 +65,8 @@ class Diagnosis:
     async def _retriever(self) -> str:
         await self.peers["retriever"].is_ready()
         stored = await self.searcher.corpora.pairing.check()
-        return f"its store answers, with {len(stored.generations)} generations"
+        count = len(stored.generations)
+        return f"its store answers, with {count} generation{'' if count == 1 else 's'}"
 
     async def _unknown(self) -> str:
         if unknown := await self.searcher.corpora.pairing.unknown():
