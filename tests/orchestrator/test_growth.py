@@ -110,6 +110,13 @@ def test_a_job_keeps_its_parts_while_the_corpus_grows_past_them(deployment):
         assert deployment.generations() == {client.corpus("c").generation}
 
 
+def test_writers_to_one_corpus_take_turns(client):
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda document: client.index("turns", [document]), DOCUMENTS[:3]))
+    assert sorted(client.documents("turns"), key=str) == sorted(DOCUMENTS[:3], key=str)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("replicas", [1, 2])
 def test_four_clients_add_at_once_and_all_their_texts_are_found(replicas, das_command, request):
     das_command.environment["DAS_JUDGE_ADDRESS"] = "none"

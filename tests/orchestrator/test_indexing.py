@@ -80,6 +80,7 @@ def test_fifty_copies_are_kept_flagged_and_as_easy_to_find_as_one(client):
     ] * 50
 
 
+@pytest.mark.slow
 def test_forty_documents_of_a_megabyte_are_all_searchable(client):
     big = [Document(old.id, (old.text * 1200)[:1_000_000]) for old in DOCUMENTS[:40]]
     client.index("big", big)
@@ -118,6 +119,7 @@ def test_a_search_keeps_its_generation_while_the_corpus_is_deleted(client):
     assert [result.matches for result in results] == [first.matches] * 599
 
 
+@pytest.mark.slow
 def test_a_killed_index_leaves_the_corpus_whole_and_none_of_its_text(das_command, speeches_file):
     das, search = das_command, ("search", "--corpus", "c", "--id", FIRST.id, "--judge", "none")
     das("index", speeches_file, "--corpus", "c")
@@ -135,6 +137,7 @@ def test_a_killed_index_leaves_the_corpus_whole_and_none_of_its_text(das_command
     assert not partial.exists()
 
 
+@pytest.mark.slow
 def test_removing_and_deleting_leave_no_text_behind(das_command):
     das = das_command
     (das.folder / "a.csv").write_text(

@@ -173,6 +173,7 @@ def test_data_that_the_catalog_does_not_know_are_kept_and_reported_until_discard
     assert deployment.generations() == {generation}
 
 
+@pytest.mark.slow
 def test_a_store_from_an_older_backup_is_reported_and_its_corpus_comes_back(deployment, tmp_path):
     with deployment.started() as client:
         client.index("c", DOCUMENTS[:5])
@@ -191,6 +192,7 @@ def test_a_store_from_an_older_backup_is_reported_and_its_corpus_comes_back(depl
         assert contents(client) == {"c": sorted(DOCUMENTS[:5], key=str)}
 
 
+@pytest.mark.slow
 def test_another_database_or_none_is_refused_by_a_replica_and_by_a_command(
     das_command, postgres_server
 ):
@@ -224,6 +226,7 @@ def test_another_database_or_none_is_refused_by_a_replica_and_by_a_command(
     assert [corpus["contents"]["documents"] for corpus in recovered["corpora"]] == [30]
 
 
+@pytest.mark.slow
 def test_a_corpus_of_format_1_comes_back_under_the_operators_name_and_exports_whole(das_command):
     das = das_command
     unpack_format(1, das.home)
@@ -245,6 +248,7 @@ def test_a_corpus_of_format_1_comes_back_under_the_operators_name_and_exports_wh
     assert (das.folder / "back.jsonl").stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_an_export_is_read_back_as_the_same_documents(das_command, speeches_file):
     das = das_command
     das("index", speeches_file, "--corpus", "c", "--keep-field", "year")

@@ -86,6 +86,7 @@ def test_points_are_sent_in_batches_by_their_escaped_size(qdrant, store):
     assert [record.payload for record in store.open(NAME).get(IDS, ["text"])] == payloads
 
 
+@pytest.mark.slow
 def test_a_text_and_a_vector_that_pass_the_limit_together_are_both_stored(qdrant, store):
     payload = {"text": "\x01" * MAX_DOCUMENT_BYTES}
     vectors = SparseRows.of([vector(400_000)])
@@ -97,6 +98,7 @@ def test_a_text_and_a_vector_that_pass_the_limit_together_are_both_stored(qdrant
     assert found.payload == payload
 
 
+@pytest.mark.slow
 def test_a_vector_that_passes_the_limit_alone_is_refused_and_never_sent(qdrant, store):
     vectors = SparseRows.of([vector(1_300_000)])
     with pytest.raises(InvalidInput, match=r"Document 'long'.*Split it"):
@@ -113,6 +115,7 @@ def test_queries_that_pass_the_limit_together_are_answered_in_order(qdrant, coll
     assert total_bytes(qdrant.sent("query_batch")) > LIMIT_BYTES
 
 
+@pytest.mark.slow
 def test_a_search_among_or_without_a_million_ids_is_exact(collection, million_ids):
     filters = [
         Filter(only=million_ids, exclude=[IDS[27]]),

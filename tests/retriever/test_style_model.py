@@ -19,6 +19,7 @@ def model(tmp_path_factory):
     return das_local.fit(FITTING, tmp_path_factory.mktemp("model")).path
 
 
+@pytest.mark.slow
 def test_a_model_links_more_of_the_texts_that_it_never_saw_and_warns_of_those_it_did(
     model, client, tmp_path
 ):

@@ -17,6 +17,8 @@ from tests.support.commands import Command, eventually, free_port
 from tests.support.endpoint import Endpoint
 from tests.support.speeches import ranking
 
+pytestmark = pytest.mark.slow
+
 IDS = [document.id for document in speeches.documents()]
 IN_FLIGHT = 2
 CALLS = speeches.planned_calls()

@@ -111,6 +111,7 @@ def test_a_job_waits_for_a_store_that_is_busy(tmp_path, qdrant):
     assert not replies
 
 
+@pytest.mark.slow
 def test_a_corpus_grows_shrinks_and_outlives_its_catalog(deployment, qdrant):
     first, *rest = DOCUMENTS
     copy = Document("copy", first.text + " And so on.")
@@ -154,6 +155,7 @@ def test_a_build_that_lacks_its_last_write_is_not_recovered_as_whole(tmp_path, q
             client.search("c", DOCUMENTS[0].id, PLAIN)
 
 
+@pytest.mark.slow
 def test_the_options_spread_a_corpus_but_not_a_small_addition_or_the_marker(das_command, qdrant):
     server = das_command.serve(
         "all",
