@@ -68,6 +68,7 @@ def test_growing_by_a_tenth_ranks_as_a_fresh_index(client):
     assert ranking(client.search("tenth", FIRST.id)) == ranking(client.search("speeches", FIRST.id))
 
 
+@pytest.mark.slow
 def test_counts_and_flags_after_additions_are_those_of_a_fresh_index(client):
     more = [
         *(Document(f"copy{n}", DOCUMENTS[1].text, {"kind": "copy"}) for n in range(3)),

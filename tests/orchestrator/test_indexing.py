@@ -18,7 +18,9 @@ FIRST = DOCUMENTS[0]
 ODD_TEXTS = ["this is an example.", "!!!", "今天天气很好我们走", "x" * 20_000, "a", "🙂", "\0"]
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 4, 7, 20])
+@pytest.mark.parametrize(
+    "size", [1, 2, 20, *(pytest.param(size, marks=pytest.mark.slow) for size in (3, 4, 7))]
+)
 def test_odd_texts_in_tiny_corpora_get_finite_scores_and_short_ones_a_flag(client, size):
     texts = [*ODD_TEXTS, *(document.text for document in DOCUMENTS)][:size]
     client.index("odd", [Document(str(n), text) for n, text in enumerate(texts)], replace=True)

@@ -99,6 +99,7 @@ def test_a_failed_job_raises_its_error(started, remote):
         list(client.watch(client.submit("c", IDS[:1], OPTIONS).id))
 
 
+@pytest.mark.slow
 def test_a_job_survives_a_restart_and_keeps_the_generation_that_it_began_with(started, remote):
     answering = remote.default
     remote.script, remote.default = [answering], never

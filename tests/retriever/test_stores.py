@@ -122,6 +122,7 @@ def test_a_dropped_collection_is_gone(store, collection):
         store.open(NAME)
 
 
+@pytest.mark.slow
 def test_a_large_edge_collection_is_built_in_parts_and_answers_as_one(tmp_path, monkeypatch):
     monkeypatch.setattr("das_retriever.stores.edge.writer._SEGMENT_VALUES", 1_500_000)
     matrix = np.random.default_rng(1).normal(size=(3300, 1500)).astype(np.float32)

@@ -35,6 +35,7 @@ def test_a_model_links_more_of_the_texts_that_it_never_saw_and_warns_of_those_it
     assert f"fitted on {len(FITTING)} of these texts" in seen.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_corpus_keeps_its_model_until_it_is_replaced(model, tmp_path):
     documents = TESTING.documents[:30]
     with das_local.start(tmp_path, style_model=model.parent, judge="none") as client:
