@@ -50,6 +50,8 @@ def main() -> None:
     indexing = large.indexing_seconds / small.indexing_seconds
     retrieving = large.target_seconds / small.target_seconds
     report("Indexing", f"{indexing:.1f} times as long", "12", indexing <= 12)
+    work = large.indexing_cpu_seconds / small.indexing_cpu_seconds
+    report("Indexing", f"{work:.1f} times the CPU", "12", work <= 12)
     report("Retrieving", f"{retrieving:.1f} times as long", "12", retrieving <= 12)
     report("Memory", f"{large.gigabytes:.1f} GB", "8", large.gigabytes <= 8)
 
