@@ -14,7 +14,6 @@ import typer
 
 import das
 from das.errors import InvalidInput
-from das_cli.terminal import note
 
 if TYPE_CHECKING:
     from das_local import JudgeSpec
@@ -336,18 +335,13 @@ class Services:
             yield client
 
     def for_audit(
-        self, embedding: Embedding, judge: Judge, preset: Preset | None
+        self, embedding: Embedding, judge: Judge, preset: Preset | None, *, needs_judge: bool
     ) -> "AbstractContextManager[das.Client | das.InProcess]":
         """Without a server and without a judge, an audit needs no service."""
-        if self.server or judge.specs(default="chat" if preset else ""):
+        judges = [] if self.server else judge.specs(default="chat" if preset else "")
+        if self.server or any(needs_judge or not spec.on_request for spec in judges):
             return self.connect(embedding, judge, preset)
         return nullcontext(embedding.with_preset(preset).in_process())
-
-    def note_missing_models(self, judge: Judge) -> None:
-        from das_serving.extras import has_extra, install_hint
-
-        if not (self.server or judge != Judge() or has_extra("models")):
-            note(f"The default judge needs the `models` extra. {install_hint('models')}")
 
     def _refuse_embedded_options(self, but: set[str]) -> None:
         embedded = {"home"} | {field.name for field in fields(Embedding) + fields(Judge)}

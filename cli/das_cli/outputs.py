@@ -1,19 +1,17 @@
 """Files that commands write. Their places are checked before the work, which may take hours."""
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import IO
 
 from das.errors import InvalidInput
+from das.files import writing
 from das_cli.terminal import note
 
 
 def check_folder(folder: Path | None) -> None:
     if folder:
-        with _writing(folder):
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
         if not os.access(folder, os.W_OK):
             raise InvalidInput(f"{folder}: cannot write here.")
@@ -27,27 +25,25 @@ def check_page(path: Path | None) -> None:
 
 
 def write_page(path: Path, page: str) -> None:
-    with _writing(path):
+    with writing(path):
         path.write_text(page, encoding="utf-8")
     note(f"Wrote {path}.")
 
 
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[str]]:
-    """A file that only its owner can read. It takes its name once the block has ended well."""
-    if path.exists() and not path.is_file():
-        raise InvalidInput(f"{path}: not a file.")
-    with _writing(path), tempfile.TemporaryDirectory(prefix=".das-", dir=path.parent) as folder:
-        unfinished = Path(folder, path.name)
-        unfinished.touch(mode=0o600)
-        with unfinished.open("w", encoding="utf-8") as file:
-            yield file
-        unfinished.replace(path)
+def check_rows(path: Path | None, inputs: Sequence[Path]) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise InvalidInput(f"{path}: the rows go in a file whose name ends in .csv.")
+    check_apart(path, inputs)
+    check_folder(path.parent)
 
 
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InvalidInput(f"{path}: {error.strerror}.") from None
+def check_apart(path: Path | None, inputs: Sequence[Path]) -> None:
+    """Output among the input would overwrite it, or be read as part of it the next time."""
+    if path is None:
+        return
+    for source in inputs:
+        same = path.exists() and source.exists() and path.samefile(source)
+        if same or path.resolve().is_relative_to(source.resolve()):
+            raise InvalidInput(f"{path} is the input, or lies in it. Write somewhere else.")

@@ -3,17 +3,17 @@
 Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
 from das import Estimate, Habit, Match, SearchResult
-from das_cli.terminal import console, count, note, print_json, printable
+from das.trec import run_lines
+from das.wording import count
+from das_cli.terminal import console, note, print_json, printable
 
 CAUTION = (
     "A ranking is a lead, not proof: someone always comes first, even if no text shares the author."
@@ -72,10 +72,8 @@ def describe_cost(cost: float | None) -> str:
 
 
 def show_trec(result: SearchResult) -> None:
-    # Evaluators sort by the score column, and would reorder tied points by id.
-    for match in result.matches:
-        score = len(result.matches) + 1 - match.rank
-        print(_token(result.target), "Q0", _token(match.id), match.rank, score, "das")
+    for line in run_lines(result.target, [(m.id, m.score) for m in result.matches], "das"):
+        print(line)
 
 
 def show_table(result: SearchResult) -> None:
@@ -165,8 +163,3 @@ def _flags(match: Match) -> str:
     duplicate = "(duplicate) " if match.duplicate else ""
     short = "(very short) " if match.short else ""
     return duplicate + short
-
-
-def _token(name: str) -> str:
-    """TREC files part their columns by white space."""
-    return re.sub(r"[\s%\x00-\x1f\x7f-\x9f]", lambda found: quote(found[0]), name)

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from das import Progress
+from das.wording import count
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -72,10 +73,6 @@ def print_table(
             *("\n".join(map(printable, cell.split("\n") if lines else [cell])) for cell in row)
         )
     console().print(table)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def note_reading(corpus: "Dataset | CorpusStream", noun: str = "document") -> None:

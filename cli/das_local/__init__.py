@@ -34,8 +34,8 @@ def start(
 
     `home` defaults to `DAS_HOME`, and serves one process at a time. New corpora get `encoder`, a
     sentence-transformers model, and `style_model`, a folder from `fit`. `judge` is a kind of judge,
-    or "none"; the default is "likelihood" where the `models` extra is installed. `judges` describes
-    several, or one in full. No language model loads before it is needed.
+    and `judges` describes several, or one in full. Without either, searches are by retrieval alone
+    unless they ask for the judge "likelihood". No language model loads before it is needed.
     """
     folder = Path(home).expanduser() if home else default_home()
     specs = choose_judges(judge, judges, JudgeOptions(model=judge_model, url=judge_url))

@@ -29,6 +29,7 @@ def connected(
     """Run the services in the background, and yield a client of them."""
     services = all_services(embedder, retriever, judges, orchestrator)
     with entered(services) as address, Client(address, token="") as client:
+        client.embedded = True
         yield client
 
 

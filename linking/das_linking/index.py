@@ -14,6 +14,7 @@ from das_linking.explanation import EXPLAINED_FEATURES, HABITS, find_habits
 from das_linking.features import Embeddings
 from das_linking.habits import Habit
 from das_linking.products import ShardedTable
+from das_linking.profiles import Pooler
 from das_linking.reranking import DEPTH, Reranker, depth
 from das_linking.scoring import DECIMALS, DIMENSIONS, contributions, query_vectors
 from das_linking.sparse import Floats, Mask, Positions, SparseRows
@@ -48,6 +49,7 @@ class Index:
 
     `dense` is an encoder's unit vector for each text, which becomes one more view. Scores depend
     on the set of distinct texts alone: not on their order, nor on how often one is repeated.
+    Without `second_stage` it is built sooner and in less memory, and never reranks.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Index:
         *,
         style_model: StyleModel | None = None,
         dense: Floats | None = None,
+        second_stage: bool = True,
         on_progress: OnProgress = ignore_progress,
     ) -> None:
         _check_texts(texts, dense)
@@ -71,7 +74,10 @@ class Index:
         for batch in map_in_threads(self._embed, _numbers_in_batches(self._texts, firsts)):
             batches.append(batch)
             on_progress("embedding", sum(len(done.texts) for done in batches), len(firsts))
-        self._statistics, indexed = fit_statistics(batches, style_model, on_progress)
+        self._statistics, indexed = fit_statistics(
+            batches, style_model, on_progress, second_stage=second_stage
+        )
+        self._reranks = second_stage
         self._sizes_bytes = np.array([len(text.encode()) for text in texts])
         #: By column.
         self._measured: list[Measured] = []
@@ -114,7 +120,7 @@ class Index:
 
         def rank(numbers: list[int]) -> list[Neighbours]:
             batch = _batch(targets, dense, numbers)
-            if not rerank:
+            if not (rerank and self._reranks):
                 return self._first_stage(batch, numbers, limit, candidates)
             reranker = Reranker(self._statistics.weights)
             firsts = self._first_stage(batch, numbers, max(limit, DEPTH), candidates)
@@ -160,6 +166,17 @@ class Index:
 
         return self._in_batches(compare, targets)
 
+    def pooler(self, positions: Sequence[int], others: Sequence[str] = ()) -> Pooler:
+        """These of its texts, and then `others`, ready to be pooled. It is private to DAS."""
+
+        def measure_others(numbers: list[int]) -> list[Measured]:
+            batch = _batch(others, None, numbers)
+            return self._statistics.measure(batch.digests, batch.embeddings)
+
+        own = [self._measured[column] for column in self._columns[list(positions)].tolist()]
+        texts = [*own, *self._in_batches(measure_others, others)]
+        return Pooler(texts, self._statistics.weights.view_weights)
+
     def explain(self, target: str, positions: Sequence[int]) -> list[list[Habit]]:
         """For each of these texts, the habits that it shares with the target, strongest first."""
         weights = self._statistics.weights
@@ -179,8 +196,9 @@ class Index:
 
     def _keep(self, indexed: Indexed) -> SparseRows:
         """Keep what the second stage reads of a batch, and hand on what the first does."""
-        weights = self._statistics.weights
-        self._measured += measure(indexed.units, indexed.calibration, indexed.crowding, weights)
+        if self._reranks:
+            weights = self._statistics.weights
+            self._measured += measure(indexed.units, indexed.calibration, indexed.crowding, weights)
         return indexed.vectors
 
     def _in_batches(

@@ -76,14 +76,14 @@ class Reranker:
 
 def plain_scores(evidence: Evidence) -> Floats:
     """The scores that need no labels."""
-    by_view = _softened(evidence.forward) + _softened(evidence.backward)
+    by_view = softened(evidence.forward) + softened(evidence.backward)
     by_view += EXCLUSIVE_WEIGHT * evidence.exclusive
     return np.asarray(by_view @ evidence.view_weights - CROWDING_WEIGHT * evidence.crowding)
 
 
 def learned_inputs(evidence: Evidence, documents: int) -> Floats:
     """A row for each of DEPTH candidates. The first column is the plain score, softened."""
-    plain = _softened(plain_scores(evidence), 10 * SOFTNESS)
+    plain = softened(plain_scores(evidence), 10 * SOFTNESS)
     descending = -np.sort(-plain)
     # Copies of one text get one rank.
     rank = 1 + (-descending).searchsorted(-plain - 1e-4)
@@ -96,12 +96,12 @@ def learned_inputs(evidence: Evidence, documents: int) -> Floats:
         evidence.crowding,
         evidence.length,
         abs(evidence.length - evidence.target_length),
-        *(_softened(matrix[:, :DENSE_VIEW]) for matrix in by_view),
+        *(softened(matrix[:, :DENSE_VIEW]) for matrix in by_view),
     ]
     return np.column_stack(columns).astype(np.float32)
 
 
-def _softened(values: Floats, softness: float = SOFTNESS) -> Floats:
+def softened(values: Floats, softness: float = SOFTNESS) -> Floats:
     return np.asarray(softness * np.arcsinh(values / softness), np.float32)
 
 

@@ -82,12 +82,17 @@ class Statistics:
 
 
 def fit_statistics(
-    batches: Iterable[Batch], model: StyleModel | None, on_progress: OnProgress = ignore_progress
+    batches: Iterable[Batch],
+    model: StyleModel | None,
+    on_progress: OnProgress = ignore_progress,
+    *,
+    second_stage: bool = True,
 ) -> tuple[Statistics, Iterator[Indexed]]:
     """The statistics of a corpus, and each of its batches as measured by them.
 
     `batches` is read several times. It holds each distinct text once, since copies would make a text
     look bland, and in the order of their digests, so that the order of the input changes nothing.
+    Without `second_stage`, the time to measure crowding is saved.
     """
     weights = _fit_weights(batches, model, on_progress)
     sample = _take_sample(batches, weights)
@@ -105,12 +110,14 @@ def fit_statistics(
         for batch, calibration in zip(batches, calibrations, strict=True):
             yield from zip(batch.digests, fold(batch, calibration)[1], strict=True)
 
-    reference = Reference(candidates())
+    reference = Reference(candidates()) if second_stage else None
 
     def index(calibrated: tuple[Batch, Calibration]) -> Indexed:
         batch, calibration = calibrated
         units, vectors = fold(batch, calibration)
-        crowding = reference.crowding(batch.digests, query_vectors(units, weights))
+        crowding = np.zeros(len(units), np.float32)
+        if reference:
+            crowding = reference.crowding(batch.digests, query_vectors(units, weights))
         return Indexed(batch, units, calibration, crowding, vectors)
 
     calibrated = zip(batches, calibrations, strict=True)

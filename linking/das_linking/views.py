@@ -18,6 +18,8 @@ class View:
     find: Callable[[Segmented], Segments]
     #: The view's part in the score.
     weight: float
+    #: Its part in a score against an author's pooled texts, where that differs.
+    profile_weight: float = 0
     #: A feature's value is idf to this power, times 1 + log count where the view is `counted`.
     idf_power: float = 0
     counted: bool = False
@@ -29,23 +31,36 @@ class View:
 
 # Rare features tell by being there at all, and common ones by how often they are.
 STYLE_VIEWS = {
-    "rare tokens": View(find=lambda text: text.tokens, weight=0.4, idf_power=2, habit="word"),
+    "rare tokens": View(
+        find=lambda text: text.tokens, weight=0.4, profile_weight=0.7, idf_power=2, habit="word"
+    ),
     "common tokens": View(
-        find=lambda text: text.tokens, weight=1.1, counted=True, model_features=2500, habit="word"
+        find=lambda text: text.tokens,
+        weight=1.1,
+        profile_weight=0.8,
+        counted=True,
+        model_features=2500,
+        habit="word",
     ),
     "token pairs": View(
         find=lambda text: ngrams(text.tokens, 2),
         weight=0.3,
+        profile_weight=0.6,
         idf_power=0.5,
         model_features=1000,
         habit="phrase",
     ),
     "characters": View(
-        find=lambda text: ngrams(text.characters, 4), weight=1.05, idf_power=1, model_features=2500
+        find=lambda text: ngrams(text.characters, 4),
+        weight=1.05,
+        profile_weight=0.9,
+        idf_power=1,
+        model_features=2500,
     ),
     "short shapes": View(
         find=lambda text: ngrams(text.shape, 3),
         weight=0.5,
+        profile_weight=0.6,
         idf_power=1,
         model_features=700,
         habit="pattern",
@@ -53,6 +68,7 @@ STYLE_VIEWS = {
     "long shapes": View(
         find=lambda text: ngrams(text.shape, 7),
         weight=0.9,
+        profile_weight=1.2,
         counted=True,
         model_features=1500,
         habit="pattern",

@@ -50,6 +50,7 @@ if TYPE_CHECKING:
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
     from das._readers.options import ReadOptions
     from das._readers.text import read_text
+    from das.report.export import export_audit
     from das.report.page import render_report
     from das.style_models import load_style_model
 
@@ -68,6 +69,7 @@ _LAZY = {
     "ReadOptions": "das._readers.options",
     "audit": "das._audit.run",
     "estimate_audit": "das._audit.run",
+    "export_audit": "das.report.export",
     "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
     "read_text": "das._readers.text",
@@ -117,6 +119,7 @@ __all__ = [
     "check",
     "estimate_audit",
     "estimate_check",
+    "export_audit",
     "load_style_model",
     "read_corpus",
     "read_text",

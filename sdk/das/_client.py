@@ -41,6 +41,9 @@ class Client:
     Every failure is a `das.errors.DasError`.
     """
 
+    #: Whether the services run in this process, as `das_local.start` has them.
+    embedded = False
+
     def __init__(
         self,
         address: str | None = None,

@@ -252,11 +252,13 @@ class JudgeInfo:
     input_price: float | None = None
     output_price: float | None = None
     domains: Sequence[str] = ()
+    #: Whether it serves only searches that name it, or that cannot run without a judge.
+    on_request: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class ServerInfo:
-    """A deployment. The first judge is its default."""
+    """A deployment. The first judge is its default, unless that one is on request."""
 
     version: str
     encoder: str

@@ -2,5 +2,5 @@
 
 UNLIKE_STYLE_MODEL = (
     "These texts are unlike those that the style model was fitted on, so it may do harm, and "
-    "matches carry no probability. `das audit --style-model` measures what it gains or loses here."
+    "matches carry no probability. An audit measures what it gains or loses."
 )

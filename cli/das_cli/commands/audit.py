@@ -1,7 +1,9 @@
 """`das audit` measures how linkable a labelled corpus is."""
 
 import shlex
+import sys
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,28 +11,50 @@ import typer
 
 import das
 from das.errors import InvalidInput
+from das.wording import count
 from das_cli import flags, results
 from das_cli.flags import option
-from das_cli.outputs import check_folder, check_page, write_page
+from das_cli.outputs import check_apart, check_folder, check_page, check_rows, write_page
 from das_cli.terminal import (
-    console,
     note,
     note_reading,
     print_json,
-    print_table,
-    printable,
     progress_display,
 )
 
 # Where things are says nothing of the result, and a path can name a person.
-_PLACES = ("rewritten", "encoder", "style_model", "judge_model", "prompts", "judges")
-_UNSHOWN = ("paths", "report", "trec", "output", "home", "server", "log_level")
+_PLACES = ("rewritten", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
+_UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
+
+
+class Adversary(StrEnum):
+    """What an adversary holds."""
+
+    TEXT = "text"
+    PROFILE = "profile"
+    ACCOUNT = "account"
 
 
 @dataclass(frozen=True)
 class Experiment:
     """The options that say what an audit samples, compares and defends."""
 
+    adversary: Annotated[
+        list[Adversary] | None,
+        option(
+            "Experiment",
+            "One who holds a text, labelled texts of every suspect, or two accounts. It may repeat "
+            "(text and profile).",
+        ),
+    ] = None
+    known: Annotated[
+        list[str] | None,
+        option(
+            "Experiment",
+            "The adversary holds these rows, and the others are the targets. It may repeat.",
+            "FIELD=VALUE",
+        ),
+    ] = None
     queries: Annotated[
         str, option("Experiment", "How many targets to retrieve for (2000).", "N|all")
     ] = "2000"
@@ -58,10 +82,14 @@ class Experiment:
         ),
     ] = None
     defence: Annotated[
-        str, option("Experiment", "Measure a built-in defence: normalise.", "NAME")
+        str,
+        option("Experiment", "Measure a defence: normalise, or your own MODULE:FUNCTION.", "NAME"),
     ] = ""
     rewritten: Annotated[
-        Path | None, option("Experiment", "Measure these rewritten texts, matched by id.", "FILE")
+        Path | None,
+        option(
+            "Experiment", "Measure these rewritten texts, by id. A blank one is withheld.", "FILE"
+        ),
     ] = None
 
     rewritten_field: Annotated[str, option("Experiment", "Their column in that file.", "NAME")] = ""
@@ -84,6 +112,10 @@ class Experiment:
             exclude_same=self.exclude_same or (),
             defence=self.defence,
             rewritten=rewritten,
+            adversaries=list(
+                dict.fromkeys(map(str, self.adversary or das.AuditOptions.adversaries))
+            ),
+            known=self.known or (),
         )
 
 
@@ -102,37 +134,64 @@ def audit(
         Path | None,
         typer.Option(metavar="DIR", help="Write TREC run and qrels files, under random ids."),
     ] = None,
+    rows: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write each row's own risk.")
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write each table as CSV, and each chart as SVG."),
+    ] = None,
+    run: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score this TREC run on the same targets.")
+    ] = None,
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Measure how linkable a corpus is, from its author labels."""
     check_page(report)
     check_folder(trec)
+    check_rows(rows, [*paths, *filter(None, [experiment.rewritten, run])])
+    check_apart(export, paths)
+    check_folder(export)
     options = experiment.options(ranking.options(judge), reading)
-    dataset = das.read_corpus(*paths, options=reading.options(experiment.exclude_same))
+    fields = [*options.exclude_same, *(field for field, _ in options.known_values)]
+    dataset = das.read_corpus(*paths, options=reading.options(list(dict.fromkeys(fields))))
     note_reading(dataset)
-    with services.for_audit(embedding, judge, ranking.preset) as client, progress_display() as show:
+    if ":" in options.defence:
+        # As `python -m` does, but last, so that a file there cannot stand in for a library.
+        sys.path.append(str(Path.cwd()))
+    ranker = services.for_audit(embedding, judge, ranking.preset, needs_judge=options.needs_judge)
+    with ranker as client, progress_display() as show:
         if dry_run:
             estimate = das.estimate_audit(client, dataset, options, on_progress=show)
             results.show_estimate(estimate, as_json=output == flags.Format.JSON)
             return
+        embedded = not (services.server or isinstance(client, das.InProcess))
         outcome = das.audit(
             client,
             dataset,
             options,
             trec=trec,
+            rows=rows,
+            run=run,
+            models=embedding.with_preset(ranking.preset).in_process() if embedded else None,
             on_progress=show,
             on_estimate=lambda cost: note(results.describe_estimate(cost)),
         )
     if report:
         write_page(report, das.render_report(outcome, _command(services.context)))
-    services.note_missing_models(judge)
+    if rows:
+        note(f"Wrote {rows}. It shows which rows are exposed, so keep it private.")
+    if export:
+        note(f"Wrote {count(len(das.export_audit(outcome, export)), 'file')} in {export}.")
     for warning in outcome.warnings:
         note(f"Warning: {warning}")
     if output == flags.Format.JSON:
         print_json(asdict(outcome))
     else:
-        _show(outcome)
+        from das_cli.audits import show_audit
+
+        show_audit(outcome)
 
 
 def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:
@@ -153,7 +212,7 @@ def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str,
             labelled=False,
         )
     note_reading(dataset, "rewritten text")
-    return {document.id: document.text for document in dataset}
+    return dict.fromkeys(dataset.blank, "") | {document.id: document.text for document in dataset}
 
 
 def _command(context: typer.Context) -> str:
@@ -168,30 +227,7 @@ def _command(context: typer.Context) -> str:
             shown = (
                 name.upper() if name in _PLACES and one and Path(str(one)).exists() else str(one)
             )
+            if name == "known":
+                shown = f"{shown.partition('=')[0]}=VALUE"
             words += [parameter.opts[0]] if one is True else [parameter.opts[0], shown]
     return shlex.join(words)
-
-
-def _show(outcome: "das.Audit") -> None:
-    # Imported late, so that the other commands start without the audit's classes.
-    from das.report import tables
-
-    screen = console()
-    screen.print(tables.opening(outcome) + "\n", style="bold")
-    for finding in tables.findings(outcome):
-        screen.print(f"- {printable(finding)}")
-    for table in tables.tables(outcome):
-        screen.print(f"\n{table.title}", style="bold")
-        rows = table.rows
-        if not table.intervals_in_terminal:
-            rows = [[cell.partition("\n")[0] for cell in row] for row in rows]
-        # A note may speak of the intervals, so it is left out with them.
-        if rows == table.rows:
-            screen.print(table.note, style="dim")
-        print_table(table.columns, rows, lines=True)
-    if outcome.judged:
-        screen.print(
-            f"\nThe judge made {outcome.judge_calls:,} calls, and read {outcome.input_tokens:,} "
-            f"tokens.{results.describe_cost(outcome.cost)}"
-        )
-    screen.print(f"\n{tables.CAUTION}")

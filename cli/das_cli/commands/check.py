@@ -12,10 +12,10 @@ from typing import Annotated
 import typer
 
 import das
+from das.wording import count
 from das_cli import flags, results
 from das_cli.terminal import (
     console,
-    count,
     note,
     note_reading,
     print_json,

@@ -11,12 +11,13 @@ from typing import Annotated
 import typer
 
 import das
+from das.files import private_file
+from das.wording import count
 from das_cli import flags
 from das_cli.commands.index import say_summary
 from das_cli.commands.recover import recover
 from das_cli.groups import grouped
-from das_cli.outputs import private_file
-from das_cli.terminal import count, note, print_json, print_table, progress_display, say
+from das_cli.terminal import note, print_json, print_table, progress_display, say
 
 app = typer.Typer(help="List, change, export and recover corpora.", no_args_is_help=True)
 

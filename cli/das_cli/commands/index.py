@@ -8,8 +8,9 @@ import typer
 import das
 from das.limits import check_corpus_name
 from das.notices import UNLIKE_STYLE_MODEL
+from das.wording import count
 from das_cli import flags
-from das_cli.terminal import count, note, note_reading, print_json, progress_display, say
+from das_cli.terminal import note, note_reading, print_json, progress_display, say
 
 
 def index(

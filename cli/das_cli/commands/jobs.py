@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 import das
+from das.wording import count
 from das_cli import flags, results
 from das_cli.commands.search import SearchFlags
 from das_cli.groups import grouped
-from das_cli.terminal import count, note, print_json, print_table, progress_display, say
+from das_cli.terminal import note, print_json, print_table, progress_display, say
 
 app = typer.Typer(help="Searches that outlive their caller.", no_args_is_help=True)
 

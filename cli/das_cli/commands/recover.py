@@ -11,9 +11,10 @@ import typer
 
 import das
 from das.errors import InvalidInput
+from das.wording import count
 from das_cli import flags
 from das_cli.server_flags import DatabaseUrl, QdrantUrl, Store, data_folder
-from das_cli.terminal import count, print_json, say
+from das_cli.terminal import print_json, say
 
 
 def recover(

@@ -87,7 +87,6 @@ def search(
         note(
             "A threshold holds only for the corpus whose audit gave it: scores grow with a corpus."
         )
-    services.note_missing_models(request.judge)
 
 
 def _may_read(client: "das.Client", corpus: str) -> bool:

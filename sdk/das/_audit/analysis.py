@@ -1,7 +1,5 @@
 """What the rankings show beyond Rank@k."""
 
-import math
-import random
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -9,19 +7,13 @@ from statistics import fmean
 
 import numpy as np
 
-from das._audit.metrics import DEPTH, RankMetrics, share
-from das._audit.outcome import LINKED_WITHIN, Band, FalseLinks, MeanRanks, Share
-from das._audit.truth import Case
+from das._audit.metrics import RankMetrics, share
+from das._audit.outcome import LINKED_WITHIN, MIN_AUTHORS, Band, Headline, MeanRanks, ModelGain
+from das._audit.truth import Case, Truth
 from das._types import Round, SearchResult
 
-FALSE_LINK_AIM = 0.05
 LENGTH_BANDS = (0, 250, 500, 1000, 2000, 4000)
 AUTHOR_TEXT_BANDS = (2, 3, 5, 10, 20, 50)
-
-# With fewer, the aim allows no false link at all, and the threshold is one target's score.
-_MIN_HALF_TARGETS = 20
-# A figure for fewer authors would be close to a figure about one person.
-_MIN_BAND_AUTHORS = 5
 
 
 def rank_metrics(cases: Sequence[Case], results: Sequence[SearchResult]) -> RankMetrics:
@@ -41,15 +33,27 @@ def cutoff(expected: RankMetrics) -> int:
     return LINKED_WITHIN if expected.linked(LINKED_WITHIN).mean() <= 0.5 else 1
 
 
-def authors_linked(
-    authors: Sequence[Sequence[int]], found: RankMetrics, within: int
-) -> tuple[int, Share]:
-    """How many authors the targets have, and the share with any target linked."""
+def headline(
+    truth: Truth, positions: Sequence[int], found: RankMetrics, expected: RankMetrics, within: int
+) -> Headline:
     linked: dict[int, bool] = defaultdict(bool)
-    for names, hit in zip(authors, found.linked(within), strict=True):
-        for name in names:
-            linked[name] |= bool(hit)
-    return len(linked), share(list(linked.values()), list(linked))
+    # Guessing gets a try for each of an author's targets too.
+    all_missed: dict[int, float] = defaultdict(lambda: 1.0)
+    for position, hit, lucky in zip(
+        positions, found.linked(within), expected.linked(within), strict=True
+    ):
+        for author in truth.authors_of(position):
+            linked[author] |= bool(hit)
+            all_missed[author] *= 1 - float(lucky)
+    return Headline(
+        eligible=len(truth.eligible),
+        authors=len(linked),
+        within=within,
+        texts_linked=share(found.linked(within), found.authors),
+        authors_linked=share(list(linked.values()), list(linked)),
+        chance=float(expected.linked(within).mean()),
+        authors_chance=1 - fmean(all_missed.values()),
+    )
 
 
 def bands(
@@ -69,46 +73,17 @@ def bands(
             chance=float(expected.linked(within)[inside].mean()),
         )
         for place, lowest in enumerate(edges)
-        if len(set(found.authors[inside := places == place])) >= _MIN_BAND_AUTHORS
+        # A figure for fewer authors would be close to a figure about one person.
+        if len(set(found.authors[inside := places == place])) >= MIN_AUTHORS
     ]
 
 
-def best_stranger(case: Case, result: SearchResult) -> float:
-    """A threshold applies to the first stage's score, whatever order the second gave."""
-    scores = (m.retrieval_score for m in result.matches if m.id not in case.siblings)
-    return max(scores, default=-math.inf)
-
-
-def false_links(
-    cases: Sequence[Case], results: Sequence[SearchResult], seed: int
-) -> FalseLinks | None:
-    authors = np.array([case.author for case in cases])
-    distinct = sorted(set(authors.tolist()))
-    fitting = np.isin(authors, random.Random(seed).sample(distinct, len(distinct) // 2))
-    strangers = np.array(list(map(best_stranger, cases, results)))
-    siblings = np.array(
-        [
-            max(
-                (m.retrieval_score for m in result.matches[:DEPTH] if m.id in case.siblings),
-                default=-math.inf,
-            )
-            for case, result in zip(cases, results, strict=True)
-        ]
-    )
-    if min(fitting.sum(), (~fitting).sum()) < _MIN_HALF_TARGETS:
-        return None
-    highest_refused = np.sort(strangers[fitting])[::-1][int(FALSE_LINK_AIM * fitting.sum())]
-    if not np.isfinite(highest_refused):
-        return None
-    # Rounded up to what a person would type after --min-score.
-    threshold = math.floor(highest_refused * 1000 + 1) / 1000
-    return FalseLinks(
-        threshold=threshold,
-        aim=FALSE_LINK_AIM,
-        targets=int((~fitting).sum()),
-        rate=share(strangers[~fitting] >= threshold, authors[~fitting]),
-        recall=share(siblings[~fitting] >= threshold, authors[~fitting]),
-    )
+def model_gain(
+    cases: Sequence[Case], with_model: Sequence[SearchResult], without: Sequence[SearchResult]
+) -> ModelGain:
+    base = rank_metrics(cases, without)
+    variant = rank_metrics(cases, with_model).against(base)
+    return ModelGain(without=base.stage(), gain=variant.gain, stronger=variant.gain.mrr >= 0)
 
 
 def mean_ranks(cases: Sequence[Case], results: Sequence[SearchResult]) -> MeanRanks | None:

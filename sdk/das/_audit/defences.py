@@ -54,4 +54,4 @@ def survival(pairs: Iterable[tuple[str, str]]) -> tuple[float, float]:
         words += old.total()
         before += len(original)
         after += len(rewritten)
-    return kept / max(words, 1), after / before
+    return kept / max(words, 1), after / max(before, 1)

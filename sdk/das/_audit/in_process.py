@@ -1,8 +1,8 @@
 """An audit's retrieval by the library alone, with no service started."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -27,6 +27,7 @@ from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
 from das_linking import Index, Neighbours, StyleModel
 from das_linking.digests import digest
+from das_linking.profiles import Pooler
 from das_linking.sparse import Floats, Mask
 from das_linking.statistics import BATCH_TEXTS
 from das_linking.views import FEATURE_VERSION
@@ -51,15 +52,29 @@ class InProcess:
     style_model: StyleModel | None = None
     encoder: Encoder | None = None
 
+    @property
+    def fingerprints(self) -> tuple[str, str]:
+        """Those of the style model and the encoder, as a corpus records them."""
+        style_model = self.style_model.fingerprint if self.style_model else ""
+        return style_model, self.encoder.fingerprint if self.encoder else ""
+
 
 class LibraryCorpus:
     """Documents in the library's index. It ranks them as the services do."""
 
+    ranks_here = True
+
     def __init__(
-        self, documents: Sequence[Document], models: InProcess, on_progress: OnProgress | None
+        self,
+        documents: Sequence[Document],
+        models: InProcess,
+        on_progress: OnProgress | None,
+        *,
+        second_stage: bool = True,
     ) -> None:
         for document in documents:
             check_document(document)
+        self._models = models
         self._encoder = models.encoder
         self._on_progress = on_progress
         # The index puts copies of one text in this order, which is the retriever's for them.
@@ -77,11 +92,29 @@ class LibraryCorpus:
 
         texts = [document.text for document in self._documents]
         self._dense = self._encode(self._encoder, texts) if self._encoder else None
-        with _one_blas_thread():
+        with one_blas_thread():
             self._index = Index(
-                texts, style_model=models.style_model, dense=self._dense, on_progress=self._report
+                texts,
+                style_model=models.style_model,
+                dense=self._dense,
+                second_stage=second_stage,
+                on_progress=self._report,
             )
         self.contents = _describe(texts, models, self._index)
+
+    @property
+    def library(self) -> "LibraryCorpus":
+        return self
+
+    @contextmanager
+    def without(self, ids: Collection[str]) -> Iterator["LibraryCorpus"]:
+        rest = [document for document in self._documents if document.id not in ids]
+        yield LibraryCorpus(rest, self._models, self._on_progress, second_stage=False)
+
+    def pooler(self, ids: Sequence[str], others: Sequence[str] = ()) -> Pooler:
+        """The documents with these ids, and then `others`. An id that it lacks must never be used."""
+        self._report("pooling", 0, 0)
+        return self._index.pooler([self._positions.get(name, 0) for name in ids], others)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         """Only what an audit reads is filled in: ids, ranks, scores and the pool."""
@@ -90,7 +123,7 @@ class LibraryCorpus:
         check_range("The pool", pool, 1, MAX_POOL)
         results = []
         found = self._neighbours(targets, max(top_k, pool), options)
-        with _one_blas_thread():
+        with one_blas_thread():
             for target, neighbours in zip(targets, found, strict=True):
                 results.append(self._result(target, neighbours, top_k, options.trace))
                 if len(results) % BATCH_TEXTS == 0:
@@ -172,7 +205,7 @@ class LibraryCorpus:
             self._on_progress(Progress(stage, done, total))
 
 
-def _one_blas_thread() -> AbstractContextManager[object]:
+def one_blas_thread() -> AbstractContextManager[object]:
     """The library has a thread for each core already, and BLAS's own would cost it a fifth."""
     limited: AbstractContextManager[object] = threadpool_limits(1, "blas")
     return limited

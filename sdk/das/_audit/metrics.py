@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from das._audit.outcome import CUTOFFS, Intervals, Share, Stage, Variant
+from das_linking.intervals import paired_interval
 
 DEPTH = max(CUTOFFS)
 
@@ -58,27 +59,38 @@ class RankMetrics:
         return RankMetrics(self.values[:targets], self.authors[:targets])
 
     def stage(self) -> Stage:
-        return _stage(self.values, self.authors, floor=0)
+        return _stage(self.values, self.authors, paired=False)
 
     def against(self, base: "RankMetrics") -> Variant:
-        return Variant(self.stage(), _stage(self.values - base.values, self.authors, floor=-1))
+        return Variant(self.stage(), _stage(self.values - base.values, self.authors, paired=True))
 
 
 def share(values: ArrayLike, authors: ArrayLike) -> Share:
     column = np.asarray(values, float)[:, None]
-    return Share(float(column.mean()), _intervals(column, np.asarray(authors), floor=0)[0])
+    (interval,) = _intervals(column, np.asarray(authors))
+    return Share(float(column.mean()), interval, len(np.unique(authors)))
 
 
-def _stage(values: NDArray[np.float64], authors: NDArray[np.intp], floor: int) -> Stage:
+def gain(differences: ArrayLike, authors: ArrayLike) -> Share:
+    """The mean of paired differences, from -1 to 1."""
+    mean = float(np.mean(np.asarray(differences, float)))
+    return Share(mean, paired_interval(differences, authors), len(np.unique(authors)))
+
+
+def _stage(values: NDArray[np.float64], authors: NDArray[np.intp], *, paired: bool) -> Stage:
     means = values.mean(axis=0).tolist()
-    intervals = _intervals(values, authors, floor)
+    if paired:
+        intervals = [paired_interval(column, authors) for column in values.T]
+    else:
+        intervals = _intervals(values, authors)
     count = len(CUTOFFS)
     return Stage(
         targets=len(values),
         rank_at=dict(zip(CUTOFFS, means, strict=False)),
         precision_at=dict(zip(CUTOFFS, means[count:], strict=False)),
         mrr=means[-1],
-        miss_rate=(1 + floor) - means[count - 1],
+        miss_rate=(0 if paired else 1) - means[count - 1],
+        authors=len(np.unique(authors)),
         intervals=Intervals(
             dict(zip(CUTOFFS, intervals, strict=False)),
             dict(zip(CUTOFFS, intervals[count:], strict=False)),
@@ -87,9 +99,7 @@ def _stage(values: NDArray[np.float64], authors: NDArray[np.intp], floor: int) -
     )
 
 
-def _intervals(
-    values: NDArray[np.float64], authors: NDArray[np.intp], floor: int
-) -> list[tuple[float, float]]:
+def _intervals(values: NDArray[np.float64], authors: NDArray[np.intp]) -> list[tuple[float, float]]:
     """A percentile bootstrap over authors, for the mean of each column."""
     _, author, sizes = np.unique(authors, return_inverse=True, return_counts=True)
     count = len(sizes)
@@ -104,16 +114,15 @@ def _intervals(
         [drawn @ sums / (drawn @ sizes) for drawn in draws], [0.025, 0.975], axis=0
     )
     # Where all authors hit or all miss, resampling shows no doubt. The rule of three does.
-    doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (-1, 0, 1))))
-    if floor == 0:
-        # With few authors, resampling can be surer than independent targets would allow.
-        binary = np.isin(values, (0, 1)).all(axis=0) & (doubt == 0)
-        least, most = _wilson(values)
-        low = np.where(binary, np.minimum(low, least), low)
-        high = np.where(binary, np.maximum(high, most), high)
+    doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (0, 1))))
+    # With few authors, resampling can be surer than independent targets would allow.
+    binary = np.isin(values, (0, 1)).all(axis=0) & (doubt == 0)
+    least, most = _wilson(values)
+    low = np.where(binary, np.minimum(low, least), low)
+    high = np.where(binary, np.maximum(high, most), high)
     return list(
         zip(
-            np.maximum(low - doubt, floor).tolist(),
+            np.maximum(low - doubt, 0).tolist(),
             np.minimum(high + doubt, 1).tolist(),
             strict=True,
         )

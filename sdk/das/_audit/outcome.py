@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-#: A 95% interval, from resampling authors.
+#: A 95% interval, with authors as the units.
 Interval = tuple[float, float]
 
 CUTOFFS = (1, 3, 5, 10, 15, 20)
 #: A text is linked when another by its author is among this many nearest.
 LINKED_WITHIN = 10
+#: With fewer, an interval or a verdict is too few to tell.
+MIN_AUTHORS = 5
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Stage:
     mrr: float
     miss_rate: float
     intervals: Intervals
+    #: Those of the targets.
+    authors: int = 0
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Variant:
 
     stage: Stage
     gain: Stage
+    #: On its own targets and candidates.
+    chance: Stage | None = None
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,16 @@ class Share:
 
     value: float
     interval: Interval
+    #: How many authors it rests on.
+    authors: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
 class Headline:
-    """The main result: over all of the queries, by retrieval, without near-duplicates."""
+    """The text adversary's result: over all of the queries, by retrieval, without near-duplicates.
+
+    It is for the texts as they were given, and leaves out a style model that does harm.
+    """
 
     #: The documents that have another by their author to be linked to.
     eligible: int
@@ -61,7 +72,9 @@ class Headline:
     texts_linked: Share
     #: Those with any tested text linked. It grows with the number of queries.
     authors_linked: Share
+    #: What guessing gives for the texts, and for the authors.
     chance: float
+    authors_chance: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,19 +84,64 @@ class Pool:
     size: int
     targets: int
     holds_match: Share
+    chance: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class FalseLinks:
-    """A threshold on the retrieval score, fitted on half of the authors and tried on the others."""
+    """A threshold on an adversary's score, fitted on half of the authors and tried on the others."""
 
     threshold: float
     aim: float
     targets: int
     #: Targets whose best stranger reaches the threshold.
     rate: Share
-    #: Targets with a text by their author in the top 20 that reaches it.
+    #: Targets whose true match reaches it: a text by their author in the top 20, or the right
+    #: profile in first place.
     recall: Share
+    #: The recall that meaningless labels would give.
+    chance: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adversary:
+    """How well one kind of adversary does."""
+
+    #: How often its first guess is the right author, and how often guessing would be.
+    first: float
+    interval: Interval
+    chance: float
+    targets: int
+    #: Those of the targets.
+    authors: int
+    #: The median number of texts, profiles or accounts that it chooses from.
+    candidates: int
+    #: What it does when the true author is absent. None with too few targets to tell.
+    false_accusations: FalseLinks | None
+    #: The median number of texts in an account.
+    texts_each: int | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The audit's answer, for the release as it would go out."""
+
+    #: "chance", "weak", "strong" or "unmeasured".
+    level: str
+    sentence: str
+    advice: Sequence[str]
+    #: The name of the adversary that the sentence is about.
+    adversary: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelGain:
+    """Retrieval without the style model, and what the model gains on the same targets."""
+
+    without: Stage
+    gain: Stage
+    #: By the mean reciprocal rank. Where it is not, the headline and the adversaries do without it.
+    stronger: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +172,15 @@ class Defended:
     whole_corpus: Variant
     #: The higher of the two shares linked.
     risk: Share
+    chance: Stage | None = None
+
+
+@dataclass(frozen=True)
+class DefendedAdversary:
+    """One adversary before a defence, and the paired change in how often its first guess is right."""
+
+    before: Adversary
+    change: Share | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,8 +192,13 @@ class Defence:
     #: The share of the originals' words that remain, in any case or order.
     words_kept: float
     length_ratio: float
+    #: On targets from the whole release, rewritten or not.
     retrieval: Defended
     judged: Defended | None = None
+    #: On the rewritten rows alone, where not all were.
+    rewritten_rows: Defended | None = None
+    withheld: int = 0
+    adversaries: Mapping[str, DefendedAdversary] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,12 +213,22 @@ class Scenario:
     final: Stage
     #: Retrieval on the targets that `final` covers, and what the judge gains on it.
     retrieval_on_judged: Stage
+    chance_on_judged: Stage | None = None
     judge_gain: Stage | None = None
     variants: Mapping[str, Variant] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Audit(Scenario):
+class _Answer:
+    """An audit's first fields, so that its JSON opens with them."""
+
+    verdict: Verdict = Verdict("unmeasured", "No adversary was tried.", ())
+    #: By name. With a defence, they attack the release.
+    adversaries: Mapping[str, Adversary] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audit(Scenario, _Answer):
     """All that an audit found. Its own scenario is the first one."""
 
     documents: int
@@ -172,3 +254,5 @@ class Audit(Scenario):
     cost: float | None
     warnings: Sequence[str]
     settings: Mapping[str, object]
+    chance_with_near_duplicates: Stage | None = None
+    style_model: ModelGain | None = None

@@ -1,38 +1,47 @@
-"""Measures a defence: with only the target rewritten, and with the whole corpus rewritten."""
+"""Measures a defence on the release as it would go out, against adversaries with and without the originals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from das._audit.analysis import rank_metrics
-from das._audit.corpora import TemporaryCorpus
+from das._audit import analysis
+from das._audit.adversaries import Attack, pooling_attacks, text_attack, text_guesses
+from das._audit.corpora import AuditCorpus
 from das._audit.defences import normalise, survival
-from das._audit.metrics import share
-from das._audit.outcome import Defence, Defended
+from das._audit.exposure import Exposure
+from das._audit.metrics import gain, share
+from das._audit.outcome import Defence, Defended, DefendedAdversary
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions
 from das._audit.truth import Case, Truth
 from das._readers.corpus import Dataset
-from das._types import SearchOptions
+from das._types import SearchOptions, Target
 from das.errors import InvalidInput
+from das.plugins import load_rewriter, rewrite
 
 
 def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[int, str]:
-    """The rewritten texts, by position. Empty without a defence."""
+    """The rewritten texts, by position. An empty one is withheld. There are none without a defence."""
     if options.defence:
-        return {position: normalise(old.text) for position, old in enumerate(truth.originals)}
+        function = normalise if options.defence == "normalise" else load_rewriter(options.defence)
+        return {
+            position: rewrite(function, options.defence, old.text, old.id)
+            for position, old in enumerate(truth.originals)
+        }
     if options.rewritten is None:
         return {}
-    if unmatched := options.rewritten.keys() - {document.id for document in dataset}:
+    given = {name for name, text in options.rewritten.items() if text.strip()}
+    if unmatched := given - {document.id for document in dataset}:
         raise InvalidInput(
             f"Rewritten texts whose id is not in the corpus: {len(unmatched):,}, such as "
             f"{min(unmatched)!r}. Give each the id of its original."
         )
-    texts = {p: options.rewritten.get(old.id, "") for p, old in enumerate(truth.originals)}
-    found = {position: text for position, text in texts.items() if text.strip()}
-    if found.keys().isdisjoint(truth.eligible):
-        raise InvalidInput(
-            "None of the rewritten texts belongs to a document that can be a target."
-        )
+    found = {
+        position: options.rewritten[old.id].rstrip()
+        for position, old in enumerate(truth.originals)
+        if old.id in options.rewritten
+    }
+    if not found:
+        raise InvalidInput("None of the rewritten texts belongs to a document that is audited.")
     return found
 
 
@@ -45,46 +54,117 @@ def warn_of_unchanged(truth: Truth, texts: Mapping[int, str]) -> list[str]:
     return [warning] if 2 * same > len(texts) else []
 
 
-def measure_defence(
-    searches: Searches,
-    corpus: TemporaryCorpus,
-    truth: Truth,
-    texts: Mapping[int, str],
-    options: AuditOptions,
-    within: int,
-) -> Defence:
-    positions = [position for position in truth.eligible if position in texts][: options.queries]
-    cases = [truth.case(position, *options.one_to_many[:1]) for position in positions]
-    changed = [replace(old, text=texts.get(p, old.text)) for p, old in enumerate(truth.documents)]
-    words_kept, length_ratio = survival(
-        (truth.documents[p].text, text) for p, text in texts.items()
-    )
-    with searches.indexed(changed) as changed_corpus:
+@dataclass(frozen=True, kw_only=True)
+class DefenceTrial:
+    """A corpus before a defence and after it."""
 
-        def measure(chosen: Sequence[Case], search: SearchOptions) -> Defended:
-            stored = [case.target for case in chosen]
-            # A rewritten text is never matched to its own original.
-            outside = [
-                replace(target, text=texts[position], exclude=[*target.exclude, target.id])
-                for target, position in zip(stored, positions, strict=False)
-            ]
-            runs = ((corpus, stored), (corpus, outside), (changed_corpus, stored))
-            before, alone, together = (
-                rank_metrics(chosen, searches.run(*run, search)) for run in runs
-            )
-            worse = max(alone, together, key=lambda found: found.linked(within).mean())
-            return Defended(
-                before=before.stage(),
-                target_only=alone.against(before),
-                whole_corpus=together.against(before),
-                risk=share(worse.linked(within), worse.authors),
-            )
+    searches: Searches
+    options: AuditOptions
+    within: int
+    texts: Mapping[int, str]
+    before: Exposure
+    after: Exposure
+    #: The corpora as they were asked for, which the judge can search.
+    original: AuditCorpus
+    release: AuditCorpus
 
-        return Defence(
-            name=options.defence or "rewritten",
-            documents=len(texts),
+    def measure(self) -> tuple[Defence, dict[str, Attack]]:
+        """It also returns each adversary's attack in whichever case is worse for the authors."""
+        searches = self.searches
+        kept = {position: text for position, text in self.texts.items() if text}
+        originals = self.before.truth.documents
+        words_kept, length_ratio = survival((originals[p].text, text) for p, text in kept.items())
+        positions = [case.position for case in self.after.cases]
+        rewritten = [p for p in self.after.truth.eligible if p in kept][: self.options.queries]
+        judged = positions[: searches.judged]
+        attacks = self._worse_attacks(positions, kept)
+        defence = Defence(
+            name=self.options.defence or "rewritten",
+            documents=len(kept),
+            withheld=len(self.texts) - len(kept),
             words_kept=words_kept,
             length_ratio=length_ratio,
-            retrieval=measure(cases, searches.retrieving),
-            judged=measure(cases[: searches.judged], searches.judging) if searches.judged else None,
+            retrieval=self._compare(positions, None),
+            judged=self._compare(judged, searches.judging) if judged else None,
+            rewritten_rows=(
+                self._compare(rewritten, None) if rewritten and rewritten != positions else None
+            ),
+            adversaries={
+                name: _paired(self.before.attacks[name], attack, by_author=name == "account")
+                for name, attack in attacks.items()
+                if name in self.before.attacks
+            },
         )
+        return defence, attacks
+
+    def _compare(self, positions: Sequence[int], judging: SearchOptions | None) -> Defended:
+        old_cases = self._cases(self.before.truth, positions)
+        new_cases = self._cases(self.after.truth, positions)
+        old = self.original if judging else self.before.corpus
+        new = self.release if judging else self.after.corpus
+        runs = [
+            (old_cases, old, [case.target for case in old_cases]),
+            (old_cases, old, [self._rewritten_target(case) for case in old_cases]),
+            (new_cases, new, [case.target for case in new_cases]),
+        ]
+        before, alone, together = (
+            analysis.rank_metrics(
+                cases,
+                self.searches.run(corpus, targets, judging or self.searches.retrieving_in(corpus)),
+            )
+            for cases, corpus, targets in runs
+        )
+        worse = max(alone, together, key=lambda found: found.linked(self.within).mean())
+        old_chance = analysis.chance(old_cases).stage()
+        return Defended(
+            before=before.stage(),
+            chance=old_chance,
+            target_only=replace(alone.against(before), chance=old_chance),
+            whole_corpus=replace(
+                together.against(before), chance=analysis.chance(new_cases).stage()
+            ),
+            risk=share(worse.linked(self.within), worse.authors),
+        )
+
+    def _worse_attacks(
+        self, positions: Sequence[int], kept: Mapping[int, str]
+    ) -> dict[str, Attack]:
+        """An adversary may hold the release alone, or the authors' other texts as they were written."""
+        corpus = self.before.corpus
+        released = self.before.truth.with_targets(self.after.truth.eligible)
+        with_originals = pooling_attacks(corpus, released, self.options, kept)
+        attacks = dict(self.after.attacks)
+        if "text" in attacks:
+            cases = self._cases(self.before.truth, positions)
+            targets = [self._rewritten_target(case) for case in cases]
+            results = self.searches.run(corpus, targets, self.searches.retrieving_in(corpus))
+            # The release's threshold was not fitted for this case.
+            with_originals["text"] = text_attack(text_guesses(cases, results), None)
+        for name, attack in with_originals.items():
+            if name not in attacks or attack.summary.first > attacks[name].summary.first:
+                attacks[name] = attack
+        return attacks
+
+    def _rewritten_target(self, case: Case) -> Target:
+        """A rewritten text is never matched to its own original."""
+        target = case.target
+        if case.position not in self.texts:
+            return target
+        return replace(target, text=self.texts[case.position], exclude=[*target.exclude, target.id])
+
+    @staticmethod
+    def _cases(truth: Truth, positions: Sequence[int]) -> list[Case]:
+        return [truth.case(position, truth.among) for position in positions]
+
+
+def _paired(before: Attack, after: Attack, *, by_author: bool) -> DefendedAdversary:
+    """On the targets that both tried."""
+    was_right = {g.author if by_author else g.position: g.rank == 1 for g in before.guesses}
+    changes = []
+    authors = []
+    for guess in after.guesses:
+        key = guess.author if by_author else guess.position
+        if key in was_right:
+            changes.append(int(guess.rank == 1) - was_right[key])
+            authors.append(guess.author)
+    return DefendedAdversary(before.summary, gain(changes, authors) if changes else None)

@@ -1,11 +1,12 @@
 """An audit's searches, which share one budget of judge calls."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
-from das._audit.corpora import TemporaryCorpus, served_corpus
+from das._audit.corpora import AuditCorpus, ServedCorpus
 from das._audit.costs import total_estimate
 from das._audit.in_process import InProcess, LibraryCorpus
 from das._audit.metrics import DEPTH
@@ -15,6 +16,7 @@ from das._types import (
     NO_JUDGE,
     Document,
     Estimate,
+    JudgeInfo,
     OnProgress,
     Retrieval,
     SearchOptions,
@@ -23,6 +25,7 @@ from das._types import (
     Tournament,
 )
 from das.errors import CallLimitReached, InvalidInput
+from das.judges import pick_judge
 from das.limits import MAX_GROUP_SIZE
 
 if TYPE_CHECKING:
@@ -30,28 +33,46 @@ if TYPE_CHECKING:
 
 _TARGETS_A_CALL = 5000
 
+_Answered = tuple[SearchOptions, Sequence[Target], list[SearchResult]]
+
 
 class Searches:
     """The searches of one audit. It indexes their corpora, and runs each distinct one once."""
 
     def __init__(
-        self, client: "Client | InProcess", options: AuditOptions, on_progress: OnProgress | None
+        self,
+        client: "Client | InProcess",
+        options: AuditOptions,
+        on_progress: OnProgress | None,
+        models: InProcess | None = None,
     ) -> None:
+        self._models = client if isinstance(client, InProcess) else models or InProcess()
+        #: Whether the services run in another process.
+        self.remote = not (isinstance(client, InProcess) or client.embedded)
         self._client = client
         self._on_progress = on_progress
         self._max_calls = options.search.max_calls
-        self._done: list[tuple[object, list[SearchResult]]] = []
+        self._done: WeakKeyDictionary[AuditCorpus, list[_Answered]] = WeakKeyDictionary()
         self.judged_results: list[SearchResult] = []
 
         asked = options.search
-        names, has_encoder = _on_offer(client, options)
+        judges, has_encoder = _on_offer(client, options)
+        names = [judge.name for judge in judges]
         if asked.judge not in ("", NO_JUDGE, *names):
             choices = ", ".join([*names, NO_JUDGE])
             raise InvalidInput(
                 f"There is no judge named {asked.judge!r} here. Choose from: {choices}."
             )
-        self.judged = options.judged if names and asked.judge != NO_JUDGE else 0
-        self.judging = replace(asked, top_k=DEPTH, trace=True, explain=False, excerpt_characters=0)
+        judge = pick_judge(asked.judge, judges, needed=options.needs_judge)
+        self.judged = options.judged if judge else 0
+        self.judging = replace(
+            asked,
+            judge=judge.name if judge else NO_JUDGE,
+            top_k=DEPTH,
+            trace=True,
+            explain=False,
+            excerpt_characters=0,
+        )
         ranks = asked.retrieval != Retrieval.NONE
         self.retrieving = SearchOptions(
             top_k=DEPTH,
@@ -65,20 +86,31 @@ class Searches:
             if name in (Retrieval.DENSE, Retrieval.BOTH) and not has_encoder:
                 raise InvalidInput(f"Comparing with {name} needs --encoder.")
 
-    def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[TemporaryCorpus]:
+    def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[AuditCorpus]:
         if isinstance(self._client, InProcess):
             return nullcontext(LibraryCorpus(documents, self._client, self._on_progress))
-        return served_corpus(self._client, documents, self._on_progress)
+        return closing(ServedCorpus(self._client, documents, self._models, self._on_progress))
+
+    def without_style_model(self, documents: Sequence[Document]) -> AuditCorpus:
+        """It is always in this process: a server gives every corpus its model."""
+        return LibraryCorpus(documents, replace(self._models, style_model=None), self._on_progress)
+
+    def retrieving_in(self, corpus: AuditCorpus) -> SearchOptions:
+        """The options for retrieval alone. A corpus here may lack the server's encoder."""
+        if self.retrieving.retrieval == Retrieval.BOTH and not corpus.contents.recipe.encoder:
+            return replace(self.retrieving, retrieval=None) if self.remote else self.retrieving
+        return self.retrieving
 
     def run(
-        self, corpus: TemporaryCorpus, targets: Sequence[Target], options: SearchOptions
+        self, corpus: AuditCorpus, targets: Sequence[Target], options: SearchOptions
     ) -> list[SearchResult]:
         """A search that two experiments share is run, and paid for, once."""
-        for asked, answers in self._done:
-            if asked == (corpus, options, targets):
+        done = self._done.setdefault(corpus, [])
+        for asked, asked_for, answers in done:
+            if asked == options and asked_for == targets:
                 return answers
         results: list[SearchResult] = []
-        self._done.append(((corpus, options, targets), results))
+        done.append((options, targets, results))
         for start in range(0, len(targets), _TARGETS_A_CALL):
             if self._max_calls is not None:
                 spent = sum(result.judge_calls for result in self.judged_results)
@@ -97,7 +129,7 @@ class Searches:
 
     def estimate(
         self,
-        corpus: TemporaryCorpus,
+        corpus: AuditCorpus,
         scenarios: Sequence[Sequence[Case]],
         compare: Sequence[str],
         *,
@@ -128,12 +160,14 @@ class Searches:
         return replace(options, pool=None) if options.retrieval == Retrieval.NONE else options
 
 
-def _on_offer(client: "Client | InProcess", options: AuditOptions) -> tuple[list[str], bool]:
-    """The names of the judges, and whether there is an encoder."""
+def _on_offer(
+    client: "Client | InProcess", options: AuditOptions
+) -> tuple[Sequence[JudgeInfo], bool]:
+    """The judges, and whether there is an encoder."""
     if isinstance(client, InProcess):
         return [], client.encoder is not None
     if options.search.judge == NO_JUDGE and not options.compare:
         # Neither matters then, and the audit goes on even while the judge is away.
         return [], False
     info = client.info()
-    return [judge.name for judge in info.judges], bool(info.encoder)
+    return info.judges, bool(info.encoder)

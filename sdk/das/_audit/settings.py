@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 from das._types import Retrieval, SearchOptions, Tournament
 from das.errors import InvalidInput
+from das.judges import needs_judge
 from das.limits import MAX_CORPUS_DOCUMENTS, MAX_TARGETS, check_range
+from das.plugins import is_plugin_name
 
 RETRIEVAL_VARIANTS = (Retrieval.STYLE, Retrieval.DENSE, Retrieval.BOTH)
 DEFENCES = ("normalise",)
+ADVERSARIES = ("text", "profile", "account")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +34,26 @@ class AuditOptions:
     compare: Sequence[str] = ()
     #: Metadata fields. A candidate with the target's value in one is left out.
     exclude_same: Sequence[str] = ()
-    #: The name of a built-in defence.
+    #: The name of a built-in defence, or MODULE:FUNCTION of one that takes a text and returns it.
     defence: str = ""
-    #: Texts as some other defence rewrote them, by id.
+    #: Texts as some other defence rewrote them, by id. An empty one is withheld.
     rewritten: Mapping[str, str] | None = None
+    #: Any of "text", "profile" and "account".
+    adversaries: Sequence[str] = ("text", "profile")
+    #: Each is FIELD=VALUE, of a metadata field. The adversary holds the documents that match any,
+    #: and the others are the targets.
+    known: Sequence[str] = ()
+
+    @property
+    def known_values(self) -> list[tuple[str, str]]:
+        pairs = (one.partition("=") for one in self.known)
+        return [(name.strip(), value.strip()) for name, _, value in pairs]
+
+    @property
+    def needs_judge(self) -> bool:
+        """Whether it asks for what only a judge can do."""
+        compares = any(name not in RETRIEVAL_VARIANTS for name in self.compare)
+        return compares or needs_judge(self.search)
 
     def __post_init__(self) -> None:
         counts = {"queries": self.queries, "authors": self.authors}
@@ -54,10 +73,15 @@ class AuditOptions:
         variants = [*RETRIEVAL_VARIANTS, *Tournament]
         for name in set(self.compare).difference(variants):
             raise InvalidInput(f"There is no variant {name!r}. Choose from: {', '.join(variants)}.")
-        if self.defence not in ("", *DEFENCES):
+        if self.defence not in ("", *DEFENCES) and not is_plugin_name(self.defence):
             raise InvalidInput(
-                f"There is no defence {self.defence!r}. Built in: {', '.join(DEFENCES)}."
+                f"There is no defence {self.defence!r}. Built in: {', '.join(DEFENCES)}. "
+                "Name your own as MODULE:FUNCTION."
             )
+        if not self.adversaries or not set(self.adversaries) <= set(ADVERSARIES):
+            raise InvalidInput(f"Choose one adversary or more from: {', '.join(ADVERSARIES)}.")
+        if not all(name and value for name, value in self.known_values):
+            raise InvalidInput("--known takes FIELD=VALUE, such as year=2024.")
         if self.defence and self.rewritten is not None:
             raise InvalidInput("Measure one defence at a time: a built-in one, or rewritten texts.")
         if self.search.min_score is not None:

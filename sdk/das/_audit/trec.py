@@ -7,6 +7,7 @@ from pathlib import Path
 
 from das._audit.truth import Case
 from das._types import SearchResult
+from das.trec import run_lines
 
 
 def write_trec(
@@ -21,10 +22,11 @@ def write_trec(
     (folder / "qrels.txt").write_text("".join(sorted(qrels)))
     for name, results in runs.items():
         ordered = sorted(results, key=lambda result: fresh[result.target])
-        # Evaluators sort by the score column, and would reorder tied points by id.
         lines = (
-            f"{fresh[r.target]} Q0 {fresh[m.id]} {m.rank} {-m.rank} {name}\n"
+            f"{line}\n"
             for r in ordered
-            for m in r.matches
+            for line in run_lines(
+                fresh[r.target], [(fresh[m.id], m.score) for m in r.matches], name
+            )
         )
         (folder / f"{name}.run").write_text("".join(lines))

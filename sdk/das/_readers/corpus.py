@@ -22,6 +22,8 @@ class Dataset:
     authors: Mapping[str, frozenset[str]] = field(default_factory=dict)
     #: What was passed over, by reason.
     skipped: Mapping[str, int] = field(default_factory=dict)
+    #: The ids of the rows that were passed over for having no text.
+    blank: Sequence[str] = ()
 
     def __iter__(self) -> Iterator[Document]:
         return iter(self.documents)
@@ -76,4 +78,4 @@ def read_corpus(
     """Read files and folders into memory. Without `labelled`, authors are not read at all."""
     reader = DocumentReader(options or ReadOptions(), labelled=labelled)
     documents = list(reader.read(paths))
-    return Dataset(documents, reader.authors, reader.skipped)
+    return Dataset(documents, reader.authors, reader.skipped, tuple(reader.blank))

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ class DocumentReader:
 
     def __init__(self, options: ReadOptions, *, labelled: bool) -> None:
         self.authors: dict[str, frozenset[str]] = {}
+        self.blank: list[str] = []
         self._options = options
         self._labelled = labelled
         self._skipped: Counter[str] = Counter()
@@ -69,6 +71,7 @@ class DocumentReader:
             document = self._document(row, columns)
             if document is None:
                 skipped["empty text"] += 1
+                self._note_blank(row, columns)
                 continue
             is_new = self._ledger.add(document, row)
             if labels := labels_of(row, columns.author, self._options.author_separator):
@@ -78,6 +81,12 @@ class DocumentReader:
             else:
                 skipped["repeat of an earlier row"] += 1
         self._skipped.update(skipped)
+
+    def _note_blank(self, row: Row, columns: Columns) -> None:
+        # A skipped row's id has never had to be sound.
+        with suppress(InvalidInput):
+            if name := name_of(row, columns.id):
+                self.blank.append(name)
 
     def _document(self, row: Row, columns: Columns) -> Document | None:
         parts = [text_of(row, column) for column in columns.text]

@@ -20,7 +20,7 @@ def rank_curves(
     chance: Mapping[int, float],
     spans: Mapping[str, Spans] | None = None,
 ) -> str:
-    axes = _axes("Candidates read (k)", "Texts linked")
+    axes = _axes("Nearest texts read", "Texts linked")
     for (name, curve), colour, marker in zip(
         curves.items(), _COLOURS * 2, _MARKERS * 2, strict=False
     ):
@@ -44,11 +44,15 @@ def rank_curves(
     return _svg(axes, shares=True)
 
 
-def bars(label: str, values: Mapping[str, float], spans: Spans) -> str:
-    axes = _axes(label, "Texts linked")
+def bars(
+    labels: tuple[str, str], values: Mapping[str, float], spans: Spans, chances: Sequence[float]
+) -> str:
+    axes = _axes(*labels)
     names = [name.replace(" ", "\n", 1) for name in values]
     axes.bar(names, list(values.values()), color=_COLOURS[0], width=0.6)
     axes.vlines(names, *zip(*spans, strict=True), color="#222222")
+    axes.plot(names, chances, "D", color=_COLOURS[4], label="Chance", clip_on=False, zorder=3)
+    _legend(axes)
     return _svg(axes, shares=True)
 
 
@@ -70,7 +74,15 @@ def _axes(across: str, up: str) -> Axes:
 
 
 def _legend(axes: Axes) -> None:
-    axes.legend(frameon=False, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+    axes.legend(
+        frameon=False,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=2,
+        borderaxespad=0.2,
+        fontsize="small",
+        columnspacing=1,
+    )
 
 
 def _svg(axes: Axes, *, shares: bool) -> str:

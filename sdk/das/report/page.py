@@ -2,8 +2,9 @@
 
 import jinja2
 
-from das._audit.outcome import Audit, Stage
-from das.report import charts, tables
+from das._audit.outcome import Audit
+from das.report import tables, words
+from das.report.drawings import draw_charts
 
 
 def render_report(audit: Audit, command: str = "") -> str:
@@ -13,48 +14,28 @@ def render_report(audit: Audit, command: str = "") -> str:
     )
     return environment.get_template("report.html").render(
         audit=audit,
-        opening=tables.opening(audit),
-        findings=tables.findings(audit),
-        caution=tables.CAUTION,
-        charts=_charts(audit),
-        tables=tables.tables(audit),
+        level=words.LEVELS[audit.verdict.level],
+        caution=words.CAUTION,
+        brackets=words.BRACKETS,
+        defence=list(words.defence_result(audit)),
+        findings=words.findings(audit),
+        adversaries=tables.adversaries(audit),
+        charts=draw_charts(audit),
+        tables=tables.details(audit),
         command=command,
+        settings=_settings(audit),
     )
 
 
-def _charts(audit: Audit) -> dict[str, str]:
-    def curves(stages: dict[str, Stage]) -> str:
-        spans = {name: list(stage.intervals.rank_at.values()) for name, stage in stages.items()}
-        return charts.rank_curves(
-            {name: stage.rank_at for name, stage in stages.items()}, audit.chance.rank_at, spans
-        )
-
-    def variants(targets: int) -> dict[str, Stage]:
-        return {
-            name: one.stage for name, one in audit.variants.items() if one.stage.targets == targets
-        }
-
-    drawn = {
-        f"Texts linked, of {audit.queries:,} targets": curves(
-            {"Retrieval": audit.retrieval} | variants(audit.queries)
-        )
-    }
+def _settings(audit: Audit) -> dict[str, str]:
+    shown = {}
+    for name, value in audit.settings.items():
+        if isinstance(value, list | tuple):
+            shown[name] = ", ".join(map(str, value))
+        elif value != "":
+            shown[name] = "all" if value is None else str(value)
+    if "encoder" in shown:
+        shown["encoder"] = words.model_name(shown["encoder"])
     if audit.judged:
-        judged = {"Retrieval": audit.retrieval_on_judged, "Judged": audit.final} | variants(
-            audit.judged
-        )
-        drawn[f"With the judge, on {audit.judged:,} targets"] = curves(judged)
-    if audit.defence:
-        drawn["With the defence"] = curves(tables.defence_stages(audit.defence.retrieval))
-    for title, label, bands in (
-        ("By length", "Characters in the text", audit.by_length),
-        ("By the author's number of texts", "Texts by the author", audit.by_author_texts),
-    ):
-        if len(bands) > 1:
-            values = {tables.band_name(band): band.linked.value for band in bands}
-            drawn[title] = charts.bars(label, values, [band.linked.interval for band in bands])
-    if ranks := audit.mean_ranks:
-        drawn["Mean rank of same-author texts"] = charts.mean_ranks(
-            {"By round": ranks.by_round, "By trial": ranks.by_trial}
-        )
-    return drawn
+        shown["judge's model"] = words.judge_name(audit)
+    return shown

@@ -1,182 +1,87 @@
-"""An audit in words and tables, the same for the terminal and the page."""
+"""An audit's tables, the same for the terminal, the page and the export."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from typing import Literal
 
-from das._audit.outcome import (
-    CUTOFFS,
-    Audit,
-    Band,
-    Defended,
-    Interval,
-    Scenario,
-    Share,
-    Stage,
-)
+from das._audit.outcome import CUTOFFS, Audit, Band, Defended, Scenario, Stage
+from das.report.cells import Figure, Table
 
-CAUTION = (
-    "These figures are a lower bound. A stronger judge, or a reader who knows the people, may link "
-    "more, so a low figure is no guarantee of anonymity."
-)
+_RANK_COLUMNS = ["", "Targets", *(f"@{k}" for k in CUTOFFS), "Miss", "MRR"]
+_CHANCE = "Chance"
 
 
-@dataclass(frozen=True)
-class Table:
-    """One table of an audit's figures, with every cell already formatted."""
-
-    title: str
-    note: str
-    columns: Sequence[str]
-    #: In a cell, a line break parts a figure from its interval.
-    rows: Sequence[Sequence[str]]
-    #: Intervals would not fit a terminal beside every figure, so most tables drop them there.
-    intervals_in_terminal: bool = False
-
-
-def percent(value: float, *, signed: bool = False) -> str:
-    if signed:
-        return f"{100 * value:+.1f}"
-    decimals = 2 if 0 < value < 0.001 else 1
-    return f"{value:.{decimals}%}"
-
-
-def opening(audit: Audit) -> str:
-    headline = audit.headline
-    authors = next(iter(audit.one_to_many), None)
-    place = "the nearest" if headline.within == 1 else f"in the {headline.within} nearest"
-    among = f"among the texts of {authors:,} authors" if authors else f"among {audit.documents:,}"
-    return (
-        f"For {percent(headline.texts_linked.value)} of the texts tested, another text by the same author "
-        f"was {place} {among}. "
-        f"Guessing would do that for {percent(headline.chance)}."
+def adversaries(audit: Audit) -> Table:
+    rows = []
+    for name, one in audit.adversaries.items():
+        figures: list[Figure | None] = [
+            Figure(one.targets, "count"),
+            Figure(one.candidates, "count"),
+            Figure(one.first, "share", one.interval, one.authors),
+            Figure(one.chance),
+        ]
+        if alarms := one.false_accusations:
+            figures += [Figure.of(alarms.recall), Figure(alarms.chance), Figure.of(alarms.rate)]
+        else:
+            figures += [None, None, None]
+        rows.append((name, figures))
+    return Table(
+        "Adversaries against the release" if audit.defence else "Adversaries",
+        "A cautious adversary names nobody unless the match is close. The last columns say how often "
+        "it is then right, and how often it accuses an innocent person when the true author is absent.",
+        [
+            "",
+            "Targets",
+            "Choices",
+            "First guess right",
+            _CHANCE,
+            "Cautious and right",
+            "By chance",
+            "Falsely accuses",
+        ],
+        rows,
     )
 
 
-def findings(audit: Audit) -> Iterator[str]:
-    headline = audit.headline
-    false_links = audit.false_links
-    defence = audit.defence
-    yield (
-        f"{headline.eligible:,} of {audit.documents:,} documents have another by their author to "
-        "be linked to, and "
-        f"{audit.queries:,} were tested. The share linked lies between "
-        f"{_range(headline.texts_linked.interval, ' and ')} (95% interval)."
-    )
-    sampled = ""
-    if audit.queries < headline.eligible and headline.authors_linked.value < 1:
-        sampled = " Testing all of their texts could raise that."
-    yield (
-        f"Of their {headline.authors:,} authors, {_share(headline.authors_linked)} had at least one "
-        f"text linked.{sampled}"
-    )
-    if audit.near_duplicates:
-        counted = audit.with_near_duplicates.rank_at[headline.within]
-        yield (
-            f"{audit.near_duplicates:,} documents have a near-duplicate, which is left out above. "
-            f"With pasted text counted, {percent(counted)} are linked."
-        )
-    if audit.judged:
-        before = percent(audit.retrieval_on_judged.rank_at[headline.within])
-        after = percent(audit.final.rank_at[headline.within])
-        yield (
-            f"On {audit.judged:,} of the texts, the judge ({audit.judge_model or 'never called'}) "
-            f"linked {after}, and retrieval alone {before}."
-        )
-    if false_links:
-        yield (
-            f"At a retrieval score of {false_links.threshold:g} or more, "
-            f"{_share(false_links.recall)} of texts are rightly "
-            f"linked, and {_share(false_links.rate)} are falsely linked to a stranger. "
-            "The threshold was set for "
-            f"{false_links.aim:.0%} false links on the other half of the authors, and holds for "
-            "this corpus alone."
-        )
-    else:
-        yield "False links were not measured: that takes 20 targets in each half of the authors."
-    yield (
-        f"The {audit.pool.size:,} nearest candidates hold a true match for "
-        f"{_share(audit.pool.holds_match)} of {audit.pool.targets:,} texts."
-    )
-    if defence:
-        before = percent(defence.retrieval.before.rank_at[headline.within])
-        yield (
-            f"With the defence ({defence.name}, {defence.documents:,} documents), "
-            f"{_share(defence.retrieval.risk)} are linked in the worse of two cases, "
-            f"against {before} without it. It keeps {percent(defence.words_kept)} of the words, "
-            f"at {percent(defence.length_ratio)} of the length."
-        )
-
-
-def tables(audit: Audit) -> Iterator[Table]:
+def details(audit: Audit) -> Iterator[Table]:
+    """The text adversary's tables. They are for the texts as they were given, but for the defence's."""
     scenarios: dict[str, Scenario] = {
         f", among {n} authors": one for n, one in audit.one_to_many.items()
     }
-    for suffix, scenario in (scenarios or {"": audit}).items():
+    for number, (suffix, scenario) in enumerate((scenarios or {"": audit}).items()):
         stages = _stages(scenario)
         gains = {"Judge, over retrieval": scenario.judge_gain} if scenario.judge_gain else {}
-        gains |= {
-            f"{name}, over the audit's own": variant.gain
-            for name, variant in scenario.variants.items()
-        }
-        yield _ranks(
-            f"Rank@k{suffix}",
-            "The share of targets with a same-author text in the top k, over its 95% interval.",
-            stages,
-        )
+        gains |= {f"{name}, over ours": one.gain for name, one in scenario.variants.items()}
+        if audit.style_model and not number:
+            stages["Without the style model"] = audit.style_model.without
+            gains["Style model, over none"] = audit.style_model.gain
+        note = "The share of targets with a text by the same author among the k nearest."
+        yield _ranks(f"Rank@k{suffix}", note, stages)
         if gains:
-            yield _ranks(
-                f"Paired differences{suffix}",
-                "In points, on the same targets. An interval that spans zero shows no clear difference.",
-                gains,
-                signed=True,
-            )
-        rows = [
-            [name, *(percent(stage.precision_at[k]) for k in CUTOFFS)]
-            for name, stage in stages.items()
-        ]
-        yield Table(
-            f"Precision@k{suffix}",
-            "The share of the top k that shares the target's author.",
-            ["", *(f"@{k}" for k in CUTOFFS)],
-            rows,
-        )
+            yield _differences(f"Paired differences{suffix}", gains)
+        yield _precision(f"Precision@k{suffix}", stages)
     if audit.defence:
-        for stage, defended in (
-            ("retrieval", audit.defence.retrieval),
-            ("judged", audit.defence.judged),
+        for title, defended in (
+            ("the whole release", audit.defence.retrieval),
+            ("rewritten rows alone", audit.defence.rewritten_rows),
+            ("judged targets", audit.defence.judged),
         ):
             if defended:
-                yield _ranks(
-                    f"Rank@k with the defence, {stage}",
-                    "A rewritten text is never matched to its own original.",
-                    defence_stages(defended),
-                )
-    for title, unit, bands in (
-        ("length", "Characters", audit.by_length),
-        ("an author's number of texts", "Texts", audit.by_author_texts),
-    ):
-        if bands:
-            rows = [
-                [band_name(b), f"{b.targets:,}", _share(b.linked), percent(b.chance)] for b in bands
-            ]
-            yield Table(
-                f"Risk by {title}",
-                "Bands with fewer than five authors are left out.",
-                [unit, "Targets", "Linked", "Chance"],
-                rows,
-            )
+                yield from _defence(title, defended)
+    yield from _bands(audit)
     if audit.mean_ranks:
         curves = {"By round": audit.mean_ranks.by_round, "By trial": audit.mean_ranks.by_trial}
-        steps = max(map(len, curves.values()))
-        rows = [
-            [name, *(f"{rank:.1f}" for rank in curve), *[""] * (steps - len(curve))]
-            for name, curve in curves.items()
-        ]
+        steps = range(max(map(len, curves.values())))
         yield Table(
             "Mean rank of same-author texts",
             "Within the judge's pool, as points add up.",
-            ["", "Retrieval", *map(str, range(1, steps))],
-            rows,
+            ["After", *curves],
+            [
+                (
+                    str(step or "Retrieval"),
+                    [Figure(c[step], "rank") if step < len(c) else None for c in curves.values()],
+                )
+                for step in steps
+            ],
         )
 
 
@@ -188,51 +93,89 @@ def band_name(band: Band) -> str:
     return f"{band.lowest:,}"
 
 
-def _stages(scenario: Scenario) -> dict[str, Stage]:
-    stages = {"Chance": scenario.chance, "Retrieval": scenario.retrieval}
-    if scenario.judged:
-        stages |= {
-            "Retrieval, judged targets": scenario.retrieval_on_judged,
-            "Judged": scenario.final,
-        }
-    return stages | {name: variant.stage for name, variant in scenario.variants.items()}
-
-
 def defence_stages(defended: Defended) -> dict[str, Stage]:
     return {
         "No defence": defended.before,
-        "Target rewritten": defended.target_only.stage,
-        "All rewritten": defended.whole_corpus.stage,
+        "Adversary has the originals": defended.target_only.stage,
+        "Adversary has the release": defended.whole_corpus.stage,
     }
 
 
-def _ranks(title: str, note: str, stages: dict[str, Stage], *, signed: bool = False) -> Table:
-    rows = []
-    for name, stage in stages.items():
-        cells = [percent(stage.rank_at[k], signed=signed) for k in CUTOFFS]
-        if name != "Chance":
-            spans = (stage.intervals.rank_at[k] for k in CUTOFFS)
-            cells = [
-                f"{cell}\n{100 * low:.1f} to {100 * high:.1f}"
-                for cell, (low, high) in zip(cells, spans, strict=True)
-            ]
-        rows.append(
-            [
-                name,
-                f"{stage.targets:,}",
-                *cells,
-                percent(stage.miss_rate, signed=signed),
-                f"{stage.mrr:+.3f}" if signed else f"{stage.mrr:.3f}",
-            ]
-        )
-    columns = ["", "Targets", *(f"@{k}" for k in CUTOFFS), "Miss", "MRR"]
-    # A difference means little without its interval.
-    return Table(title, note, columns, rows, intervals_in_terminal=signed)
+def _stages(scenario: Scenario) -> dict[str, Stage]:
+    """A ranking whose targets are not the first row's has its own chance before it."""
+    stages = {_CHANCE: scenario.chance, "Retrieval": scenario.retrieval}
+    if scenario.judged:
+        if scenario.chance_on_judged:
+            stages[f"{_CHANCE}, judged targets"] = scenario.chance_on_judged
+        stages["Retrieval, judged targets"] = scenario.retrieval_on_judged
+        stages["Judged"] = scenario.final
+    for name, variant in scenario.variants.items():
+        if variant.chance and variant.chance not in stages.values():
+            stages[f"{_CHANCE}, targets of {name}"] = variant.chance
+        stages[name] = variant.stage
+    return stages
 
 
-def _share(share: Share) -> str:
-    return f"{percent(share.value)} ({_range(share.interval, ' to ')})"
+def _defence(title: str, defended: Defended) -> Iterator[Table]:
+    stages = {_CHANCE: defended.chance} if defended.chance else {}
+    stages |= defence_stages(defended)
+    smaller = defended.whole_corpus.chance
+    if smaller and smaller != defended.chance:
+        stages[f"{_CHANCE}, without withheld rows"] = smaller
+    note = "A rewritten text is never matched to its own original."
+    yield _ranks(f"Rank@k with the defence, {title}", note, stages)
+    changes = {
+        "Adversary has the originals": defended.target_only.gain,
+        "Adversary has the release": defended.whole_corpus.gain,
+    }
+    yield _differences(f"The defence's paired change, {title}", changes)
 
 
-def _range(interval: Interval, word: str) -> str:
-    return word.join(map(percent, interval))
+def _bands(audit: Audit) -> Iterator[Table]:
+    for title, unit, bands in (
+        ("length", "Characters", audit.by_length),
+        ("an author's number of texts", "Texts", audit.by_author_texts),
+    ):
+        rows = [
+            (band_name(b), [Figure(b.targets, "count"), Figure.of(b.linked), Figure(b.chance)])
+            for b in bands
+        ]
+        if rows:
+            note = "Bands with fewer than five authors are left out."
+            yield Table(f"Risk by {title}", note, [unit, "Targets", "Linked", _CHANCE], rows)
+
+
+def _ranks(title: str, note: str, stages: Mapping[str, Stage]) -> Table:
+    rows = [
+        (name, _rank_figures(stage, "share", exact=name.startswith(_CHANCE)))
+        for name, stage in stages.items()
+    ]
+    return Table(title, note, _RANK_COLUMNS, rows)
+
+
+def _differences(title: str, gains: Mapping[str, Stage]) -> Table:
+    note = "In points, on the same targets. An interval that spans zero shows no clear difference."
+    rows = [(name, _rank_figures(stage, "gain", exact=False)) for name, stage in gains.items()]
+    return Table(title, note, _RANK_COLUMNS, rows)
+
+
+def _rank_figures(stage: Stage, kind: Literal["share", "gain"], *, exact: bool) -> list[Figure]:
+    spans = stage.intervals.rank_at
+    ranks = [
+        Figure(stage.rank_at[k], kind, None if exact else spans[k], stage.authors) for k in CUTOFFS
+    ]
+    return [
+        Figure(stage.targets, "count"),
+        *ranks,
+        Figure(stage.miss_rate, kind),
+        Figure(stage.mrr, "ratio" if kind == "share" else "ratio gain"),
+    ]
+
+
+def _precision(title: str, stages: Mapping[str, Stage]) -> Table:
+    return Table(
+        title,
+        "The share of the k nearest that is by the target's author.",
+        ["", *(f"@{k}" for k in CUTOFFS)],
+        [(name, [Figure(one.precision_at[k]) for k in CUTOFFS]) for name, one in stages.items()],
+    )

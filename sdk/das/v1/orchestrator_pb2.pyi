@@ -438,7 +438,9 @@ class SearchOptions(_message.Message):
     top_k: _builtins.int
     """How many matches to return: the paper's k. The default is 20."""
     judge: _builtins.str
-    """The name of a configured judge, or "none". The default is the deployment's first judge."""
+    """The name of a configured judge, or "none". The default is the deployment's first judge that is
+    not on request.
+    """
     retrieval: _common_pb2.Retrieval.ValueType
     """How to choose the pool."""
     tournament: Global___Tournament.ValueType

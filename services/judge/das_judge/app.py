@@ -49,7 +49,7 @@ class _Servicer(rpc.JudgeServicer):
         self._registry = registry
 
     async def Info(self, request: pb.JudgeInfoRequest, context: Context) -> pb.JudgeInfoResponse:
-        judges = [judge.info for judge in self._registry.judges.values()]
+        judges = self._registry.describe()
         return encode({"version": __version__, "judges": judges}, pb.JudgeInfoResponse)
 
     async def Rank(self, request: pb.RankRequest, context: Context) -> pb.RankResponse:

@@ -63,8 +63,10 @@ def choose_judges(
                 f"With a list of judges, set {min(given)} in the list, not beside it."
             )
         return _from_list(judge, listed)
-    if not (judge or given or has_extra("models")):
-        return []
+    if not (judge or given):
+        # It gains too little to be the default, but a search may still ask for it.
+        offered = JudgeSpec(name="likelihood", kind="likelihood", on_request=True)
+        return [offered] if has_extra("models") else []
     kind = judge or ("remote" if options.url or options.profile else "likelihood")
     return [_resolved(options.spec(kind))]
 

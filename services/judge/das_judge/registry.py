@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from das import JudgeInfo
@@ -33,19 +34,28 @@ class JudgeRegistry:
 
     def __init__(self, specs: Sequence[JudgeSpec]) -> None:
         self.judges = {spec.name: _build(spec) for spec in specs}
+        self._on_request = {spec.name for spec in specs if spec.on_request}
         self._usage = Counter(
             dict.fromkeys(("answers", "failures", "input_tokens", "output_tokens"), 0)
         )
 
+    def describe(self) -> list[JudgeInfo]:
+        return [
+            replace(judge.info, on_request=name in self._on_request)
+            for name, judge in self.judges.items()
+        ]
+
     async def check(self) -> None:
         """Passes while any judge can serve: one provider's outage must not take the others down."""
         errors = []
-        for judge in self.judges.values():
+        # One that is on request loads its model when a search first asks for it.
+        standing = [judge for name, judge in self.judges.items() if name not in self._on_request]
+        for judge in standing:
             try:
                 await judge.prepare()
             except DasError as error:
                 errors.append(error)
-        if errors and len(errors) == len(self.judges):
+        if errors and len(errors) == len(standing):
             raise errors[0]
 
     async def usage(self) -> dict[str, float]:

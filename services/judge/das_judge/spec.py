@@ -47,6 +47,8 @@ class JudgeSpec:
     #: Of a million tokens.
     input_price: float | None = None
     output_price: float | None = None
+    #: Whether it serves only searches that name it, or that cannot run without a judge.
+    on_request: bool = False
 
     def __post_init__(self) -> None:
         if self.kind not in DEFAULT_MODELS:

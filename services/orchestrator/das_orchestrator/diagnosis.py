@@ -48,6 +48,9 @@ class Diagnosis:
         if gateway := self.searcher.judge:
             found.append(await _tried("judge", self._judges()))
             for judge in await gateway.judges() if found[-1].ok else []:
+                # Trying it would download a model that nobody has asked for.
+                if judge.on_request:
+                    continue
                 found.append(await _tried(f"judge {judge.name}", _rank(gateway, judge)))
         return found
 

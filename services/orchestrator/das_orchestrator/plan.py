@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from das import (
-    NO_JUDGE,
     Corpus,
     JudgeInfo,
     Rerank,
@@ -14,7 +13,8 @@ from das import (
     SearchRequest,
     Tournament,
 )
-from das.errors import InvalidInput, NotFound
+from das.errors import InvalidInput
+from das.judges import needs_judge, pick_judge
 from das.limits import (
     MAX_DOCUMENT_BYTES,
     MAX_EXTRA_CANDIDATES,
@@ -102,7 +102,7 @@ def check_request(request: SearchRequest) -> None:
 def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo]) -> Plan:
     options = request.options
     check_range("The excerpt length", options.excerpt_characters, 0, MAX_DOCUMENT_BYTES)
-    judge = _pick_judge(options.judge, judges)
+    judge = pick_judge(options.judge, judges, needed=needs_judge(options))
     retrieval = _pick_retrieval(options.retrieval, corpus)
     top_k = Rules.top_k if options.top_k is None else options.top_k
     check_range("Top-k", top_k, 1, MAX_POOL)
@@ -137,16 +137,6 @@ def make_plan(request: SearchRequest, corpus: Corpus, judges: Sequence[JudgeInfo
         )
     can_rerank = corpus.contents.format_version >= FIRST_RERANKED_FORMAT
     return Plan(options, retrieval, judge, rules if plays else None, top_k, pool, can_rerank)
-
-
-def _pick_judge(name: str, judges: Sequence[JudgeInfo]) -> JudgeInfo | None:
-    if name == NO_JUDGE or not (name or judges):
-        return None
-    for judge in judges:
-        if name in ("", judge.name):
-            return judge
-    names = ", ".join([*(judge.name for judge in judges), NO_JUDGE])
-    raise NotFound(f"There is no judge named {name!r} here. Choose from: {names}.")
 
 
 def _pick_retrieval(retrieval: Retrieval | None, corpus: Corpus) -> Retrieval:

@@ -68,6 +68,6 @@ def _warnings(ranking: Ranking, plan: Plan, corpus: Corpus) -> list[str]:
         )
     if corpus.contents.unlike_style_model:
         warnings.append(UNLIKE_STYLE_MODEL)
-    if plan.judge is None and not plan.options.judge:
+    if plan.judge is None and not plan.options.judge and plan.options.tournament:
         warnings.append("No judge is set up, so this is retrieval alone.")
     return warnings

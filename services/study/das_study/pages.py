@@ -5,6 +5,7 @@ from fastapi.responses import HTMLResponse
 
 from das import NO_JUDGE, DasError, Job, JobState, JudgeInfo
 from das.errors import NotFound, SetupError
+from das.judges import needs_judge, pick_judge
 from das_study.guards import BROWSER, VISIT, Guards, set_cookie
 from das_study.rendering import TEMPLATES
 from das_study.study import Study, Visit
@@ -48,12 +49,12 @@ class Pages:
         return response
 
     def judge(self) -> JudgeInfo | None:
-        name = self._study.settings.search.judge
-        judges = [] if name == NO_JUDGE else self._study.client.info().judges
-        chosen = next((judge for judge in judges if name in ("", judge.name)), None)
-        if chosen is None and name not in ("", NO_JUDGE):
-            raise SetupError(f"The orchestrator has no judge named {name!r}.")
-        return chosen
+        search = self._study.settings.search
+        judges = [] if search.judge == NO_JUDGE else self._study.client.info().judges
+        try:
+            return pick_judge(search.judge, judges, needed=needs_judge(search))
+        except NotFound:
+            raise SetupError(f"The orchestrator has no judge named {search.judge!r}.") from None
 
     def _step(self, request: Request) -> tuple[str, dict[str, object]]:
         study = self._study

@@ -1,0 +1,160 @@
+"""Pools each author's texts into a profile, and scores texts or other profiles against those.
+
+In a style view a profile is the root of the sum of its texts' squared values, so that a feature
+counts for being there and only a little more for returning.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from das_linking.batching import map_in_threads
+from das_linking.evidence import Measured
+from das_linking.products import ProductTable
+from das_linking.reranking import softened
+from das_linking.sparse import Floats, Mask, Row, SparseRows
+from das_linking.views import MODEL_VIEW, SLOTS, STYLE_VIEWS, VIEW_COUNT, VIEW_STARTS
+
+#: Texts that belong together, by their positions.
+Group = Sequence[int]
+
+_BACKGROUND_TEXTS = 500
+_BATCH_SCORES = 4_000_000
+_MIN_DEVIATION = 1e-3
+
+
+class Pooler:
+    """A set of texts, laid out so that any groups of them can be pooled and compared."""
+
+    def __init__(self, texts: Sequence[Measured], view_weights: Floats) -> None:
+        self._count = len(texts)
+        style_weights = [view.profile_weight or view.weight for view in STYLE_VIEWS.values()]
+        weights = [*style_weights, *view_weights[MODEL_VIEW:].tolist()]
+        bounds = np.cumsum([[0, *text.sizes] for text in texts], axis=1)
+        used = [v for v in range(VIEW_COUNT) if weights[v] and np.diff(bounds)[:, v].any()]
+
+        def lay_out(view: int) -> _View:
+            spans = bounds[:, view : view + 2].tolist()
+            rows = [
+                Row(text.vector.indices[start:end], text.vector.values[start:end])
+                for text, (start, end) in zip(texts, spans, strict=True)
+            ]
+            return _View.of(SparseRows.of(rows), view, weights[view])
+
+        self._views = list(map_in_threads(lay_out, used))
+
+    def scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Iterator[Floats]:
+        """For each target in turn, its score with each profile. No text may be on both sides.
+
+        As in the first stage, a score is a weighted sum of z. Each profile is calibrated against
+        texts of the other profiles: the first by position, so the texts must be in no telling order.
+        """
+        members = self._membership(profiles)
+        background = np.flatnonzero(members.sum(axis=0))[:_BACKGROUND_TEXTS]
+        outside = members[:, background].toarray().T == 0
+
+        def calibrate(view: _View) -> _Profiles:
+            return _Profiles.of(view, members, view.matrix[background], outside)
+
+        calibrated = list(map_in_threads(calibrate, self._views))
+        size = max(1, _BATCH_SCORES // len(profiles))
+        for start in range(0, len(targets), size):
+            asked = self._membership(targets[start : start + size])
+            total = np.zeros((asked.shape[0], len(profiles)), np.float32)
+            for scores in map_in_threads(partial(_Profiles.scores, members=asked), calibrated):
+                total += scores
+            yield from total
+
+    def _membership(self, groups: Sequence[Group]) -> csr_array:
+        """A row for each group, with a one for each of its texts."""
+        positions = np.fromiter(chain(*groups), np.int32)
+        bounds = np.cumsum([0, *map(len, groups)], dtype=np.int32)
+        ones = np.ones(len(positions), np.float32)
+        return csr_array((ones, positions, bounds), (len(groups), self._count))
+
+
+@dataclass(frozen=True)
+class _View:
+    """Every text in one view, with only the features that two texts share."""
+
+    matrix: csr_array
+    present: Floats
+    centroid: Floats
+    weight: float
+    #: A model's or an encoder's values have signs, and are pooled by their sum.
+    signed: bool
+
+    @classmethod
+    def of(cls, rows: SparseRows, view: int, weight: float) -> "_View":
+        slots = (rows.indices - VIEW_STARTS[view]).view(np.int32)
+        shared = np.bincount(slots, minlength=SLOTS) > 1
+        columns = (np.cumsum(shared) - 1).astype(np.uint32)
+        kept = SparseRows(rows.bounds, columns.take(slots), rows.values).where(shared.take(slots))
+        arrays = (kept.values, kept.indices.view(np.int32), kept.bounds.astype(np.int32))
+        matrix = csr_array(arrays, (len(rows), max(int(shared.sum()), 1)))
+        present = (rows.sizes > 0).astype(np.float32)
+        return cls(matrix, present, matrix.mean(axis=0), weight, view >= MODEL_VIEW)
+
+    def pool(self, members: csr_array) -> csr_array:
+        """A unit vector for each row of `members`."""
+        if self.signed:
+            pooled = members @ self.matrix
+            squared_lengths = pooled.power(2).sum(axis=1)
+        else:
+            used = np.unique(members.indices)
+            pooled = (members[:, used] @ self.matrix[used].power(2)).sqrt()
+            # Each text had unit length, with the features that no other shares.
+            squared_lengths = members @ self.present
+        lengths = np.sqrt(np.maximum(squared_lengths, 1e-12))
+        pooled.data /= lengths.repeat(np.diff(pooled.indptr))
+        return pooled
+
+
+@dataclass(frozen=True)
+class _Profiles:
+    """The profiles in one view, and for each the line that predicts a stranger's cosine with it.
+
+    It predicts from the stranger's mean similarity to all texts, so that a bland one matches nothing.
+    """
+
+    view: _View
+    table: ProductTable
+    intercept: Floats
+    slope: Floats
+    deviation: Floats
+
+    @classmethod
+    def of(
+        cls, view: _View, members: csr_array, background: csr_array, outside: Mask
+    ) -> "_Profiles":
+        """`outside` says, by text of the background and profile, that the text is not in it."""
+        table = ProductTable(_rows(view.pool(members)), view.matrix.shape[1])
+        cosines = table.products(_rows(background))
+        blandness = (background @ view.centroid)[:, None]
+        counts = np.maximum(outside.sum(axis=0), 1).astype(np.float32)
+
+        def mean(values: Floats) -> Floats:
+            return np.asarray((values * outside).sum(axis=0) / counts, np.float32)
+
+        centred = blandness - mean(blandness)
+        slope = mean(centred * cosines) / (mean(centred * centred) + np.float32(1e-9))
+        intercept = mean(cosines) - slope * mean(blandness)
+        deviation = np.sqrt(mean((cosines - intercept - slope * blandness) ** 2))
+        floor = max(float(np.median(deviation)) / 2, _MIN_DEVIATION)
+        return cls(view, table, intercept, slope, np.maximum(deviation, floor))
+
+    def scores(self, members: csr_array) -> Floats:
+        pooled = self.view.pool(members)
+        expected = self.intercept + self.slope * (pooled @ self.view.centroid)[:, None]
+        z = (self.table.products(_rows(pooled)) - expected) / self.deviation
+        present = (members @ self.view.present > 0)[:, None]
+        return np.asarray(self.view.weight * softened(z) * present, np.float32)
+
+
+def _rows(matrix: csr_array) -> SparseRows:
+    indices = matrix.indices.astype(np.uint32)
+    return SparseRows(matrix.indptr.astype(np.intp), indices, matrix.data.astype(np.float32))

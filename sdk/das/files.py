@@ -1,0 +1,30 @@
+"""Writes files so that a failure names its place, and leaves no half file."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from das.errors import InvalidInput
+
+
+@contextmanager
+def private_file(path: Path) -> Iterator[IO[str]]:
+    """A file that only its owner can read. It takes its name once the block has ended well."""
+    if path.exists() and not path.is_file():
+        raise InvalidInput(f"{path}: not a file.")
+    with writing(path), tempfile.TemporaryDirectory(prefix=".das-", dir=path.parent) as folder:
+        unfinished = Path(folder, path.name)
+        unfinished.touch(mode=0o600)
+        with unfinished.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        unfinished.replace(path)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"{path}: {error.strerror}.") from None
