@@ -235,7 +235,9 @@ class Ranking:
     group_size: Annotated[int | None, option("Ranking", "Candidates in a group (10).", "N")] = None
     trials: Annotated[
         int | None,
-        option("Ranking", "Trials of the tournament (5). Adaptive plays two rounds for each.", "N"),
+        option(
+            "Ranking", "Trials of the tournament (5). Each adds two calls to adaptive's most.", "N"
+        ),
     ] = None
     domain: Annotated[
         str, option("Ranking", "The prompt: general, review, blog, email or paper.", "NAME")

@@ -153,6 +153,8 @@ class SearchResult:
     generation: str = ""
     cost: float | None = None
     pool_size: int = 0
+    #: Whether the judge passed the adaptive tournament's test. None where it was not tested.
+    judge_trusted: bool | None = None
 
 
 @dataclass(frozen=True)

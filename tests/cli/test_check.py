@@ -38,9 +38,9 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
     assert "no guarantee" in shown
     judged = das.json(*check, "--judge-url", remote.url)
     assert (
-        judged["judge_calls"]
-        == das.json(*check, "--judge-url", remote.url, "--dry-run")["judge_calls"]
-        > 0
+        0
+        < judged["judge_calls"]
+        <= das.json(*check, "--judge-url", remote.url, "--dry-run")["judge_calls"]
     )
     assert judged["chance"] == pytest.approx(1 - comb(80, 10) / comb(83, 10))
     assert not [row for row in speeches.rows() if row["id"] in shown + json.dumps(judged)]

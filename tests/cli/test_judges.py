@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from das.errors import InvalidInput
@@ -21,9 +23,13 @@ def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file,
     api = (*SEARCH, "--judges", "judges.toml", "--judge", "api")
     estimate = das.json(*api, "--dry-run", "--tournament", "paper")
     assert (estimate["judge_calls"], estimate["cost"]) == (40, estimate["input_tokens"] / 1e6)
-    assert "run it again" in das(*api, "--max-calls", 14, status=6, MY_KEY="k").stderr
-    assert das.json(*api, MY_KEY="k")["judge_calls"] == 4
-    assert [headers["authorization"] for headers in remote.headers] == ["Bearer k"] * 18
+    assert "run it again" in das(*api, "--max-calls", 6, status=6, MY_KEY="k").stderr
+    finished = das(*api, "--format", "json", MY_KEY="k")
+    result = json.loads(finished.stdout)
+    assert (result["cached_calls"], result["judge_trusted"]) == (6, False)
+    assert "The judge was not trusted" in finished.stderr
+    keys = [headers["authorization"] for headers in remote.headers]
+    assert keys == ["Bearer k"] * (6 + result["judge_calls"])
     assert "no dense vectors" in das(*api, "--preset", "paper", status=2).stderr
 
 

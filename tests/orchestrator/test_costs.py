@@ -8,8 +8,9 @@ from benchmarks.endpoint import candidates, completion, ranked
 from das import SearchOptions, Tournament
 from das.errors import CallLimitReached, InvalidInput, JudgeFailed
 from das_local import JudgeSpec
+from das_orchestrator.adaptive import most_calls
 from das_orchestrator.plan import POOLS
-from das_orchestrator.tournament import Rules, planned_groups
+from das_orchestrator.tournament import Rules
 from tests.support import speeches
 from tests.support.commands import holds
 
@@ -33,9 +34,9 @@ def search(client, **changes):
     return client.search("speeches", TARGET.id, replace(OPTIONS, **changes))
 
 
-def test_the_default_tournament_makes_a_tenth_of_the_papers_calls():
+def test_the_default_tournament_makes_at_most_a_tenth_of_the_papers_calls():
     assert Rules().format == Tournament.ADAPTIVE
-    assert planned_groups(POOLS[Tournament.ADAPTIVE], Rules()).total() <= 124
+    assert most_calls(POOLS[Tournament.ADAPTIVE], Rules()) <= 124
 
 
 def test_usage_is_the_endpoints_own_and_the_estimate_calls_nobody(client, remote):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from das import Dataset, Document
-from das_orchestrator.tournament import Rules, planned_groups
+from das_orchestrator import adaptive
+from das_orchestrator.tournament import Rules
 from examples.speeches import passages
 
 _PRESIDENTS = (
@@ -36,9 +37,9 @@ def documents():
     return list(dataset())
 
 
-def planned_calls():
+def most_calls():
     """Of the default tournament, for one of these documents among the rest."""
-    return planned_groups(len(rows()) - 1, Rules()).total()
+    return adaptive.most_calls(len(rows()) - 1, Rules())
 
 
 @dataclass(eq=False)

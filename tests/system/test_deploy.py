@@ -226,8 +226,9 @@ def test_each_service_starts_with_its_manifests_command_and_environment(
                 ],
             )
             assert (
-                client.search("study", speeches.documents()[0].id).judge_calls
-                == speeches.planned_calls()
+                0
+                < client.search("study", speeches.documents()[0].id).judge_calls
+                <= speeches.most_calls()
             )
         assert (
             vllm.headers[0]["authorization"]

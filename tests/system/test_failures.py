@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.endpoint import completion, listening, ranked
-from das import Client, SearchOptions
+from das import Client, SearchOptions, Tournament
 from das.errors import DeadlineExceeded, Overloaded, Unavailable
 from das_local._loop import entered
 from tests.support import speeches
@@ -21,7 +21,9 @@ pytestmark = pytest.mark.slow
 
 IDS = [document.id for document in speeches.documents()]
 IN_FLIGHT = 2
-CALLS = speeches.planned_calls()
+# A tournament whose calls are known beforehand: eight groups, twice.
+FIXED = SearchOptions(tournament=Tournament.PAPER, trials=2)
+CALLS = 16
 STATUS = {"DAS_STATUS_LISTEN": "127.0.0.1:0"}
 
 
@@ -91,7 +93,7 @@ def test_kill_9_in_mid_search_gives_the_same_ranking_and_repeats_only_calls_in_f
     cluster, seed, victim, as_job
 ):
     # The first round has eight groups, so the ninth call shows that their verdicts are stored.
-    options, targets = SearchOptions(seed=seed, excerpt_characters=20), IDS[:2]
+    options, targets = replace(FIXED, seed=seed, excerpt_characters=20), IDS[:2]
     cluster.stall_after(8)
     with ThreadPoolExecutor() as threads:
         stream = (
@@ -116,7 +118,7 @@ def test_kill_9_in_mid_search_gives_the_same_ranking_and_repeats_only_calls_in_f
 
 def test_another_replica_takes_over_a_dead_ones_job(cluster):
     cluster.stall_after(8)
-    job = cluster.client.submit("c", IDS[:1], SearchOptions(seed=5))
+    job = cluster.client.submit("c", IDS[:1], replace(FIXED, seed=5))
     cluster.wait_until_stalled(8)
     other = cluster.another("orchestrator")
     cluster.servers["orchestrator"].kill()
@@ -142,7 +144,8 @@ def test_two_judges_behind_one_address_both_get_calls_and_sigterm_drains(cluster
     front = cluster.another(
         "orchestrator", DAS_JUDGE_ADDRESS=f"{cluster.servers['judge'].address},{second.address}"
     )
-    options = SearchOptions(seed=7, pool=40, group_size=4, trials=1)  # Ten groups, and then five.
+    # Ten groups, and then five.
+    options = replace(FIXED, seed=7, pool=40, group_size=4, trials=1, top_k=10)
     cluster.stall_after(10)
     with Client(front.address) as client, ThreadPoolExecutor() as threads:
         result = threads.submit(client.search, "c", IDS[0], options)

@@ -36,7 +36,7 @@ def test_a_bare_install_works_outside_the_checkout(
     assert "Retrieval alone" in das(*search).stdout
     assert 'pip install ".[models]"' in das(*search, "--judge", "likelihood", status=5).stderr
     assert das.json("audit", speeches_file, "--report", "r.html")["retrieval"]["rank_at"]["5"] > 0.7
-    assert das.json(*search, "--judge-url", remote.url)["judge_calls"] == speeches.planned_calls()
+    assert 0 < das.json(*search, "--judge-url", remote.url)["judge_calls"] <= speeches.most_calls()
 
     assert not list((tmp_path / "venv").glob("lib/*/site-packages/torch"))
     if source == "git":

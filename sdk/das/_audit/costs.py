@@ -28,6 +28,12 @@ def judge_models(results: Sequence[SearchResult]) -> str:
 
 def judge_warnings(results: Sequence[SearchResult]) -> list[str]:
     warnings = []
+    tested = [result.judge_trusted for result in results if result.judge_trusted is not None]
+    if untrusted := tested.count(False):
+        warnings.append(
+            f"The judge was not trusted in {untrusted:,} of {len(tested):,} searches, which keep "
+            "retrieval's ranking. On groups with a known answer, it could not be told from guessing."
+        )
     if failed := sum(result.failed_calls for result in results):
         warnings.append(f"Groups on which the judge gave no verdict: {failed:,}.")
     if ", " in judge_models(results):

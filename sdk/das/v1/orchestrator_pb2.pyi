@@ -29,7 +29,7 @@ class _TournamentEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Tournament
     TOURNAMENT_UNSPECIFIED: _Tournament.ValueType  # 0
     """Pair scores for a judge that gives them, and TOURNAMENT_ADAPTIVE for any other."""
     TOURNAMENT_ADAPTIVE: _Tournament.ValueType  # 1
-    """Groups seeded by standing, in rounds that seat ever fewer of the leaders."""
+    """Tests the judge, and then seats the candidates in doubt until the leaders are clear."""
     TOURNAMENT_PAPER: _Tournament.ValueType  # 2
     """The paper's Algorithm 2."""
     TOURNAMENT_NO_ELIMINATION: _Tournament.ValueType  # 3
@@ -43,7 +43,7 @@ class Tournament(_Tournament, metaclass=_TournamentEnumTypeWrapper):
 TOURNAMENT_UNSPECIFIED: Tournament.ValueType  # 0
 """Pair scores for a judge that gives them, and TOURNAMENT_ADAPTIVE for any other."""
 TOURNAMENT_ADAPTIVE: Tournament.ValueType  # 1
-"""Groups seeded by standing, in rounds that seat ever fewer of the leaders."""
+"""Tests the judge, and then seats the candidates in doubt until the leaders are clear."""
 TOURNAMENT_PAPER: Tournament.ValueType  # 2
 """The paper's Algorithm 2."""
 TOURNAMENT_NO_ELIMINATION: Tournament.ValueType  # 3
@@ -453,7 +453,7 @@ class SearchOptions(_message.Message):
     """The most candidates in a group: the paper's l. The default is 10."""
     trials: _builtins.int
     """How often the tournament is played: the paper's m. The default is 5. The adaptive tournament
-    is played once, with two rounds for each.
+    is played once, and may make two more calls for each.
     """
     seed: _builtins.int
     """Fixes every random choice."""
@@ -717,6 +717,7 @@ class SearchResult(_message.Message):
     GENERATION_FIELD_NUMBER: _builtins.int
     COST_FIELD_NUMBER: _builtins.int
     POOL_SIZE_FIELD_NUMBER: _builtins.int
+    JUDGE_TRUSTED_FIELD_NUMBER: _builtins.int
     target: _builtins.str
     """The target's id or name."""
     judge_calls: _builtins.int
@@ -724,7 +725,7 @@ class SearchResult(_message.Message):
     cached_calls: _builtins.int
     """Verdicts and scores that came from the cache."""
     failed_calls: _builtins.int
-    """Groups on which the judge gave no verdict. Their best two by retrieval advanced, without points."""
+    """Groups on which the judge gave no verdict. They gave nobody points."""
     input_tokens: _builtins.int
     """Tokens that the judge read."""
     output_tokens: _builtins.int
@@ -741,6 +742,10 @@ class SearchResult(_message.Message):
     """What the tokens cost, where the operator has set prices."""
     pool_size: _builtins.int
     """How many candidates were in the pool."""
+    judge_trusted: _builtins.bool
+    """Whether the judge passed the adaptive tournament's test. If it did not, the ranking is
+    retrieval's. Absent where it was not tested.
+    """
     @_builtins.property
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Match]:
         """The matches, likeliest first."""
@@ -776,14 +781,20 @@ class SearchResult(_message.Message):
         generation: _builtins.str = ...,
         cost: _builtins.float | None = ...,
         pool_size: _builtins.int = ...,
+        judge_trusted: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "_judge_trusted", b"_judge_trusted", "cost", b"cost", "judge_trusted", b"judge_trusted"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cached_calls", b"cached_calls", "cost", b"cost", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "pool_size", b"pool_size", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "_judge_trusted", b"_judge_trusted", "cached_calls", b"cached_calls", "cost", b"cost", "failed_calls", b"failed_calls", "generation", b"generation", "input_tokens", b"input_tokens", "judge", b"judge", "judge_calls", b"judge_calls", "judge_model", b"judge_model", "judge_trusted", b"judge_trusted", "matches", b"matches", "output_tokens", b"output_tokens", "pool", b"pool", "pool_size", b"pool_size", "rounds", b"rounds", "target", b"target", "texts_cut", b"texts_cut", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
     _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    _WhichOneofReturnType__judge_trusted: _TypeAlias = _typing.Literal["judge_trusted"]  # noqa: Y015
+    _WhichOneofArgType__judge_trusted: _TypeAlias = _typing.Literal["_judge_trusted", b"_judge_trusted"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__judge_trusted) -> _WhichOneofReturnType__judge_trusted | None: ...
 
 Global___SearchResult: _TypeAlias = SearchResult  # noqa: Y015
 
@@ -855,7 +866,7 @@ class EstimateResponse(_message.Message):
     COST_FIELD_NUMBER: _builtins.int
     POOL_SIZE_FIELD_NUMBER: _builtins.int
     judge_calls: _builtins.int
-    """Groups to rank or pairs to score."""
+    """The most groups to rank or pairs to score."""
     input_tokens: _builtins.int
     """About how many tokens the judge would read."""
     output_tokens: _builtins.int

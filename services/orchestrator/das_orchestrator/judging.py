@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
-from das import Round
+from das import Round, Tournament
 from das.errors import JudgeFailed
 from das_linking.digests import digest
+from das_orchestrator import adaptive
 from das_orchestrator.fusion import fuse
 from das_orchestrator.judge_session import JudgeSession
 from das_orchestrator.plan import Plan
+from das_orchestrator.probes import FindNeighbours
+from das_orchestrator.skill import Skill
 from das_orchestrator.sql.cache import Value
 from das_orchestrator.tournament import Outcome, Rules, planned_groups, play
 from das_serving.messages import (
-    Hit,
     PairScore,
     RankRequest,
     ScoreCandidate,
@@ -24,6 +26,9 @@ from das_serving.messages import (
 
 # Past this share of a target's groups without a verdict, its ranking would be mostly retrieval's.
 MAX_FAILED_SHARE = 0.2
+# The adaptive tournament may end long before its planned groups. Of the few that it asked, bad luck
+# could fail a fifth, but not this share.
+_MAX_FAILED_SHARE_OF_ASKED = 0.5
 
 
 @dataclass
@@ -42,17 +47,33 @@ class Usage:
 class Judged:
     """For each candidate of the pool, what the judge gave it and what it is ranked by."""
 
-    judge_scores: Sequence[float] = ()
+    #: None for a candidate that the judge never compared with the target.
+    judge_scores: Sequence[float | None] = ()
     scores: Sequence[float] = ()
     rounds: Sequence[Round] = ()
     usage: Usage = field(default_factory=Usage)
     models: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    #: None where the judge was not tested.
+    trusted: bool | None = None
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One target's candidates, nearest first."""
+
+    texts: Sequence[str]
+    #: What they were ranked by before the judge.
+    scores: Sequence[float]
+    find_neighbours: FindNeighbours
 
 
 def planned_calls(plan: Plan, pool_size: int) -> int:
+    """The most calls that a pool can take. Only the adaptive tournament may take fewer."""
     if plan.judge is None or pool_size < 2:
         return 0
+    if plan.rules and plan.rules.format == Tournament.ADAPTIVE:
+        return adaptive.most_calls(pool_size, plan.rules)
     return planned_groups(pool_size, plan.rules).total() if plan.rules else pool_size
 
 
@@ -60,21 +81,20 @@ async def judge_pool(
     session: JudgeSession,
     plan: Plan,
     target: str,
-    pool: Sequence[Hit],
-    texts: Sequence[str],
+    pool: Pool,
     on_call: Callable[[], Awaitable[None]],
 ) -> Judged:
-    judging = _PoolJudging(session, target, texts, planned_calls(plan, len(pool)), on_call)
-    if plan.rules:
-        outcome = await judging.play_tournament(plan.rules)
-        scores = [float(outcome.points[place]) for place in range(len(pool))]
-        fused = outcome.scores
-        rounds = outcome.rounds
-    else:
-        scores = await judging.score_pairs()
-        rounds = []
-        fused = fuse([hit.score for hit in pool], scores)
-    return Judged(scores, fused, rounds, judging.usage, sorted(judging.models), judging.warnings())
+    pool_size = len(pool.texts)
+    judging = _PoolJudging(session, target, pool.texts, planned_calls(plan, pool_size), on_call)
+    if plan.rules is None:
+        pair_scores = await judging.score_pairs()
+        return judging.judged(pair_scores, fuse(pool.scores, pair_scores), rounds=[])
+    if plan.rules.format == Tournament.ADAPTIVE:
+        outcome, skill = await judging.play_adaptive(pool, plan.rules)
+        points = [outcome.points.get(place) for place in range(pool_size)]
+        return judging.judged(points, outcome.scores, outcome.rounds, skill)
+    outcome = await judging.play_tournament(plan.rules)
+    return judging.judged(outcome.scores, outcome.scores, outcome.rounds)
 
 
 class _PoolJudging:
@@ -90,21 +110,44 @@ class _PoolJudging:
         self._options = session.options
         self._target = target
         self._target_digest = digest(target)
+        self._seed = f"{self._options.seed}/{self._target_digest}"
         self._texts = texts
         self._digests = [digest(text) for text in texts]
         self._planned = planned
+        self._groups = 0
         self._on_call = on_call
         self._asked: dict[tuple[object, ...], asyncio.Future[Value]] = {}
         self._failures: Counter[str] = Counter()
         self.usage = Usage()
         self.models: set[str] = set()
 
-    def warnings(self) -> list[str]:
+    def judged(
+        self,
+        judge_scores: Sequence[float | None],
+        scores: Sequence[float],
+        rounds: Sequence[Round],
+        skill: Skill | None = None,
+    ) -> Judged:
+        return Judged(
+            judge_scores=judge_scores,
+            scores=scores,
+            rounds=rounds,
+            usage=self.usage,
+            models=sorted(self.models),
+            warnings=self._warnings(skill),
+            trusted=skill.trusted if skill else None,
+        )
+
+    def _warnings(self, skill: Skill | None) -> list[str]:
         warnings = []
-        if self._failures:
+        if skill and not skill.trusted:
             warnings.append(
-                f"{self._describe_failures()} Their nearest candidates went on without points."
+                "The judge was not trusted, so this is retrieval's ranking. It was right on "
+                f"{skill.right} of {skill.probes} groups with a known answer, too few to rule out "
+                "guessing. Try a stronger model, or --judge none to save its calls."
             )
+        if self._failures:
+            warnings.append(f"{self._describe_failures(self._groups)} They gave nobody points.")
         if len(self._session.models) > 1:
             names = ", ".join(sorted(self._session.models))
             warnings.append(
@@ -115,15 +158,32 @@ class _PoolJudging:
 
     async def play_tournament(self, rules: Rules) -> Outcome:
         await self._session.recall_model()
-        seed = f"{self._options.seed}/{self._target_digest}"
-        return await play(len(self._texts), self, rules, seed)
+        return await play(len(self._texts), self, rules, self._seed)
+
+    async def play_adaptive(self, pool: Pool, rules: Rules) -> tuple[Outcome, Skill | None]:
+        await self._session.recall_model()
+        played = await adaptive.play(pool.scores, self, pool.find_neighbours, rules, self._seed)
+        self._check_failures(_MAX_FAILED_SHARE_OF_ASKED, self._groups)
+        return played
 
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
         """The tournament's referee."""
+        return await self._rank(self._target, self._target_digest, group, places)
+
+    async def rank_for(
+        self, target: int, group: Sequence[int], places: int
+    ) -> Sequence[int] | None:
+        """The probes' referee. To the judge, a probe looks like any other group."""
+        return await self._rank(self._texts[target], self._digests[target], group, places)
+
+    async def _rank(
+        self, target: str, target_digest: str, group: Sequence[int], places: int
+    ) -> Sequence[int] | None:
+        self._groups += 1
         question = (
             self._options.domain or "general",
             places,
-            self._target_digest,
+            target_digest,
             *(self._digests[c] for c in group),
         )
         if question in self._asked:
@@ -132,14 +192,14 @@ class _PoolJudging:
             await self._count_cached(answer)
         else:
             self._asked[question] = asyncio.Future()
-            answer = await self._answer(question, group, places)
+            answer = await self._answer(question, target, group, places)
             self._asked[question].set_result(answer)
         if not answer["order"]:
             self._count_failure(answer["failure"])
         return [group[position] for position in answer["order"]] or None
 
     async def _answer(
-        self, question: tuple[object, ...], group: Sequence[int], places: int
+        self, question: tuple[object, ...], target: str, group: Sequence[int], places: int
     ) -> Value:
         session = self._session
         for known in (
@@ -150,16 +210,16 @@ class _PoolJudging:
         async with session.in_flight:
             if not session.allow(1):
                 raise await session.limit_reached()
-            return await session.paying(self._ask(question, group, places))
+            return await session.paying(self._ask(question, target, group, places))
 
-    async def _ask(self, question: tuple[object, ...], group: Sequence[int], places: int) -> Value:
+    async def _ask(
+        self, question: tuple[object, ...], target: str, group: Sequence[int], places: int
+    ) -> Value:
         session = self._session
         options = self._options
         texts = [self._texts[candidate] for candidate in group]
         verdict = await session.gateway.rank(
-            RankRequest(
-                session.judge.name, self._target, texts, options.domain, places, options.no_cache
-            )
+            RankRequest(session.judge.name, target, texts, options.domain, places, options.no_cache)
         )
         answer = {"order": list(verdict.order), **_provenance(verdict)}
         if verdict.order:
@@ -177,15 +237,18 @@ class _PoolJudging:
     def _count_failure(self, reason: str) -> None:
         self._failures[reason] += 1
         self.usage.failed_calls += 1
-        if self.usage.failed_calls > MAX_FAILED_SHARE * self._planned:
+        self._check_failures(MAX_FAILED_SHARE, self._planned)
+
+    def _check_failures(self, share: float, groups: int) -> None:
+        if self.usage.failed_calls > share * groups:
             raise JudgeFailed(
-                f"{self._describe_failures()} That is over {MAX_FAILED_SHARE:.0%}, so the search stopped."
+                f"{self._describe_failures(groups)} That is over {share:.0%}, so the search stopped."
             )
 
-    def _describe_failures(self) -> str:
+    def _describe_failures(self, groups: int) -> str:
         ((reason, _),) = self._failures.most_common(1)
         return (
-            f"The judge gave no verdict on {self.usage.failed_calls:,} of {self._planned:,} groups, "
+            f"The judge gave no verdict on {self.usage.failed_calls:,} of {groups:,} groups, "
             f"most often because {reason}."
         )
 

@@ -19,7 +19,7 @@ class SearchProgress:
         self._calls_in_all = 0
 
     async def start_judging(self, calls: int) -> None:
-        """The targets still to come are taken to cost as much as this one."""
+        """The targets still to come are taken to cost as much as this one can."""
         self._calls_a_target = calls
         self._calls_in_all = self._calls_done + calls * (self._targets - self._finished_targets)
         if self._calls_in_all:
@@ -29,6 +29,14 @@ class SearchProgress:
         self._calls_done += 1
         step = max(1, self._calls_a_target // _REPORTS_A_TARGET)
         if self._calls_done % step == 0 or self._calls_done == self._calls_in_all:
+            await self._report_calls()
+
+    async def finish_judging(self) -> None:
+        """A tournament that stopped early leaves fewer calls in all than were announced."""
+        targets_to_come = self._targets - self._finished_targets - 1
+        calls_in_all = self._calls_done + self._calls_a_target * targets_to_come
+        if calls_in_all != self._calls_in_all:
+            self._calls_in_all = calls_in_all
             await self._report_calls()
 
     async def count_target(self) -> None:

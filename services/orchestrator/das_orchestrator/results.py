@@ -24,6 +24,7 @@ def to_result(ranking: Ranking, plan: Plan, corpus: Corpus) -> SearchResult:
         texts_cut=usage.texts_cut,
         judge=plan.judge.name if plan.judge else NO_JUDGE,
         judge_model=", ".join(judged.models),
+        judge_trusted=judged.trusted,
         warnings=_warnings(ranking, plan, corpus),
         pool=[hit.id for hit in ranking.hits] if plan.options.trace else (),
         rounds=judged.rounds if plan.options.trace else (),

@@ -10,6 +10,7 @@ from das_orchestrator.estimate import estimate_pool, total
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
 from das_orchestrator.judge_session import JudgeSession, PaidCalls
 from das_orchestrator.plan import Plan, check_request, make_plan
+from das_orchestrator.pool_neighbours import PoolNeighbours
 from das_orchestrator.progress import SearchProgress
 from das_orchestrator.results import to_result
 from das_orchestrator.search_texts import SearchTexts
@@ -96,7 +97,8 @@ class Searcher:
         if self.judge and plan.judge:
             cache = NoCache() if options.no_cache else self.cache
             session = JudgeSession(self.judge, cache, plan.judge, options, paid)
-            stages.append(JudgeStage(session, search.texts, plan, progress))
+            neighbours = PoolNeighbours(self.embedder, self.retriever, search.corpus)
+            stages.append(JudgeStage(session, search.texts, plan, progress, neighbours))
         if options.explain or options.excerpt_characters:
             stages.append(
                 ExplainStage(self.embedder, self.retriever, search.texts, search.corpus, plan)

@@ -1,15 +1,14 @@
 """Tournament-style attribution: the paper's Algorithm 2, as a pure function of seed and verdicts.
 
 A candidate is its position in the pool, nearest first. No id or text reaches this module.
+The formats here follow a fixed schedule. `adaptive.py` holds the one that follows the verdicts.
 """
 
 import asyncio
-import math
 import random
 from collections import Counter
-from collections.abc import Coroutine, Iterable, Sequence
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from das import Round, Tournament
@@ -21,7 +20,6 @@ T = TypeVar("T")
 MIN_GROUP_SIZE = 3
 SURVIVORS = 2
 _GROWTH = 5  # alpha: how much more each round of the paper's tournament weighs than the last.
-_ROUNDS_PER_TRIAL = 2  # Of the adaptive tournament.
 
 
 class Referee(Protocol):
@@ -54,18 +52,18 @@ class Outcome:
 
     #: For each candidate, its points and any head start.
     scores: list[float]
-    points: Counter[int]
+    points: Mapping[int, float]
     rounds: list[Round]
 
 
 async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Outcome:
-    runs = await _concurrently(
+    runs = await concurrently(
         _run(run, pool_size, referee, rules, f"{seed}/{number}")
         for number, run in enumerate(_schedule(pool_size, rules), start=1)
     )
     rounds = [played for run in runs for played in run]
-    scores = _scores(pool_size, rounds, rules)
-    return Outcome(scores, _total(rounds), rounds)
+    points = total_points(rounds)
+    return Outcome([float(points[candidate]) for candidate in range(pool_size)], points, rounds)
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
@@ -95,7 +93,7 @@ def _schedule(pool_size: int, rules: Rules) -> list[list[_Planned]]:
         case Tournament.ONE_PROMPT:
             return [[_Planned(1, [pool_size], 1)]]
         case Tournament.ADAPTIVE:
-            return [_narrowing(pool_size, rules)]
+            raise ValueError("The adaptive tournament has no fixed schedule.")
 
 
 def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Planned]:
@@ -104,23 +102,7 @@ def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Plan
     while not rounds or entrants > until:
         sizes = _group_sizes(entrants, rules.group_size)
         rounds.append(_Planned(trial, sizes, _GROWTH ** len(rounds)))
-        entrants = sum(map(_survivors, sizes))
-    return rounds
-
-
-def _narrowing(pool_size: int, rules: Rules) -> list[_Planned]:
-    """Round n seats about 1/n² of the pool, so that most calls go to those who may end on top.
-
-    Later rounds weigh less: a judge that misread a text once will mostly do so again.
-    """
-    rounds: list[_Planned] = []
-    survivors = pool_size
-    for index in range(_ROUNDS_PER_TRIAL * rules.trials):
-        groups = max(1, round(pool_size / rules.group_size / (index + 1) ** 2))
-        seats = min(pool_size, max(survivors, groups * rules.group_size))
-        sizes = _group_sizes(seats, rules.group_size)
-        rounds.append(_Planned(index // _ROUNDS_PER_TRIAL + 1, sizes, (index + 1) ** -0.5))
-        survivors = sum(map(_survivors, sizes))
+        entrants = sum(map(survivors, sizes))
     return rounds
 
 
@@ -135,20 +117,11 @@ async def _run(
 ) -> list[Round]:
     rounds: list[Round] = []
     advancing = set(range(pool_size))
-    seeded = rules.format == Tournament.ADAPTIVE
     for number, planned in enumerate(schedule, start=1):
-        standing = _best_first(_scores(pool_size, rounds, rules)) if seeded else range(pool_size)
-        # Seats that the survivors leave go to the best of the rest.
-        rest = (candidate for candidate in standing if candidate not in advancing)
-        seated = advancing.union(islice(rest, sum(planned.sizes) - len(advancing)))
-        groups = _draw_groups(
-            [candidate for candidate in standing if candidate in seated],
-            len(planned.sizes),
-            random.Random(f"{seed}/{number}"),
-            seeded=seeded,
-        )
+        chance = random.Random(f"{seed}/{number}")
+        groups = draw_groups(sorted(advancing), len(planned.sizes), chance, seeded=False)
         places = [_places(len(group), rules) for group in groups]
-        verdicts = await _concurrently(map(referee.rank, groups, places))
+        verdicts = await concurrently(map(referee.rank, groups, places))
 
         points: dict[int, float] = {}
         advancing = set()
@@ -162,7 +135,7 @@ async def _run(
     return rounds
 
 
-def _draw_groups(
+def draw_groups(
     standing: list[int], count: int, chance: random.Random, *, seeded: bool
 ) -> list[list[int]]:
     """Seeded groups each draw one from the best `count`, one from the next, and so on.
@@ -180,43 +153,22 @@ def _draw_groups(
 def _places(group_size: int, rules: Rules) -> int:
     if rules.format == Tournament.ONE_PROMPT:
         return min(rules.top_k, group_size)
-    return _survivors(group_size)
+    return survivors(group_size)
 
 
-def _scores(pool_size: int, rounds: Iterable[Round], rules: Rules) -> list[float]:
-    points = _total(rounds)
-    return [points[place] + start for place, start in enumerate(_head_starts(pool_size, rules))]
-
-
-def _head_starts(pool_size: int, rules: Rules) -> list[float]:
-    """The adaptive tournament keeps retrieval's evidence, or a weak judge would do harm.
-
-    The nearest candidate starts ahead by a little less than winning every round gains over coming
-    second. So one that always wins, from anywhere in the pool, passes all who never do.
-    """
-    if rules.format != Tournament.ADAPTIVE or not rules.retrieved or pool_size < 2:
-        return [0.0] * pool_size
-    lead = 0.9 * sum(planned.weight for planned in _narrowing(pool_size, rules))
-    return [lead * (1 - math.log(rank, pool_size)) for rank in range(1, pool_size + 1)]
-
-
-def _best_first(scores: Sequence[float]) -> list[int]:
-    return sorted(range(len(scores)), key=lambda candidate: -scores[candidate])
-
-
-def _survivors(group_size: int) -> int:
+def survivors(group_size: int) -> int:
     """Every group loses someone, so every trial ends."""
     return min(SURVIVORS, group_size - 1)
 
 
-def _total(rounds: Iterable[Round]) -> Counter[int]:
+def total_points(rounds: Iterable[Round]) -> Counter[int]:
     points: Counter[int] = Counter()
     for played in rounds:
         points.update(played.points)
     return points
 
 
-async def _concurrently(steps: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+async def concurrently(steps: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """Run concurrently, and return results in the order given, whatever order they came in."""
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(step) for step in steps]

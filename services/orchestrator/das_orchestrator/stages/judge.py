@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from das import Document
 from das_orchestrator.judge_session import JudgeSession
-from das_orchestrator.judging import judge_pool, planned_calls
+from das_orchestrator.judging import Pool, judge_pool, planned_calls
 from das_orchestrator.plan import Plan
+from das_orchestrator.pool_neighbours import PoolNeighbours
 from das_orchestrator.progress import SearchProgress
 from das_orchestrator.search_texts import SearchTexts
 from das_orchestrator.stages.base import Ranking
@@ -26,25 +28,26 @@ class JudgeStage:
     texts: SearchTexts
     plan: Plan
     progress: SearchProgress
+    neighbours: PoolNeighbours
 
     async def run(self, rankings: AsyncIterator[Ranking]) -> AsyncGenerator[Ranking, None]:
         async for ranking in rankings:
             yield await self._judge(ranking)
 
     async def _judge(self, ranking: Ranking) -> Ranking:
-        pool = ranking.hits[: self.plan.pool]
-        calls = planned_calls(self.plan, len(pool))
+        hits = ranking.hits[: self.plan.pool]
+        calls = planned_calls(self.plan, len(hits))
         await self.progress.start_judging(calls)
         if not calls:
             return ranking
         target = abridge(ranking.text, _TEXT_CHARACTERS)
-        texts = await self._read(pool)
-        judged = await judge_pool(
-            self.session, self.plan, target, pool, texts, self.progress.count_call
-        )
+        texts = await self._read(hits)
+        pool = Pool(texts, ranking.scores[: len(hits)], partial(self.neighbours.find, hits, texts))
+        judged = await judge_pool(self.session, self.plan, target, pool, self.progress.count_call)
+        await self.progress.finish_judging()
         # Beyond the pool, a candidate has no points in a tournament, or else its retrieval score.
-        beyond = ranking.scores[len(pool) :]
-        if self.plan.rules:
+        beyond = ranking.scores[len(hits) :]
+        if judged.rounds:
             beyond = [0.0] * len(beyond)
         return replace(ranking, judged=judged, scores=[*judged.scores, *beyond])
 
