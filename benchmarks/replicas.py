@@ -12,6 +12,8 @@ from benchmarks.common import DAS, dataset, report, server
 SECONDS = 0.2
 CAP = 4
 CLIENTS = 8
+# The endpoint guesses, and the adaptive tournament would soon stop calling it.
+OPTIONS = das.SearchOptions(tournament=das.Tournament.PAPER, trials=1)
 
 
 def main() -> None:
@@ -54,7 +56,7 @@ def main() -> None:
                 client.index("blogs", documents)
                 started = time.perf_counter()
                 searches = [
-                    threads.submit(client.search, "blogs", target.id)
+                    threads.submit(client.search, "blogs", target.id, OPTIONS)
                     for target in documents[:CLIENTS]
                 ]
                 rates.append(

@@ -17,7 +17,8 @@ def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file,
     )
     das("index", speeches_file, "--corpus", "speeches")
     local = das(*SEARCH, "--judges", "judges.toml", "--dry-run", PYTHONPROFILEIMPORTTIME=1)
-    assert "At most 18 judge calls" in local.stdout
+    # For a pool of 79: 34 probes, 8 groups that hold everyone, and 2 for each of 5 trials.
+    assert "At most 52 judge calls" in local.stdout
     assert " torch\n" not in local.stderr
 
     api = (*SEARCH, "--judges", "judges.toml", "--judge", "api")
