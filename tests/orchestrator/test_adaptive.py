@@ -81,11 +81,15 @@ def test_the_estimated_skill_is_near_the_true_one():
 
 
 def test_a_good_judge_stops_early_on_a_clear_target_and_finds_the_last_of_a_hard_one():
-    clear = SimulatedJudge(ME, authors(0, 1, 2), 5, seed=0)
-    hard = SimulatedJudge(ME, authors(POOL - 1), 5, seed=0)
-    assert set(order(played(clear)[0])[:3]) == {0, 1, 2}
-    assert order(played(hard)[0])[0] == POOL - 1
-    assert clear.calls < POOL / RULES.group_size < hard.calls
+    def found_and_calls(*mine):
+        judges = [SimulatedJudge(ME, authors(*mine), 5, seed) for seed in range(20)]
+        leaders = [order(played(judge)[0])[:5] for judge in judges]
+        return fmean(mine[0] in five for five in leaders), fmean(judge.calls for judge in judges)
+
+    clear_found, clear_calls = found_and_calls(0, 1, 2)
+    hard_found, hard_calls = found_and_calls(POOL - 1)
+    assert min(clear_found, hard_found) >= 0.9
+    assert clear_calls < POOL / RULES.group_size < hard_calls
 
 
 @settings(deadline=None, max_examples=60)
@@ -139,15 +143,16 @@ def test_a_clear_lead_gives_a_greater_head_start():
     assert far_ahead[0] > head_starts.from_scores(falling())[0] + 0.5
 
 
-def test_one_verdict_moves_the_odds_as_it_does_in_a_million_simulated_groups():
+@pytest.mark.parametrize("winners", [[1], [3, 0], [3, 0, 2]])
+def test_one_verdict_moves_the_odds_as_it_does_in_a_million_simulated_groups(winners):
     chance = np.random.default_rng(0)
     prior = np.array([0.1, 0.3, 0.5, 0.2])
     same_author = chance.random((1_000_000, 4)) < prior
-    best_two = np.argsort(-2 * same_author - chance.normal(size=same_author.shape))[:, :2]
-    expected = same_author[(best_two == [3, 0]).all(axis=1)].mean(axis=0)
+    orders = np.argsort(-2 * same_author - chance.normal(size=same_author.shape))
+    expected = same_author[(orders[:, : len(winners)] == winners).all(axis=1)].mean(axis=0)
 
     evidence = Evidence(np.log(prior / (1 - prior)), SKILLS == 2)
-    evidence.add([0, 1, 2, 3], winners=[3, 0])
+    evidence.add([0, 1, 2, 3], winners)
     assert evidence.probabilities() == pytest.approx(expected, abs=0.01)
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from das import Round
 from das_orchestrator import head_starts
 from das_orchestrator.evidence import Evidence
+from das_orchestrator.performance import places
 from das_orchestrator.probes import FindNeighbours, probe_batches
 from das_orchestrator.skill import ProbeReferee, Skill, estimate_skill
 from das_orchestrator.tournament import (
@@ -23,7 +24,6 @@ from das_orchestrator.tournament import (
     Rules,
     concurrently,
     draw_groups,
-    survivors,
     total_points,
 )
 
@@ -38,7 +38,7 @@ _SEATED_SHARE = 1 / 3
 # The search has done its job once one of this many leaders is by the target's author.
 _LEADERS = 5
 # It stops once another group promises less than this. A better judge is worth more calls.
-_LEAST_GAIN = 0.088
+_LEAST_GAIN = 0.096
 _SKILL_POWER = 5
 
 
@@ -119,12 +119,12 @@ async def _play_round(
     groups: Sequence[Sequence[int]], referee: Referee, evidence: Evidence
 ) -> dict[int, float]:
     """The points that each candidate won or lost. A missing verdict gives none."""
-    verdicts = await concurrently(referee.rank(group, survivors(len(group))) for group in groups)
+    verdicts = await concurrently(referee.rank(group, places(len(group))) for group in groups)
     before = evidence.points.copy()
     judged: list[int] = []
     for group, verdict in zip(groups, verdicts, strict=True):
         if verdict:
-            evidence.add(group, verdict[: survivors(len(group))])
+            evidence.add(group, verdict[: places(len(group))])
             judged += group
     return {
         candidate: float(evidence.points[candidate] - before[candidate]) for candidate in judged

@@ -11,6 +11,7 @@ from das_orchestrator.tournament import Rules, planned_groups
 _BYTES_PER_TOKEN = 4
 _LABEL_TOKENS = 12
 _REPLY_TOKENS = 16
+_LONG_REPLY_TOKENS = 24  # The adaptive tournament asks for more places.
 
 
 def estimate_pool(
@@ -49,7 +50,7 @@ def _estimate_adaptive(
         pairs = pool_size + probes * size
         return Estimate(calls, round(targets + 2 * candidate * pairs))
     tokens = calls * _prompt(judge, targets / calls, candidate, size)
-    return Estimate(calls, round(tokens), calls * _REPLY_TOKENS)
+    return Estimate(calls, round(tokens), calls * _LONG_REPLY_TOKENS)
 
 
 def _prompt(judge: JudgeInfo, target: float, candidate: float, group_size: int) -> float:

@@ -43,29 +43,31 @@ class Evidence:
         return 1 / (1 + odds_against)
 
     def add(self, members: Sequence[int], winners: Sequence[int]) -> None:
-        """Take in a verdict on a group: its best two in order, or the better of a pair."""
+        """Take in a verdict on a group: its best few in order, but never all of it."""
         group = [*winners, *(member for member in members if member not in winners)]
         priors = _STRANGER + np.outer(self._prior_odds[group], self._same_author)
         performances = normalised(self._likelihoods[group] * priors) @ NOISE
-        likelihoods = self._likelihoods[group] * (_verdict_likelihoods(performances) @ NOISE.T)
+        of_this_verdict = _verdict_likelihoods(performances, len(winners)) @ NOISE.T
+        likelihoods = self._likelihoods[group] * of_this_verdict
         self._likelihoods[group] = normalised(likelihoods)
         self.points[group] = np.log(likelihoods @ self._same_author / (likelihoods @ _STRANGER))
 
 
-def _verdict_likelihoods(performances: Curve) -> Curve:
+def _verdict_likelihoods(performances: Curve, named: int) -> Curve:
     """For each member of a group and each performance of it, the chance of the verdict.
 
-    The rows are the winner's, the runner-up's and then those of the rest.
+    The first `named` rows are the winners' in order, and the rest are those of the others.
     """
-    runner_up = performances[1]
-    winner_is_above = mass_above(performances[0])
-    each_is_below = mass_below(performances[2:])
+    winners = performances[:named]
+    each_is_below = mass_below(performances[named:])
     all_are_below = each_is_below.prod(axis=0)
-    others_are_below = all_are_below / each_is_below
-    return np.vstack(
-        [
-            mass_below(runner_up * all_are_below),
-            winner_is_above * all_are_below,
-            mass_above(runner_up * winner_is_above * others_are_below),
-        ]
-    )
+    # For each winner, the chance that those before it are in their order and above it.
+    above = [np.ones_like(all_are_below)]
+    for winner in winners[:-1]:
+        above.append(mass_above(winner * above[-1]))
+    # And the chance that those after it are in their order and below it.
+    below = [all_are_below]
+    for winner in winners[:0:-1]:
+        below.insert(0, mass_below(winner * below[0]))
+    others = mass_above(winners[-1] * above[-1] * all_are_below / each_is_below)
+    return np.vstack([np.multiply(above, below), others])

@@ -19,6 +19,13 @@ GRID = np.arange(-5, 8.6, 0.25)
 #: The skills that a judge who does not guess may have. All are equally likely at first.
 #: None is higher, since probes are easier than a hard target and would flatter the judge.
 SKILLS = np.arange(1, 3.1, 0.5)
+# Lower places cost a few tokens more, and tell a weak judge's near misses from its rejections.
+_MOST_PLACES = 5
+
+
+def places(group_size: int) -> int:
+    """How many of a group's members the judge is asked to name."""
+    return min(_MOST_PLACES, group_size - 1)
 
 
 def bell(centres: ArrayLike) -> Curve:

@@ -13,8 +13,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from das_orchestrator.performance import NOISE, SKILLS, bell, mass_below
-from das_orchestrator.tournament import concurrently, survivors
+from das_orchestrator.performance import NOISE, SKILLS, bell, mass_below, places
+from das_orchestrator.tournament import concurrently
 
 # The judge is trusted once its answers are this many times likelier with skill than by guessing.
 # By Ville's inequality, a judge that guesses gets there for at most one target in as many.
@@ -78,8 +78,7 @@ async def estimate_skill(batches: AsyncIterator[Sequence[Probe]], referee: Probe
     skill = Skill()
     async for batch in batches:
         verdicts = await concurrently(
-            referee.rank_for(probe.target, probe.group, survivors(len(probe.group)))
-            for probe in batch
+            referee.rank_for(probe.target, probe.group, places(len(probe.group))) for probe in batch
         )
         for probe, verdict in zip(batch, verdicts, strict=True):
             skill = _after(skill, probe, verdict)
@@ -91,7 +90,7 @@ async def estimate_skill(batches: AsyncIterator[Sequence[Probe]], referee: Probe
 def _after(skill: Skill, probe: Probe, verdict: Sequence[int] | None) -> Skill:
     if not verdict:
         return Skill(skill.ratios, skill.probes + 1, skill.right)
-    named = list(verdict[: survivors(len(probe.group))])
+    named = list(verdict[: places(len(probe.group))])
     place = named.index(probe.answer) if probe.answer in named else len(named)
     ratios = _place_ratios(len(probe.group))[place] * skill.ratios
     return Skill(ratios.tolist(), skill.probes + 1, skill.right + (place == 0))
@@ -108,7 +107,7 @@ def _place_ratios(group_size: int) -> NDArray[np.float64]:
     beats_one = mass_below(performances[0])
     named = [
         performances @ (comb(rivals, lost) * beats_one ** (rivals - lost) * (1 - beats_one) ** lost)
-        for lost in range(survivors(group_size))
+        for lost in range(places(group_size))
     ]
     chances = np.array([*named, 1 - np.sum(named, axis=0)])
     return _RIGHT_PROBES * chances[:, 1:] / chances[:, :1] + 1 - _RIGHT_PROBES
