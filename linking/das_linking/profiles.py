@@ -137,12 +137,12 @@ class _Profiles:
         blandness = (background @ view.centroid)[:, None]
         counts = np.maximum(outside.sum(axis=0), 1).astype(np.float32)
 
-        def mean(values: Floats) -> Floats:
+        def mean(values: np.ndarray) -> Floats:
             return np.asarray((values * outside).sum(axis=0) / counts, np.float32)
 
         centred = blandness - mean(blandness)
         slope = mean(centred * cosines) / (mean(centred * centred) + np.float32(1e-9))
-        intercept = mean(cosines) - slope * mean(blandness)
+        intercept = mean(cosines - slope * blandness)
         deviation = np.sqrt(mean((cosines - intercept - slope * blandness) ** 2))
         floor = max(float(np.median(deviation)) / 2, _MIN_DEVIATION)
         return cls(view, table, intercept, slope, np.maximum(deviation, floor))

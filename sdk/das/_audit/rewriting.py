@@ -1,4 +1,4 @@
-"""Measures a defence on the release as it would go out, against adversaries with and without the originals."""
+"""Measures a defence on the release as it would go out."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

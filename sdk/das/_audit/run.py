@@ -261,7 +261,8 @@ def _settings(truth: Truth, options: AuditOptions, searches: Searches) -> dict[s
         texts.update(text.encode() + b"\0")
     # A field's value could name a person.
     fields = sorted({field for field, _ in options.known_values})
-    chosen = asdict(replace(options, rewritten=None)) | {"known": fields}
+    chosen = asdict(replace(options, rewritten=None))
+    chosen["known"] = fields
     given = chosen.pop("search") | chosen
     if options.search.judge == NO_JUDGE or not searches.judged:
         del given["judged"]

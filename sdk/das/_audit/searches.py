@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from das._audit.corpora import AuditCorpus, ServedCorpus
 from das._audit.costs import total_estimate
-from das._audit.in_process import InProcess, LibraryCorpus
+from das._audit.in_process import InProcess, LibraryCorpus, RememberingEncoder
 from das._audit.metrics import DEPTH
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._audit.truth import Case
@@ -47,6 +47,8 @@ class Searches:
         models: InProcess | None = None,
     ) -> None:
         self._models = client if isinstance(client, InProcess) else models or InProcess()
+        if self._models.encoder:
+            self._models = replace(self._models, encoder=RememberingEncoder(self._models.encoder))
         #: Whether the services run in another process.
         self.remote = not (isinstance(client, InProcess) or client.embedded)
         self._client = client
@@ -88,7 +90,7 @@ class Searches:
 
     def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[AuditCorpus]:
         if isinstance(self._client, InProcess):
-            return nullcontext(LibraryCorpus(documents, self._client, self._on_progress))
+            return nullcontext(LibraryCorpus(documents, self._models, self._on_progress))
         return closing(ServedCorpus(self._client, documents, self._models, self._on_progress))
 
     def without_style_model(self, documents: Sequence[Document]) -> AuditCorpus:
