@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 
 DATA ?= data
-BENCHMARKS ?= accuracy paper speed explain judge_speed judge_gain tournaments overlap replicas scale growth million habits
+BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments overlap replicas scale growth million habits
 
 .PHONY: bench install demo test test-slow lint stubs
 
@@ -19,8 +19,8 @@ demo: export DAS_SERVER :=
 demo: install
 	$(BIN)/python examples/speeches.py build/demo/speeches.jsonl
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
-	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain
-	$(BIN)/das audit build/demo/speeches.jsonl --judged 3 --report build/demo/report.html
+	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain --judge likelihood
+	$(BIN)/das audit build/demo/speeches.jsonl --exclude-same year --report build/demo/report.html
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

@@ -1,27 +1,59 @@
-"""What the likelihood judge adds to retrieval, on the same targets. Its scores are cached in WORK."""
+"""What small likelihood judges add to retrieval's Rank@5, on the same targets.
+
+Only targets whose Rank@5 is in doubt are judged. The others are taken to stay as they are, which can
+hide a loss but no gain. Name other models as arguments. Scores are cached in WORK.
+"""
+
+import random
+import sys
+from statistics import fmean, pstdev
 
 import das
 import das_local
 from benchmarks.common import WORK, dataset, report
+from das_linking.intervals import paired_interval
+from das_orchestrator.plan import PAIR_POOL
 
-TARGETS = 300
+MODELS = ("HuggingFaceTB/SmolLM2-135M", "distilbert/distilgpt2")
+TARGETS = 500
+CUTOFF = 5
+# To undo a lead of this many of the pool's deviations, the judge needs twice as many of its own.
+SAFE_LEAD = 1
+
+
+def is_in_doubt(result: das.SearchResult, hits: list[bool]) -> bool:
+    scores = [match.score for match in result.matches]
+    strangers = [score for score, hit in zip(scores, hits, strict=True) if not hit]
+    if not any(hits) or len(strangers) < CUTOFF:
+        return False
+    return scores[hits.index(True)] - strangers[CUTOFF - 1] < SAFE_LEAD * pstdev(scores)
 
 
 def main() -> None:
-    with das_local.start(WORK / "judge") as client:
-        found = das.audit(
-            client, dataset("blog_dev"), das.AuditOptions(queries=TARGETS, judged=TARGETS)
-        )
-    assert found.judge_gain
-    for k in (1, 3, 5, 10):
-        low, high = found.judge_gain.intervals.rank_at[k]
-        gain = f"{100 * found.judge_gain.rank_at[k]:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+    blogs = dataset("blog_dev")
+    targets = random.Random(0).sample(sorted(blogs.authors), TARGETS)
+
+    def hits(result: das.SearchResult) -> list[bool]:
+        return [blogs.authors[one.id] == blogs.authors[result.target] for one in result.matches]
+
+    with das_local.start(WORK / "judge", judge="none") as client:
+        client.index("blog", blogs, replace=True)
+        retrieved = list(client.search_many("blog", targets, das.SearchOptions(top_k=PAIR_POOL)))
+    before = {result.target: any(hits(result)[:CUTOFF]) for result in retrieved}
+    doubtful = [result.target for result in retrieved if is_in_doubt(result, hits(result))]
+    report("Retrieval", f"{fmean(before.values()):.1%}, with {len(doubtful)} targets in doubt")
+    for model in sys.argv[1:] or MODELS:
+        with das_local.start(WORK / "judge", judge_model=model) as client:
+            judged = client.search_many("blog", doubtful, das.SearchOptions(top_k=CUTOFF))
+            after = before | {result.target: any(hits(result)) for result in judged}
+        gains = [int(after[target]) - before[target] for target in targets]
+        low, high = paired_interval(gains, [min(blogs.authors[target]) for target in targets])
         report(
-            f"Likelihood judge, Rank@{k}",
-            f"{found.final.rank_at[k]:.1%} against {found.retrieval.rank_at[k]:.1%}, {gain}",
+            f"{model}, Rank@{CUTOFF}",
+            f"{fmean(after.values()):.1%}, {100 * fmean(gains):+.1f} ({100 * low:+.1f} to {100 * high:+.1f})",
+            "a point, with an interval above zero, to be the default",
+            fmean(gains) >= 0.01 and low > 0,
         )
-    low, high = found.judge_gain.intervals.mrr
-    report("Likelihood judge, MRR", f"{found.judge_gain.mrr:+.3f} ({low:+.3f} to {high:+.3f})")
 
 
 if __name__ == "__main__":

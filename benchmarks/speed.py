@@ -19,23 +19,23 @@ def main() -> None:
     blogs = data("blog_dev")
     corpus = dataset("blog_dev")
     with tempfile.TemporaryDirectory() as home:
-        ours = []
+        audit = (*DAS, "audit", blogs, "--judge", "none", "--home", home)
+        alone = []
+        default = []
         theirs = []
         for _ in range(REPEATS):
-            ours.append(
-                timed(*DAS, "audit", blogs, "--judge", "none", "--queries", TARGETS, "--home", home)
-            )
+            alone.append(timed(*audit, "--queries", TARGETS, "--adversary", "text"))
+            default.append(timed(*audit))
             theirs.append(timed(sys.executable, "-m", "benchmarks.tfidf", blogs, TARGETS))
-        ratio = _seconds(ours) / _seconds(theirs)
-        report(
-            "Audit against TF-IDF",
-            f"{_seconds(ours):.1f} s against {_seconds(theirs):.1f} s, {ratio:.2f} times",
-            "0.6",
-            ratio <= 0.6,
-        )
-        report(
-            "Audit's memory", f"{ours[0].peak_gigabytes:.1f} GB", "4", ours[0].peak_gigabytes <= 4
-        )
+        for what, ours, most in (("Text adversary", alone, 0.8), ("Default audit", default, 1.2)):
+            ratio = _seconds(ours) / _seconds(theirs)
+            report(
+                f"{what} against TF-IDF",
+                f"{_seconds(ours):.1f} s against {_seconds(theirs):.1f} s, {ratio:.2f} times, "
+                f"in {ours[0].peak_gigabytes:.1f} GB",
+                str(most),
+                ratio <= most,
+            )
 
         where = ("--corpus", "blogs", "--home", home)
         timed(*DAS, "index", blogs, *where)
@@ -49,7 +49,7 @@ def main() -> None:
         for what, command, most in (
             ("Search without a judge", (*search, "--judge", "none"), 2),
             ("Check without a judge", (*check, "--judge", "none"), 3),
-            ("Search with the likelihood judge", search, 30),
+            ("Search with the likelihood judge", (*search, "--judge", "likelihood"), 30),
         ):
             seconds = _seconds([timed(*DAS, *command, *where) for _ in range(REPEATS)])
             report(

@@ -91,7 +91,7 @@ def retrieve(
 
 def score_all_pairs(blogs: das.Dataset) -> NDArray[np.float16]:
     """The probes' retrieval, done once. Through the services it would take hours."""
-    index = das_linking.Index([document.text for document in blogs])
+    index = das_linking.Index([document.text for document in blogs], second_stage=False)
     scores = np.full((len(index), len(index)), -np.inf, np.float16)
     for row, found in zip(scores, index.neighbours(limit=len(index)), strict=True):
         row[found.positions] = found.scores

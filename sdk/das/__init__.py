@@ -1,6 +1,6 @@
 """Measure how easily anonymous texts can be linked by authorship.
 
-Public: the names in `__all__`, and the modules `das.errors`, `das.limits` and `das.v1`.
+Public: the names in `__all__`, and the modules `das.errors`, `das.limits`, `das.trec` and `das.v1`.
 Everything else may change. A module whose name starts with an underscore is for this package alone;
 the others are shared with DAS's other packages.
 """
