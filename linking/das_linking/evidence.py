@@ -59,16 +59,19 @@ class Comparer:
     def __init__(self, weights: Weights) -> None:
         self._view_weights = weights.view_weights
         #: By feature: its place in the current target's vector, counted from one, or else zero.
-        self._places = np.zeros(ALL_FEATURES, np.int32)
+        #: Most targets can use the narrower one, of which more stays in the processor's cache.
+        self._narrow_places = np.zeros(ALL_FEATURES, np.uint16)
+        self._wide_places = np.zeros(ALL_FEATURES, np.uint32)
 
     def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
         sizes = np.array([one.sizes for one in candidates])
         shared = self._shared(target.vector, candidates, sizes)
-        products = shared.values * target.vector.values.take(shared.indices)
-        holders = np.bincount(shared.indices, minlength=len(target.vector.values))
+        places = shared.indices.astype(np.intp)
+        products = shared.values * target.vector.values[places]
+        holders = np.bincount(places, minlength=len(target.vector.values))
         discounts = np.maximum(holders, 1).astype(np.float32) ** -0.5
         cosines = shared.sums(products).reshape(sizes.shape)
-        exclusive = shared.sums(products * discounts.take(shared.indices)).reshape(sizes.shape)
+        exclusive = shared.sums(products * discounts[places]).reshape(sizes.shape)
 
         mean_similarity = np.array([one.mean_similarity for one in candidates])
         mean = np.array([one.mean for one in candidates])
@@ -87,12 +90,13 @@ class Comparer:
     def _shared(self, target: Row, candidates: Sequence[Measured], sizes: Positions) -> SparseRows:
         """A row for each candidate and view: its values that the target has too, by their place there."""
         joined = SparseRows.of([one.vector for one in candidates])
-        self._places[target.indices] = np.arange(1, len(target.indices) + 1)
-        places = self._places.take(joined.indices)
-        self._places[target.indices] = 0
-        by_view = SparseRows(np.append(0, sizes.cumsum()), places.view(np.uint32), joined.values)
-        shared = by_view.where(places > 0)
-        return SparseRows(shared.bounds, shared.indices - 1, shared.values)
+        table = self._narrow_places if len(target.indices) < 1 << 16 else self._wide_places
+        table[target.indices] = np.arange(1, len(target.indices) + 1)
+        places = table.take(joined.indices, mode="clip")
+        table[target.indices] = 0
+        found = np.flatnonzero(places != 0)
+        bounds = found.searchsorted(np.append(0, sizes.cumsum()))
+        return SparseRows(bounds, places[found].astype(np.uint32) - 1, joined.values[found])
 
 
 def _length(sizes: Positions) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from das_linking.batching import batched
 from das_linking.segments import Segments, mixed, segment
-from das_linking.sparse import Floats, Indices, Positions, SparseRows
+from das_linking.sparse import Floats, Indices, Positions, Row, SparseRows
 from das_linking.views import SLOT_BITS, STYLE_FEATURES, STYLE_VIEWS, VIEW_STARTS
 
 # Texts are read many at a time, as one string: enough to repay NumPy's overhead, and few enough
@@ -63,6 +63,21 @@ def count_features(texts: Sequence[str]) -> SparseRows:
     """A text gets the same row in any batch."""
     passes = batched(texts, len, _PASS_CHARACTERS, _PASS_TEXTS)
     return SparseRows.concatenate([_count(some) for some in passes])
+
+
+class RememberedCounts:
+    """A `count_features` that counts each text once, for a caller who indexes texts again and again."""
+
+    def __init__(self) -> None:
+        self._rows: dict[str, Row] = {}
+
+    def __call__(self, texts: Sequence[str]) -> SparseRows:
+        new = [text for text in texts if text not in self._rows]
+        counts = count_features(new)
+        self._rows.update(zip(new, counts, strict=True))
+        if len(new) == len(texts):
+            return counts
+        return SparseRows.of([self._rows[text] for text in texts])
 
 
 def find_spans(text: str, features: Indices, most: int) -> dict[int, Spans]:

@@ -11,7 +11,7 @@ from das_linking.batching import OnProgress, batched, ignore_progress, map_in_th
 from das_linking.digests import digest
 from das_linking.evidence import Comparer, Evidence, Measured, measure
 from das_linking.explanation import EXPLAINED_FEATURES, HABITS, find_habits
-from das_linking.features import Embeddings
+from das_linking.features import Embeddings, count_features
 from das_linking.habits import Habit
 from das_linking.products import ShardedTable
 from das_linking.profiles import Pooler
@@ -49,7 +49,8 @@ class Index:
 
     `dense` is an encoder's unit vector for each text, which becomes one more view. Scores depend
     on the set of distinct texts alone: not on their order, nor on how often one is repeated.
-    Without `second_stage` it is built sooner and in less memory, and never reranks.
+    Without `second_stage` it is built sooner and in less memory, and never reranks. `count` is
+    private to DAS.
     """
 
     def __init__(
@@ -59,12 +60,14 @@ class Index:
         style_model: StyleModel | None = None,
         dense: Floats | None = None,
         second_stage: bool = True,
+        count: Callable[[Sequence[str]], SparseRows] = count_features,
         on_progress: OnProgress = ignore_progress,
     ) -> None:
         _check_texts(texts, dense)
         if not len(texts):
             raise ValueError("An index needs at least one text.")
         self._texts = list(texts)
+        self._count = count
         self._dense = None if dense is None else np.asarray(dense, np.float32)
         # Each distinct text is one column of scores, in the order of the digests.
         _, firsts, self._columns = np.unique(
@@ -119,7 +122,7 @@ class Index:
             self._check_width(dense)
 
         def rank(numbers: list[int]) -> list[Neighbours]:
-            batch = _batch(targets, dense, numbers)
+            batch = self._batch(targets, dense, numbers)
             if not (rerank and self._reranks):
                 return self._first_stage(batch, numbers, limit, candidates)
             reranker = Reranker(self._statistics.weights)
@@ -153,7 +156,7 @@ class Index:
         """
 
         def compare(numbers: list[int]) -> list[tuple[Positions, Evidence | None]]:
-            batch = _batch(targets, None, numbers)
+            batch = self._batch(targets, None, numbers)
             comparer = Comparer(self._statistics.weights)
             firsts = self._first_stage(batch, numbers, DEPTH, candidates)
             measured = self._statistics.measure(batch.digests, batch.embeddings)
@@ -170,7 +173,7 @@ class Index:
         """These of its texts, and then `others`, ready to be pooled. It is private to DAS."""
 
         def measure_others(numbers: list[int]) -> list[Measured]:
-            batch = _batch(others, None, numbers)
+            batch = self._batch(others, None, numbers)
             return self._statistics.measure(batch.digests, batch.embeddings)
 
         own = [self._measured[column] for column in self._columns[list(positions)].tolist()]
@@ -187,7 +190,12 @@ class Index:
         return find_habits(target, batch.texts, strongest, HABITS)
 
     def _embed(self, positions: list[int]) -> Batch:
-        return _batch(self._texts, self._dense, positions)
+        return self._batch(self._texts, self._dense, positions)
+
+    def _batch(self, texts: Sequence[str], dense: Floats | None, positions: list[int]) -> Batch:
+        chosen = [texts[position] for position in positions]
+        own_dense = np.zeros((len(chosen), 0)) if dense is None else dense[positions]
+        return Batch(chosen, Embeddings(self._count(chosen), own_dense.astype(np.float32)))
 
     def _check_width(self, dense: Floats) -> Floats:
         if self._dense is None or self._dense.shape[1:] != dense.shape[1:]:
@@ -263,12 +271,6 @@ def _numbers_in_batches(
     texts: Sequence[str], numbers: Positions, count: int = BATCH_TEXTS
 ) -> Iterator[list[int]]:
     return batched(numbers.tolist(), lambda number: len(texts[number]), BATCH_CHARACTERS, count)
-
-
-def _batch(texts: Sequence[str], dense: Floats | None, positions: list[int]) -> Batch:
-    chosen = [texts[position] for position in positions]
-    own_dense = None if dense is None else np.asarray(dense[positions], np.float32)
-    return Batch(chosen, Embeddings.of(chosen, own_dense))
 
 
 def _check_limit(limit: int) -> None:

@@ -27,6 +27,7 @@ from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
 from das_linking import Index, Neighbours, StyleModel
 from das_linking.digests import digest
+from das_linking.features import RememberedCounts
 from das_linking.profiles import Pooler
 from das_linking.sparse import Floats, Mask
 from das_linking.statistics import BATCH_TEXTS
@@ -86,10 +87,12 @@ class LibraryCorpus:
         on_progress: OnProgress | None,
         *,
         second_stage: bool = True,
+        counts: RememberedCounts | None = None,
     ) -> None:
         for document in documents:
             check_document(document)
         self._models = models
+        self._counts = counts or RememberedCounts()
         self._encoder = models.encoder
         self._on_progress = on_progress
         # The index puts copies of one text in this order, which is the retriever's for them.
@@ -113,6 +116,7 @@ class LibraryCorpus:
                 style_model=models.style_model,
                 dense=self._dense,
                 second_stage=second_stage,
+                count=self._counts,
                 on_progress=self._report,
             )
         self.contents = _describe(texts, models, self._index)
@@ -124,7 +128,9 @@ class LibraryCorpus:
     @contextmanager
     def without(self, ids: Collection[str]) -> Iterator["LibraryCorpus"]:
         rest = [document for document in self._documents if document.id not in ids]
-        yield LibraryCorpus(rest, self._models, self._on_progress, second_stage=False)
+        yield LibraryCorpus(
+            rest, self._models, self._on_progress, second_stage=False, counts=self._counts
+        )
 
     def pooler(self, ids: Sequence[str], others: Sequence[str] = ()) -> Pooler:
         """The documents with these ids, and then `others`. An id that it lacks must never be used."""
