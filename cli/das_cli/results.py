@@ -84,18 +84,22 @@ def show_table(result: SearchResult) -> None:
     judged = any(match.judge_score is not None for match in result.matches)
     explained = any(match.habits for match in result.matches)
     calibrated = any(match.probability is not None for match in result.matches)
+    # It is what --min-score applies to.
+    reranked = not judged and any(match.score != match.retrieval_score for match in result.matches)
     screen = console()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, leading=int(explained))
     table.add_column("Rank", justify="right")
     table.add_column("Id", overflow="fold", max_width=screen.width // 3)
     table.add_column("Score", justify="right")
+    if reranked:
+        table.add_column("First stage", justify="right")
     if calibrated:
         table.add_column("Same author", justify="right")
     if judged:
         table.add_column("Retrieved", justify="right")
     table.add_column("Text", overflow="fold")
     longest_id = max((len(match.id) for match in result.matches), default=0)
-    figures_width = 21 + 12 * judged + 14 * calibrated
+    figures_width = 21 + 12 * judged + 14 * (calibrated + reranked)
     room = max(screen.width - min(longest_id, screen.width // 3) - figures_width, 20)
     for match in result.matches:
         text = Text.assemble((_flags(match), "yellow"), printable(" ".join(match.excerpt.split())))
@@ -105,6 +109,8 @@ def show_table(result: SearchResult) -> None:
                 "\nShared: " + ", ".join(map(describe_habit, match.habits[:_HABITS_SHOWN])), "cyan"
             )
         figures = [f"{match.score:.2f}"]
+        if reranked:
+            figures.append(f"{match.retrieval_score:.2f}")
         if calibrated:
             figures.append(_probability(match))
         if judged:

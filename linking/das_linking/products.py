@@ -30,7 +30,12 @@ class ProductTable:
     """
 
     def __init__(self, rows: SparseRows, width: int) -> None:
-        by_feature = to_matrix(rows, width).T.tocsr()
+        features = None
+        if len(rows.indices) < width // 8:
+            # Few vectors are laid out sooner without the features that none of them has.
+            features, numbers = np.unique(rows.indices, return_inverse=True)
+            rows = SparseRows(rows.bounds, numbers.astype(np.uint32), rows.values)
+        by_feature = to_matrix(rows, width if features is None else len(features)).T.tocsr()
         lengths = np.diff(by_feature.indptr)
         is_common = lengths > max(_COMMON_SHARE * len(rows), _MIN_COMMON_ROWS)
         common = np.flatnonzero(is_common)
@@ -40,8 +45,8 @@ class ProductTable:
         self._posting_lengths = lengths[rare]
         #: By feature: its dense row from 1 up, its postings from -1 down, or 0 where none has it.
         self._places = np.zeros(width, np.int32)
-        self._places[common] = 1 + np.arange(len(common))
-        self._places[rare] = -1 - np.arange(len(rare))
+        self._places[common if features is None else features[common]] = 1 + np.arange(len(common))
+        self._places[rare if features is None else features[rare]] = -1 - np.arange(len(rare))
 
     def products(self, batch: SparseRows) -> Floats:
         """A row for each vector of the batch, and a column for each of the table's."""

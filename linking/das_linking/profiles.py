@@ -25,13 +25,18 @@ Group = Sequence[int]
 _BACKGROUND_TEXTS = 500
 _BATCH_SCORES = 4_000_000
 _MIN_DEVIATION = 1e-3
+# A profile is discounted by this share of its best scores with strangers.
+_CROWDING_WEIGHT = 0.4
+_ACCOUNT_CROWDING_WEIGHT = 0.6
+_NEAREST = 10
 
 
 class Pooler:
     """A set of texts, laid out so that any groups of them can be pooled and compared."""
 
     def __init__(self, texts: Sequence[Measured], view_weights: Floats) -> None:
-        self._count = len(texts)
+        #: A longer text says more about its author, though not in proportion.
+        self._say = np.sqrt([max(len(text.vector.values), 1) for text in texts], dtype=np.float32)
         style_weights = [view.profile_weight or view.weight for view in STYLE_VIEWS.values()]
         weights = [*style_weights, *view_weights[MODEL_VIEW:].tolist()]
         bounds = np.cumsum([[0, *text.sizes] for text in texts], axis=1)
@@ -61,20 +66,30 @@ class Pooler:
             return _Profiles.of(view, members, view.matrix[background], outside)
 
         calibrated = list(map_in_threads(calibrate, self._views))
+        of_background = np.sum([one.of_background for one in calibrated], axis=0)
+        discount = _CROWDING_WEIGHT * _mean_of_best(of_background * outside, _NEAREST)
         size = max(1, _BATCH_SCORES // len(profiles))
         for start in range(0, len(targets), size):
             asked = self._membership(targets[start : start + size])
             total = np.zeros((asked.shape[0], len(profiles)), np.float32)
             for scores in map_in_threads(partial(_Profiles.scores, members=asked), calibrated):
                 total += scores
-            yield from total
+            yield from total - discount
+
+    def account_scores(self, firsts: Sequence[Group], seconds: Sequence[Group]) -> Floats:
+        """A row for each of `firsts`. One of `seconds` that is near many of them is discounted."""
+        scores = np.array(list(self.scores(firsts, seconds)))
+        if len(firsts) <= 2 * _NEAREST:
+            return scores
+        # Each one's best is left out, since that may well be its mate.
+        runners_up = np.sort(scores, axis=0)[-_NEAREST - 1 : -1]
+        return np.asarray(scores - _ACCOUNT_CROWDING_WEIGHT * runners_up.mean(axis=0), np.float32)
 
     def _membership(self, groups: Sequence[Group]) -> csr_array:
-        """A row for each group, with a one for each of its texts."""
+        """A row for each group, with a weight for each of its texts."""
         positions = np.fromiter(chain(*groups), np.int32)
         bounds = np.cumsum([0, *map(len, groups)], dtype=np.int32)
-        ones = np.ones(len(positions), np.float32)
-        return csr_array((ones, positions, bounds), (len(groups), self._count))
+        return csr_array((self._say[positions], positions, bounds), (len(groups), len(self._say)))
 
 
 @dataclass(frozen=True)
@@ -126,6 +141,8 @@ class _Profiles:
     intercept: Floats
     slope: Floats
     deviation: Floats
+    #: The view's part in each background text's score with each profile.
+    of_background: Floats
 
     @classmethod
     def of(
@@ -143,9 +160,12 @@ class _Profiles:
         centred = blandness - mean(blandness)
         slope = mean(centred * cosines) / (mean(centred * centred) + np.float32(1e-9))
         intercept = mean(cosines - slope * blandness)
-        deviation = np.sqrt(mean((cosines - intercept - slope * blandness) ** 2))
+        residues = cosines - intercept - slope * blandness
+        deviation = np.sqrt(mean(residues**2))
         floor = max(float(np.median(deviation)) / 2, _MIN_DEVIATION)
-        return cls(view, table, intercept, slope, np.maximum(deviation, floor))
+        deviation = np.maximum(deviation, floor)
+        of_background = view.weight * softened(residues / deviation)
+        return cls(view, table, intercept, slope, deviation, of_background)
 
     def scores(self, members: csr_array) -> Floats:
         pooled = self.view.pool(members)
@@ -153,6 +173,11 @@ class _Profiles:
         z = (self.table.products(_rows(pooled)) - expected) / self.deviation
         present = (members @ self.view.present > 0)[:, None]
         return np.asarray(self.view.weight * softened(z) * present, np.float32)
+
+
+def _mean_of_best(scores: Floats, count: int) -> Floats:
+    """For each column."""
+    return np.asarray(np.sort(scores, axis=0)[-count:].mean(axis=0), np.float32)
 
 
 def _rows(matrix: csr_array) -> SparseRows:

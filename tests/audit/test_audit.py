@@ -140,13 +140,34 @@ def test_one_to_many_and_sampling(client):
     assert found.retrieval.precision_at[10] == pytest.approx(0.3)
 
 
+@pytest.mark.parametrize("judged", [0, 6])
+def test_a_one_to_many_test_never_shows_a_server_its_candidates(client, monkeypatch, judged):
+    sent = []
+    search_many = client.search_many
+
+    def recording(corpus, targets, *arguments, **options):
+        sent.extend(targets)
+        return search_many(corpus, targets, *arguments, **options)
+
+    monkeypatch.setattr(client, "search_many", recording)
+    search = SearchOptions(tournament=Tournament.ONE_PROMPT)
+    data = speeches.dataset(speeches.rows()[::3])
+    found = audit(client, data, search, one_to_many=[2], judged=judged, adversaries=["text"])
+    assert len(sent) == judged
+    assert all(target.only is None and not target.exclude for target in sent)
+    if judged:
+        assert found.final.rank_at[1] == 1
+        assert found.final.precision_at[20] == found.retrieval_on_judged.precision_at[20]
+        assert "ranked the whole corpus" in found.warnings[0]
+
+
 def test_a_prolific_authors_best_stranger_is_found_below_the_top_twenty(client):
     rows = [
         row for row in speeches.all_rows() if row["author"] in ("Barack Obama", "Andrew Jackson")
     ]
     found = audit(client, speeches.dataset(rows))
     assert found.retrieval.precision_at[20] > 0.95
-    assert found.false_links.recall.value == 1
+    assert found.false_links.rate.value < 0.2 < found.false_links.threshold
 
 
 def test_a_judge_its_variants_and_a_defence_share_targets_and_cost_what_was_estimated(client):

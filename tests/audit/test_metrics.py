@@ -1,4 +1,4 @@
-import random
+from dataclasses import replace
 from itertools import permutations
 from math import comb
 
@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from das import Match, Round, SearchResult, Target
+from das import Round, SearchResult, Target
 from das._audit import analysis
 from das._audit.defences import normalise, survival
 from das._audit.metrics import RankMetrics, share
+from das._audit.thresholds import Scores, fit_threshold
 from das._audit.truth import Case
 from das_linking import find_near_duplicates
 from tests.support import speeches
@@ -60,24 +61,20 @@ def test_a_paired_difference_is_tighter_than_either_figure():
 
 
 def case(author, siblings=("same",)):
-    return Case(Target(id="t"), frozenset(siblings), 100, author, 2, 500)
+    return Case(Target(id="t"), frozenset(siblings), 100, author, 2, 500, 0)
 
 
 def test_a_threshold_fitted_on_some_authors_holds_on_the_others():
-    chance = random.Random(0)
-
-    def result():
-        scores = sorted([(chance.gauss(0, 1), "other"), (chance.gauss(2, 1), "same")], reverse=True)
-        return SearchResult(
-            target="t",
-            matches=[
-                Match(id=n, rank=1, score=0, retrieval_rank=1, retrieval_score=s) for s, n in scores
-            ],
-        )
-
-    found = analysis.false_links(
-        [case(n // 2) for n in range(8000)], [result() for _ in range(8000)], 0
+    generator = np.random.default_rng(0)
+    scores = Scores(
+        authors=np.arange(8000) // 2,
+        strangers=generator.normal(0, 1, 8000),
+        own=generator.normal(2, 1, 8000),
+        odds=np.full(8000, 0.01),
     )
+    higher = fit_threshold(scores, replace(scores, strangers=scores.strangers + 1), 0)
+    assert (higher.threshold, higher.rate.value) == pytest.approx((2.645, 0.05), rel=0.2)
+    found = fit_threshold(scores, None, 0)
     # For two unit normals two apart, 5% false links lie at 1.645, where recall is 63.9%.
     assert found.threshold == pytest.approx(1.645, abs=0.08)
     assert (found.targets, found.rate.value, found.recall.value) == pytest.approx(

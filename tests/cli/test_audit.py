@@ -1,6 +1,13 @@
 import asyncio
+import json
 import re
+import shutil
 import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
 
 from tests.support import speeches
 from tests.support.browser import chromium, fits_its_width
@@ -57,7 +64,7 @@ def test_the_report_stands_alone_and_holds_no_text_id_or_label(das_command, spee
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         assert requests == [path.as_uri()]
-        assert page.inner_text(".opening").startswith("For ")
+        assert page.inner_text(".opening").startswith("Even with the defence")
         assert "no guarantee" in page.inner_text(".caution")
         assert "--exclude-same year" in page.inner_text("pre")
         assert page.locator("svg").count() >= 2
@@ -116,3 +123,36 @@ def test_without_a_judge_it_starts_no_service(das_command, speeches_file):
     assert " das_linking.statistics\n" in done.stderr
     assert " grpc\n" not in done.stderr
     assert not das_command.home.exists()
+
+
+@pytest.mark.slow
+def test_the_examples_for_researchers_run_as_documented(das_command, speeches_file):
+    examples = Path(__file__).parents[2] / "examples"
+    run = subprocess.check_output([sys.executable, examples / "ranker.py", speeches_file])
+    (das_command.folder / "words.run").write_bytes(run)
+    shutil.copy(examples / "defence.py", das_command.folder / "mine.py")
+    outputs = ("--rows", "rows.csv", "--export", "out", "--report", "out/report.html")
+    plugins = ("--run", "words.run", "--defence", "mine:keep_common_words")
+    shown = das_command("audit", speeches_file, *plugins, *outputs).stdout
+    assert shown.startswith("Strongly linkable. Even with the defence")
+    assert "The run that you gave links" in shown
+    assert (
+        (das_command.folder / "rows.csv").read_text().startswith("id,risk,text_rank,profile_rank")
+    )
+    assert "words.run" not in (das_command.folder / "out/report.html").read_text()
+
+
+def test_rows_never_overwrite_the_input(das_command):
+    (das_command.folder / "corpus.csv").write_text("text,author\nOne.,a\n")
+    assert (
+        "is the input"
+        in das_command("audit", "corpus.csv", "--rows", "corpus.csv", status=2).stderr
+    )
+
+
+def test_a_blank_row_of_a_rewritten_file_is_withheld(das_command):
+    rows = speeches.rows()[::4]
+    (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (das_command.folder / "b.csv").write_text(f"id,text\n{rows[0]['id']},\n{rows[2]['id']},New.\n")
+    defence = das_command.json("audit", "a.jsonl", "--rewritten", "b.csv")["defence"]
+    assert (defence["withheld"], defence["retrieval"]["before"]["targets"]) == (1, 18)

@@ -73,7 +73,9 @@ def test_the_folded_score_is_the_plain_formula(sample_size, monkeypatch):
     corpus = [*TEXTS[:60], "ЖЖЖ;;жжж;;ЖЖЖ;;жжж;;ЖЖЖ;;жжж"]
     targets = TEXTS[55:70]
     expected = plain_scores(corpus, targets, sample_size)
-    for found, scores in zip(Index(corpus).search(targets, len(corpus)), expected, strict=True):
+    for found, scores in zip(
+        Index(corpus).search(targets, len(corpus), rerank=False), expected, strict=True
+    ):
         assert sorted(found.positions) == list(range(len(corpus)))
         assert found.scores == pytest.approx(scores[found.positions], rel=1e-4, abs=1e-3)
         assert list(found.scores) == sorted(found.scores, reverse=True)
@@ -86,12 +88,12 @@ def test_the_nearest_text_mostly_shares_the_author_and_is_never_the_target():
     assert fmean(AUTHORS[target] == AUTHORS[other] for target, other in enumerate(nearest)) > 0.4
 
 
-def test_order_and_copies_change_no_score():
+def test_order_and_copies_change_no_first_score():
     shuffled = random.Random(0).sample(TEXTS, len(TEXTS)) + TEXTS[:1] * 30
     (plain,) = Index(TEXTS[1:] + TEXTS[:1]).search(TEXTS[40:41], 200)
     (found,) = Index(shuffled).search(TEXTS[40:41], 200)
     assert len(found.scores) == len(shuffled)
-    assert set(found.scores) == set(plain.scores)
+    assert set(found.first_scores) == set(plain.first_scores)
 
 
 @settings(max_examples=15)

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from das import Document, Retrieval, SearchOptions, Target
+from das import Document, Rerank, Retrieval, SearchOptions, Target
 from das.errors import InvalidInput, NotFound
 from tests.support import speeches
 from tests.support.speeches import ranking
@@ -34,10 +34,12 @@ def test_row_order_and_ids_change_nothing(client):
 
 def test_an_outside_copy_of_a_text_finds_it_first_and_flags_it(client):
     first, *rest = client.search(
-        "speeches", Target(text=FIRST.text), SearchOptions(top_k=21)
+        "speeches", Target(text=FIRST.text), SearchOptions(top_k=21, rerank=Rerank.NONE)
     ).matches
     assert (first.id, first.duplicate) == (FIRST.id, True)
-    assert [m.id for m in rest] == [m.id for m in client.search("speeches", FIRST.id).matches]
+    stored = client.search("speeches", FIRST.id, SearchOptions(rerank=Rerank.NONE)).matches
+    assert [m.id for m in rest] == [m.id for m in stored]
+    assert all(match.score == match.retrieval_score for match in stored)
 
 
 def test_candidates_can_be_restricted_and_excluded(client):
@@ -56,8 +58,11 @@ def test_candidates_can_be_restricted_and_excluded(client):
 
 def test_an_extra_candidate_scores_as_its_stored_twin_and_is_not_kept(client):
     extra = Document("extra", DOCUMENTS[3].text)
-    scores = dict(ranking(client.search("speeches", FIRST.id, EVERYONE, extra_candidates=[extra])))
-    assert scores["extra"] == scores[DOCUMENTS[3].id]
+    matches = client.search("speeches", FIRST.id, EVERYONE, extra_candidates=[extra]).matches
+    stored, given = ({m.id: m for m in matches}[name] for name in (DOCUMENTS[3].id, "extra"))
+    assert given.retrieval_score == pytest.approx(stored.retrieval_score, abs=5e-4)
+    # Its crowding is an estimate.
+    assert given.score == pytest.approx(stored.score, abs=1.5)
     assert list(client.documents("speeches", ids=["extra"])) == []
 
 
@@ -106,13 +111,13 @@ def test_a_temporary_corpus_in_memory_ranks_as_qdrant_does(client):
     assert "temporary" not in [corpus.name for corpus in client.corpora()]
 
 
-def test_a_minimum_score_can_leave_no_match(client):
+def test_a_minimum_score_applies_to_the_first_stage_and_can_leave_no_match(client):
     matches = client.search("speeches", FIRST.id).matches
-    for lowest, kept in ((matches[2].score, 3), (matches[0].score + 1, 0)):
-        assert (
-            client.search("speeches", FIRST.id, SearchOptions(min_score=lowest)).matches
-            == matches[:kept]
-        )
+    firsts = sorted((match.retrieval_score for match in matches), reverse=True)
+    for lowest, count in ((firsts[2] - 1e-3, 3), (firsts[0] + 1, 0)):
+        kept = client.search("speeches", FIRST.id, SearchOptions(min_score=lowest)).matches
+        assert [m.id for m in kept] == [m.id for m in matches if m.retrieval_score >= lowest]
+        assert len(kept) == count
 
 
 def test_a_well_known_pattern_is_put_into_plain_words(client):
@@ -137,7 +142,7 @@ def test_a_search_fetches_its_targets_once_and_explains_their_matches_in_one_bat
     calls = Counter(re.findall(r"das\.v1\.(?:Embedder|Retriever)/(\w+)", caplog.text))
     assert all(match.habits and len(match.excerpt) == 50 for match in result.matches)
     # Once for the target and once for its twenty matches.
-    assert calls == {"Fetch": 2, "Embed": 2, "Query": 1, "Explain": 1, "Locate": 1}
+    assert calls == {"Fetch": 2, "Embed": 2, "Query": 1, "Rerank": 1, "Explain": 1, "Locate": 1}
 
 
 def test_targets_beyond_what_a_search_keeps_in_memory_rank_the_same(client, monkeypatch):

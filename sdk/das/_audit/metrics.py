@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -105,14 +106,8 @@ def _intervals(values: NDArray[np.float64], authors: NDArray[np.intp]) -> list[t
     count = len(sizes)
     sums = np.zeros((count, values.shape[1]))
     np.add.at(sums, author, values)
-    generator = np.random.default_rng(0)
-    draws = (
-        np.bincount(generator.integers(count, size=count), minlength=count)
-        for _ in range(_RESAMPLES)
-    )
-    low, high = np.quantile(
-        [drawn @ sums / (drawn @ sizes) for drawn in draws], [0.025, 0.975], axis=0
-    )
+    draws = _resamplings(count)
+    low, high = np.quantile(draws @ sums / (draws @ sizes)[:, None], [0.025, 0.975], axis=0)
     # Where all authors hit or all miss, resampling shows no doubt. The rule of three does.
     doubt = 3 / count * ((count == 1) | ((low == high) & np.isin(low, (0, 1))))
     # With few authors, resampling can be surer than independent targets would allow.
@@ -127,6 +122,14 @@ def _intervals(values: NDArray[np.float64], authors: NDArray[np.intp]) -> list[t
             strict=True,
         )
     )
+
+
+@lru_cache(maxsize=2)
+def _resamplings(count: int) -> NDArray[np.uint8]:
+    """A row for each resampling, with how often it drew each author."""
+    generator = np.random.default_rng(0)
+    draws = (generator.integers(count, size=count) for _ in range(_RESAMPLES))
+    return np.array([np.bincount(drawn, minlength=count) for drawn in draws], np.uint8)
 
 
 def _wilson(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -55,7 +55,9 @@ def account_guesses(truth: Truth, pooler: Pooler, wanted: int | None) -> tuple[l
     if not authors or len(seconds) < 2:
         return [], 0
     suspects = np.array(list(seconds))
-    all_scores = pooler.scores([firsts[author] for author in authors], list(seconds.values()))
+    all_scores = pooler.account_scores(
+        [firsts[author] for author in authors], list(seconds.values())
+    )
     one_each = Counter(seconds.keys())
     guesses = []
     for author, scores in zip(authors, all_scores, strict=True):
