@@ -77,7 +77,7 @@ def measure_thresholds() -> None:
     """Every match of a text from blog_train is false: its author is not in blog_dev."""
     blogs = dataset("blog_dev")
     others = [document.text for document in dataset("blog_train")]
-    for texts, seeds in ((100, 10), (1000, 4), (15_000, 1)):
+    for texts, seeds in ((100, 10), (1000, 6), (15_000, 1)):
         claimed = []
         real = []
         for seed in range(seeds):

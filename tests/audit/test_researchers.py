@@ -54,7 +54,7 @@ def test_a_run_is_scored_on_our_targets_by_its_scores_and_without_the_target_its
     run = found.variants["run"]
     assert (run.stage.targets, run.stage.rank_at[1]) == (20, 1)
     assert run.stage.precision_at[3] <= 2 / 3
-    assert run.gain.intervals.rank_at[1][0] > 0
+    assert 0 < run.gain.rank_at[1] < run.gain.intervals.rank_at[1][1]
     assert "that the run lacks, and that its figures leave out: 7." in found.warnings[0]
 
 

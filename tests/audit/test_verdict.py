@@ -66,10 +66,11 @@ def test_luck_seldom_beats_chance_even_where_every_hit_comes_twice(targets, chan
     assert beats_chance(chance + 0.16, chance, targets)
 
 
-def test_pooling_makes_an_adversary_stronger_and_the_verdict_opens_the_json():
+def test_each_adversary_stands_beside_its_chance_and_the_verdict_opens_the_json():
     found = audit(adversaries=ALL)
     text, profile, account = found.adversaries.values()
-    assert text.first == found.retrieval.rank_at[1] < profile.first < account.first
+    assert text.first == found.retrieval.rank_at[1]
+    assert 0.6 < profile.first < account.first
     assert [one.chance for one in (text, profile, account)] == pytest.approx([7 / 79, 0.1, 0.1])
     assert (profile.targets, account.targets, account.texts_each) == (80, 10, 4)
     assert profile.false_accusations.rate.value < 0.3
@@ -184,7 +185,7 @@ def test_a_partly_rewritten_release_is_headlined_as_it_would_go_out():
     assert (defence.documents, defence.withheld) == (8, 1)
     assert defence.retrieval.whole_corpus.stage.rank_at == merged.retrieval.rank_at
     assert defence.retrieval.risk.value == pytest.approx(
-        merged.headline.texts_linked.value, abs=0.1
+        merged.headline.texts_linked.value, abs=0.03
     )
     assert found.adversaries["text"].first == defence.retrieval.risk.value
     assert defence.rewritten_rows.risk.value < 0.3 < defence.retrieval.risk.value

@@ -42,6 +42,11 @@ def text_attack(guesses: Sequence[Guess], false_links: FalseLinks | None) -> Att
     return Attack(guesses, summarise(guesses, false_links))
 
 
+def pooling_attack(guesses: Sequence[Guess], seed: int, texts_each: int | None = None) -> Attack:
+    summary = summarise(guesses, false_accusations(guesses, seed))
+    return Attack(guesses, replace(summary, texts_each=texts_each))
+
+
 def pooling_attacks(
     corpus: AuditCorpus,
     truth: Truth,
@@ -70,6 +75,5 @@ def pooling_attacks(
             else:
                 guesses, texts_each = account_guesses(truth, pooler, options.queries)
         if guesses:
-            summary = summarise(guesses, false_accusations(guesses, truth.seed))
-            attacks[name] = Attack(guesses, replace(summary, texts_each=texts_each))
+            attacks[name] = pooling_attack(guesses, truth.seed, texts_each)
     return attacks

@@ -18,7 +18,10 @@ from das.limits import MAX_POOL
 
 # Each fold is indexed without its texts. It takes folds until there are this many targets.
 _OUTSIDE_TARGETS = 1000
-_FOLDS = 4
+# What remains must be nearly the whole corpus. A small one errs on the safe side with fewer folds.
+_FOLDS = 10
+_FOLDS_OF_A_SMALL_CORPUS = 4
+_SMALL_CORPUS = 200
 
 
 def false_links(
@@ -52,7 +55,7 @@ def _outside_scores(searches: Searches, corpus: AuditCorpus, truth: Truth) -> Sc
             found = searches.run(rest, [case.target for case in held], first_stage)
             results += _down_to_a_stranger(searches, rest, held, found, first_stage)
         cases += held
-        if 4 * len(cases) >= 3 * _OUTSIDE_TARGETS:
+        if len(cases) >= 0.95 * _OUTSIDE_TARGETS:
             break
     return _scores(cases, results)
 
@@ -64,7 +67,9 @@ def _folds(truth: Truth, *, by_author: bool) -> Iterator[list[int]]:
         groups = list(truth.by_author(truth.present).values())
     random.Random(f"{truth.seed}/outside").shuffle(groups)
     count = max(_FOLDS, len(truth.present) // _OUTSIDE_TARGETS)
-    for number in range(min(count, 2 * _FOLDS)):
+    if len(truth.present) <= _SMALL_CORPUS:
+        count = _FOLDS_OF_A_SMALL_CORPUS
+    for number in range(min(count, _FOLDS)):
         yield sorted({position for group in groups[number::count] for position in group})
 
 

@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from das._audit import analysis
-from das._audit.adversaries import Attack, pooling_attacks, text_attack, text_guesses
+from das._audit.adversaries import (
+    Attack,
+    pooling_attack,
+    pooling_attacks,
+    text_attack,
+    text_guesses,
+)
 from das._audit.corpora import AuditCorpus
 from das._audit.defences import normalise, survival
 from das._audit.exposure import Exposure
@@ -14,7 +20,7 @@ from das._audit.searches import Searches
 from das._audit.settings import AuditOptions
 from das._audit.truth import Case, Truth
 from das._readers.corpus import Dataset
-from das._types import SearchOptions, Target
+from das._types import SearchOptions, SearchResult, Target
 from das.errors import InvalidInput
 from das.plugins import load_rewriter, rewrite
 
@@ -100,19 +106,8 @@ class DefenceTrial:
     def _compare(self, positions: Sequence[int], judging: SearchOptions | None) -> Defended:
         old_cases = self._cases(self.before.truth, positions)
         new_cases = self._cases(self.after.truth, positions)
-        old = self.original if judging else self.before.corpus
-        new = self.release if judging else self.after.corpus
-        runs = [
-            (old_cases, old, [case.target for case in old_cases]),
-            (old_cases, old, [self._rewritten_target(case) for case in old_cases]),
-            (new_cases, new, [case.target for case in new_cases]),
-        ]
-        before, alone, together = (
-            analysis.rank_metrics(
-                cases,
-                self.searches.run(corpus, targets, judging or self.searches.retrieving_in(corpus)),
-            )
-            for cases, corpus, targets in runs
+        before, alone, together = map(
+            analysis.rank_metrics, (old_cases, old_cases, new_cases), self._rank(positions, judging)
         )
         worse = max(alone, together, key=lambda found: found.linked(self.within).mean())
         old_chance = analysis.chance(old_cases).stage()
@@ -126,20 +121,49 @@ class DefenceTrial:
             risk=share(worse.linked(self.within), worse.authors),
         )
 
+    def _rank(
+        self, positions: Sequence[int], judging: SearchOptions | None
+    ) -> tuple[list[SearchResult], list[SearchResult], list[SearchResult]]:
+        """Before the defence, by an adversary with the originals, and by one with the release.
+
+        A row that was not rewritten goes out as it is, and meets the release in both cases.
+        """
+
+        def search(corpus: AuditCorpus, targets: list[Target]) -> list[SearchResult]:
+            return self.searches.run(
+                corpus, targets, judging or self.searches.retrieving_in(corpus)
+            )
+
+        old = self.original if judging else self.before.corpus
+        new = self.release if judging else self.after.corpus
+        old_cases = self._cases(self.before.truth, positions)
+        before = search(old, [case.target for case in old_cases])
+        together = search(new, [case.target for case in self._cases(self.after.truth, positions)])
+        changed = [case for case in old_cases if case.position in self.texts]
+        found = iter(search(old, [self._rewritten_target(case) for case in changed]))
+        pairs = zip(positions, together, strict=True)
+        alone = [next(found) if position in self.texts else result for position, result in pairs]
+        return before, alone, together
+
     def _worse_attacks(
         self, positions: Sequence[int], kept: Mapping[int, str]
     ) -> dict[str, Attack]:
         """An adversary may hold the release alone, or the authors' other texts as they were written."""
-        corpus = self.before.corpus
-        released = self.before.truth.with_targets(self.after.truth.eligible)
-        with_originals = pooling_attacks(corpus, released, self.options, kept)
         attacks = dict(self.after.attacks)
+        with_originals = {}
         if "text" in attacks:
-            cases = self._cases(self.before.truth, positions)
-            targets = [self._rewritten_target(case) for case in cases]
-            results = self.searches.run(corpus, targets, self.searches.retrieving_in(corpus))
+            _, alone, _ = self._rank(positions, None)
+            guesses = text_guesses(self._cases(self.before.truth, positions), alone)
             # The release's threshold was not fitted for this case.
-            with_originals["text"] = text_attack(text_guesses(cases, results), None)
+            with_originals["text"] = text_attack(guesses, None)
+        released = self.before.truth.with_targets(self.after.truth.eligible)
+        for name, attack in pooling_attacks(
+            self.before.corpus, released, self.options, kept
+        ).items():
+            on_release = attacks[name].guesses if name in attacks else []
+            untouched = {one.position: one for one in on_release if one.position not in kept}
+            guesses = [untouched.get(one.position, one) for one in attack.guesses]
+            with_originals[name] = pooling_attack(guesses, released.seed)
         for name, attack in with_originals.items():
             if name not in attacks or attack.summary.first > attacks[name].summary.first:
                 attacks[name] = attack
@@ -148,8 +172,6 @@ class DefenceTrial:
     def _rewritten_target(self, case: Case) -> Target:
         """A rewritten text is never matched to its own original."""
         target = case.target
-        if case.position not in self.texts:
-            return target
         return replace(target, text=self.texts[case.position], exclude=[*target.exclude, target.id])
 
     @staticmethod
