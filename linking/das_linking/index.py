@@ -169,14 +169,17 @@ class Index:
 
         return self._in_batches(compare, targets)
 
-    def pooler(self, positions: Sequence[int], others: Sequence[str] = ()) -> Pooler:
-        """These of its texts, and then `others`, ready to be pooled. It is private to DAS."""
+    def pooler(self, positions: Sequence[int | None], others: Sequence[str] = ()) -> Pooler:
+        """These of its texts, and then `others`, ready to be pooled. None is an empty one.
+
+        It is private to DAS."""
 
         def measure_others(numbers: list[int]) -> list[Measured]:
             batch = self._batch(others, None, numbers)
             return self._statistics.measure(batch.digests, batch.embeddings)
 
-        own = [self._measured[column] for column in self._columns[list(positions)].tolist()]
+        (empty,) = self._statistics.measure([""], Embeddings.blank(1))
+        own = [empty if p is None else self._measured[self._columns[p]] for p in positions]
         texts = [*own, *self._in_batches(measure_others, others)]
         return Pooler(texts, self._statistics.weights.view_weights)
 

@@ -4,6 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+# An imagined author with hundreds of targets would drown the evidence of the real ones.
+_MAX_IMAGINED_TARGETS = 5
+
 
 def paired_interval(differences: ArrayLike, authors: ArrayLike) -> tuple[float, float]:
     """A 95% interval for the mean of `differences`, which run from -1 to 1.
@@ -14,7 +17,7 @@ def paired_interval(differences: ArrayLike, authors: ArrayLike) -> tuple[float, 
     """
     values = np.asarray(differences, float)
     _, author, counts = np.unique(np.asarray(authors), return_inverse=True, return_counts=True)
-    usual_size = len(values) / len(counts)
+    usual_size = min(len(values) / len(counts), _MAX_IMAGINED_TARGETS)
     sizes = np.append(counts, [usual_size, usual_size])
     sums = np.append(np.bincount(author, values), [usual_size, -usual_size])
     centre = sums.sum() / sizes.sum()

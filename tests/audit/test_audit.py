@@ -161,12 +161,21 @@ def test_a_one_to_many_test_never_shows_a_server_its_candidates(client, monkeypa
         assert "ranked the whole corpus" in found.warnings[0]
 
 
-def test_a_prolific_authors_best_stranger_is_found_below_the_top_twenty(client):
+def test_a_prolific_authors_best_stranger_is_found_without_telling_the_server(client, monkeypatch):
+    sizes = []
+    search_many = client.search_many
+
+    def recording(corpus, targets, *arguments, **options):
+        sizes.append(len(targets))
+        return search_many(corpus, targets, *arguments, **options)
+
+    monkeypatch.setattr(client, "search_many", recording)
     rows = [
         row for row in speeches.all_rows() if row["author"] in ("Barack Obama", "Andrew Jackson")
     ]
     found = audit(client, speeches.dataset(rows))
     assert found.retrieval.precision_at[20] > 0.95
+    assert sizes == [len(rows)]
     assert found.false_links.rate.value < 0.2 < found.false_links.threshold
 
 
@@ -225,7 +234,7 @@ def test_the_defences_headline_is_the_higher_risk(client):
         (Dataset(DATA.documents), {}, "--author-field"),
         (labelled(("a", "One."), ("b", "Two.")), {}, "No two documents share an author"),
         (DATA, {"rewritten": {"stray": "x"}}, "not in the corpus: 1, such as 'stray'"),
-        (DATA, {"authors": 11}, "Only 10 authors"),
+        (DATA, {"authors": 11}, "Only 10 authors wrote"),
         (DATA, {"one_to_many": [11]}, "too few authors"),
         (DATA, {"compare": ["one-prompt"]}, "needs a judge"),
         (DATA, {"compare": ["dense"]}, "needs --encoder"),

@@ -207,3 +207,48 @@ def test_the_threshold_holds_for_outside_texts_by_absent_authors():
         index = das_linking.Index([row["text"] for row in inside], second_stage=False)
         rates += [found.scores[0] >= links.threshold for found in index.search(outside, 1)]
     assert 0.01 < fmean(rates) < 0.09
+
+
+def test_what_would_be_strong_on_more_targets_is_never_called_chance():
+    weak_evidence = {"text": adversary(0.012), "account": adversary(0.24, 0.04, 25, 25)}
+    verdict = decide(weak_evidence, Circumstances())
+    assert (verdict.level, verdict.adversary) == ("unmeasured", "account")
+
+
+def test_any_clear_result_of_the_audit_rules_out_chance_and_is_the_one_quoted():
+    nothing = {"text": adversary(0.008)}
+    verdict = decide(nothing, Circumstances(others={"reads minds": adversary(0.9)}))
+    assert (verdict.level, verdict.sentence[:29]) == ("strong", "Someone who reads minds 90.0%")
+    verdict = decide(nothing, Circumstances(near_misses=adversary(0.4, 0.1)))
+    assert verdict.level == "weak"
+    assert "40.0% of the time, where guessing gives 10.0%" in verdict.sentence
+
+
+@pytest.mark.parametrize("authors_each", [1, 3])
+def test_a_profiles_chance_is_that_of_its_suspects_whoever_has_targets(authors_each):
+    documents = [
+        replace(d, metadata={"side": "target" if n < 16 and n % 2 else "known"})
+        for n, d in enumerate(DATA)
+    ]
+    labels = {
+        d.id: frozenset(f"{n // 8}/{k}" for k in range(authors_each)) for n, d in enumerate(DATA)
+    }
+    options = AuditOptions(known=["side=known"], one_to_many=[2])
+    truth = Truth(Dataset(documents, labels), options)
+    guesses = pooling.profile_guesses(truth, Recorder(), None)
+    assert len(guesses) == 8
+    assert all(0.5 <= guess.chance <= 0.75 for guess in guesses)
+
+
+def test_a_defence_cannot_touch_what_the_adversary_knows_and_rows_take_the_worse_case(tmp_path):
+    documents = [replace(d, metadata={"signed": str(n % 2)}) for n, d in enumerate(DATA)][:40]
+    texts = {d.id: "" if d.metadata["signed"] == "1" else d.text[:300] for d in documents}
+    data = replace(DATA, documents=documents)
+    found = audit(
+        data, rows=tmp_path / "rows.csv", known=["signed=1"], rewritten=texts, adversaries=ALL
+    )
+    assert (found.defence.documents, found.defence.withheld) == (20, 0)
+    rows = list(csv.DictReader((tmp_path / "rows.csv").read_text().splitlines()))
+    for name in ("text", "profile"):
+        named = sum(row[f"{name}_rank"] == "1" for row in rows)
+        assert named >= round(20 * found.adversaries[name].first) > 0

@@ -181,7 +181,9 @@ def audit(
     if report:
         write_page(report, das.render_report(outcome, _command(services.context)))
     if rows:
-        note(f"Wrote {rows}. It shows which rows are exposed, so keep it private.")
+        note(
+            f"Wrote {rows}. Keep it private. Its risk is one over the true author's rank, not a probability."
+        )
     if export:
         note(f"Wrote {count(len(das.export_audit(outcome, export)), 'file')} in {export}.")
     for warning in outcome.warnings:

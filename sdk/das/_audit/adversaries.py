@@ -55,11 +55,9 @@ def pooling_attacks(
 ) -> dict[str, Attack]:
     """Those who find nothing to try are left out.
 
-    With `shown`, the profile adversary sees these texts in place of the targets, by position.
+    With `shown`, they see these texts in place of the targets, by position.
     """
     names = [name for name in options.adversaries if name != "text"]
-    if shown is not None:
-        names = [name for name in names if name == "profile"]
     if not names:
         return {}
     shown = shown or {}
@@ -73,7 +71,7 @@ def pooling_attacks(
             if name == "profile":
                 guesses = profile_guesses(truth, pooler, options.queries, stand_ins)
             else:
-                guesses, texts_each = account_guesses(truth, pooler, options.queries)
+                guesses, texts_each = account_guesses(truth, pooler, options.queries, stand_ins)
         if guesses:
             attacks[name] = pooling_attack(guesses, truth.seed, texts_each)
     return attacks

@@ -34,17 +34,18 @@ def cutoff(expected: RankMetrics) -> int:
 
 
 def headline(
-    truth: Truth, positions: Sequence[int], found: RankMetrics, expected: RankMetrics, within: int
+    truth: Truth, cases: Sequence[Case], results: Sequence[SearchResult], within: int
 ) -> Headline:
+    found = rank_metrics(cases, results)
+    expected = chance(cases)
+    tries = 1 - _mutual_share(results, within) / 2
     linked: dict[int, bool] = defaultdict(bool)
-    # Guessing gets a try for each of an author's targets too.
+    # Guessing gets a try for each of an author's targets too, but two that find each other are one.
     all_missed: dict[int, float] = defaultdict(lambda: 1.0)
-    for position, hit, lucky in zip(
-        positions, found.linked(within), expected.linked(within), strict=True
-    ):
-        for author in truth.authors_of(position):
+    for case, hit, lucky in zip(cases, found.linked(within), expected.linked(within), strict=True):
+        for author in truth.authors_of(case.position):
             linked[author] |= bool(hit)
-            all_missed[author] *= 1 - float(lucky)
+            all_missed[author] *= (1 - float(lucky)) ** tries
     return Headline(
         eligible=len(truth.eligible),
         authors=len(linked),
@@ -54,6 +55,11 @@ def headline(
         chance=float(expected.linked(within).mean()),
         authors_chance=1 - fmean(all_missed.values()),
     )
+
+
+def _mutual_share(results: Sequence[SearchResult], within: int) -> float:
+    links = {(result.target, match.id) for result in results for match in result.matches[:within]}
+    return sum((other, one) in links for one, other in links) / max(len(links), 1)
 
 
 def bands(

@@ -89,7 +89,10 @@ class ServedCorpus:
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         chosen = any(target.only is not None for target in targets)
-        if chosen and options.judge == NO_JUDGE:
+        # Only the services may have the encoder that the search needs.
+        by_encoder = options.retrieval in (Retrieval.DENSE, Retrieval.BOTH)
+        can_here = self.ranks_here or not (by_encoder or self._client.embedded)
+        if chosen and options.judge == NO_JUDGE and can_here:
             return self.library.search(targets, options)
         if not chosen or self._client.embedded:
             return self._search(targets, options)
@@ -126,11 +129,11 @@ def _unrestricted(
 
 
 def _filtered(target: Target, judged: SearchResult, retrieved: SearchResult) -> SearchResult:
-    """The candidates in the judge's order, and then those that it never met in retrieval's."""
+    """The candidates in the server's order, and then those beyond its depth in the client's."""
     allowed = set(target.only or ())
     matches = {match.id: match for match in judged.matches if match.id in allowed}
     for match in retrieved.matches:
         matches.setdefault(match.id, match)
     best = list(matches.values())[: len(retrieved.matches)]
     ranked = [replace(match, rank=rank) for rank, match in enumerate(best, start=1)]
-    return replace(judged, matches=ranked)
+    return replace(judged, matches=ranked, pool=[match.id for match in ranked])

@@ -14,7 +14,7 @@ from das._audit.pooling import profile_guesses
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions
 from das._audit.truth import Case, Truth
-from das._types import Retrieval
+from das._types import Retrieval, SearchResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +24,7 @@ class Exposure:
     truth: Truth
     corpus: AuditCorpus
     cases: Sequence[Case]
+    results: Sequence[SearchResult]
     found: RankMetrics
     attacks: dict[str, Attack]
     #: For the corpus as it was asked for, and so for `--min-score`.
@@ -43,7 +44,7 @@ def measure_exposure(
     asked_links = false_links(searches, corpus, truth, cases, results)
     links = asked_links
     model_gain = None
-    if corpus.contents.style_model and searches.retrieving.retrieval != Retrieval.DENSE:
+    if _has_model_to_compare(searches, corpus, truth):
         plain = searches.without_style_model(truth.released)
         plain_results = searches.run(plain, targets, searches.retrieving_in(plain))
         model_gain = analysis.model_gain(cases, results, plain_results)
@@ -59,11 +60,19 @@ def measure_exposure(
         truth=truth,
         corpus=corpus,
         cases=cases,
+        results=results,
         found=analysis.rank_metrics(cases, results),
         attacks=attacks | pooling_attacks(corpus, truth, options),
         false_links=asked_links,
         model_gain=model_gain,
     )
+
+
+def _has_model_to_compare(searches: Searches, corpus: AuditCorpus, truth: Truth) -> bool:
+    """The ranking without the model runs here, and must differ in nothing else."""
+    if not corpus.contents.style_model or searches.retrieving.retrieval == Retrieval.DENSE:
+        return False
+    return corpus.ranks_here or not (corpus.contents.recipe.encoder or truth.among)
 
 
 def guesses_for_every_row(

@@ -42,6 +42,13 @@ def false_links(
     return fit_threshold(_scores(cases, deepened), outside, truth.seed)
 
 
+def false_links_as_ranked(
+    cases: Sequence[Case], results: Sequence[SearchResult], seed: int
+) -> FalseLinks | None:
+    """From these results alone, for targets that were outside texts already."""
+    return fit_threshold(_scores(cases, results), None, seed)
+
+
 def _outside_scores(searches: Searches, corpus: AuditCorpus, truth: Truth) -> Scores:
     first_stage = replace(searches.retrieving_in(corpus), rerank=Rerank.NONE)
     eligible = set(truth.eligible)
@@ -80,7 +87,11 @@ def _down_to_a_stranger(
     results: Sequence[SearchResult],
     options: SearchOptions,
 ) -> list[SearchResult]:
-    """A prolific author can fill the top 20. Excluding the siblings would tell the server who they are."""
+    """A prolific author can fill the top 20.
+
+    A server that was asked again for those targets alone would learn that they share an author with
+    all their matches. So it is done here, or else for every target.
+    """
     results = list(results)
     depth = DEPTH
     while depth < MAX_POOL:
@@ -90,8 +101,14 @@ def _down_to_a_stranger(
             if len(result.matches) == depth and _best(case, result, own=False) == -math.inf
         ]
         depth = min(4 * depth, MAX_POOL)
+        if not lacking:
+            break
+        if not corpus.ranks_here:
+            lacking = list(range(len(cases)))
         targets = [cases[index].target for index in lacking]
-        deeper = searches.run(corpus, targets, replace(options, top_k=depth))
+        deeper = searches.run(
+            corpus.library if corpus.ranks_here else corpus, targets, replace(options, top_k=depth)
+        )
         for index, result in zip(lacking, deeper, strict=True):
             results[index] = result
     return results

@@ -12,16 +12,16 @@ from scipy.sparse.csgraph import connected_components
 from das._audit.truth import Truth
 
 # Texts that share a value of --exclude-same stay together whoever wrote them, up to this share of
-# the corpus. Beyond it a fold would take too much, and only one author's do.
+# the corpus. Beyond it they would soon join up all texts, and only one author's do.
 _MAX_TIED_SHARE = 0.05
 
 
-def deal(truth: Truth, positions: Sequence[int], count: int, seed: str) -> list[list[int]]:
-    """`count` folds, each with as even a part of every author's texts as their ties allow."""
+def deal(truth: Truth, groups: Iterable[list[int]], count: int, seed: str) -> list[list[int]]:
+    """`count` folds, each with as even a part of every author's texts as whole groups allow."""
     chance = random.Random(seed)
     folds: list[list[int]] = [[] for _ in range(count)]
     held: list[Counter[int]] = [Counter() for _ in range(count)]
-    for group in sorted(_tied_groups(truth, positions), key=len, reverse=True):
+    for group in sorted(groups, key=len, reverse=True):
         authors = [author for position in group for author in truth.authors_of(position)]
         loads = [sum(texts[author] for author in set(authors)) for texts in held]
         number = chance.choice([n for n, load in enumerate(loads) if load == min(loads)])
@@ -30,7 +30,15 @@ def deal(truth: Truth, positions: Sequence[int], count: int, seed: str) -> list[
     return [sorted(fold) for fold in folds if fold]
 
 
-def _tied_groups(truth: Truth, positions: Sequence[int]) -> list[list[int]]:
+def groups_by_value(truth: Truth, positions: Sequence[int]) -> list[list[int]]:
+    """Texts with one value in the first field of --exclude-same, and each of the others alone."""
+    groups = defaultdict(list)
+    for position in positions:
+        groups[truth.first_value(position) or position].append(position)
+    return list(groups.values())
+
+
+def tied_groups(truth: Truth, positions: Sequence[int]) -> list[list[int]]:
     """Texts joined, directly or through others, as near-duplicates or by --exclude-same."""
     pairs = [pair for tied in _ties(truth) for pair in pairwise(tied)]
     size = len(truth.documents)

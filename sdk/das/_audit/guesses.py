@@ -1,7 +1,6 @@
 """What an adversary guessed for each of its targets, and what that adds up to."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -35,27 +34,26 @@ def guess_among(
     authors: Sequence[int],
     position: int,
     among: Collection[int] | None,
-    texts_of: Counter[int],
+    sizes: np.ndarray,
 ) -> Guess:
     """`suspects` has the author of each score, and `among` those who come into question, or None.
 
-    `texts_of` counts the possible targets of each author. Naming a prolific one is often right for
-    no better reason, so chance is at least the named author's share of them.
+    `sizes` has each suspect's number of texts. Naming a prolific one is often right for no better
+    reason, so chance is at least the named one's share of them.
     """
     if among is not None:
         allowed = np.isin(suspects, list(among))
         scores = scores[allowed]
         suspects = suspects[allowed]
+        sizes = sizes[allowed]
     own = np.isin(suspects, authors)
     own_score = float(scores[own].max())
     strangers = scores[~own]
-    named = int(suspects[scores.argmax()])
-    everyone = texts_of.total() if among is None else sum(texts_of[one] for one in among)
     return Guess(
         position=position,
         author=authors[0],
         rank=1 + int((strangers >= own_score).sum()),
-        chance=max(float(own.mean()), len(authors) * texts_of[named] / everyone),
+        chance=max(float(own.mean()), float(sizes[scores.argmax()] / sizes.sum())),
         candidates=len(suspects),
         own_score=own_score,
         best_stranger=float(strangers.max(initial=-math.inf)),

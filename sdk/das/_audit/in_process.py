@@ -133,9 +133,9 @@ class LibraryCorpus:
         )
 
     def pooler(self, ids: Sequence[str], others: Sequence[str] = ()) -> Pooler:
-        """The documents with these ids, and then `others`. An id that it lacks must never be used."""
+        """The documents with these ids, and then `others`. An id that it lacks has no features."""
         self._report("pooling", 0, 0)
-        return self._index.pooler([self._positions.get(name, 0) for name in ids], others)
+        return self._index.pooler([self._positions.get(name) for name in ids], others)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         """Only what an audit reads is filled in: ids, ranks, scores and the pool."""

@@ -14,6 +14,8 @@ from das._audit.adversaries import (
 from das._audit.corpora import AuditCorpus
 from das._audit.defences import normalise, survival
 from das._audit.exposure import Exposure
+from das._audit.false_links import false_links_as_ranked
+from das._audit.guesses import Guess
 from das._audit.metrics import gain, share
 from das._audit.outcome import Defence, Defended, DefendedAdversary
 from das._audit.searches import Searches
@@ -26,12 +28,18 @@ from das.plugins import load_rewriter, rewrite
 
 
 def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[int, str]:
-    """The rewritten texts, by position. An empty one is withheld. There are none without a defence."""
+    """The rewritten texts, by position. An empty one is withheld. There are none without a defence.
+
+    What the adversary knows already, no defence can change or take back.
+    """
+    open_to_change = {
+        p: old for p, old in enumerate(truth.originals) if p not in (truth.known or ())
+    }
     if options.defence:
         function = normalise if options.defence == "normalise" else load_rewriter(options.defence)
         return {
             position: rewrite(function, options.defence, old.text, old.id)
-            for position, old in enumerate(truth.originals)
+            for position, old in open_to_change.items()
         }
     if options.rewritten is None:
         return {}
@@ -43,20 +51,20 @@ def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[in
         )
     found = {
         position: options.rewritten[old.id].rstrip()
-        for position, old in enumerate(truth.originals)
+        for position, old in open_to_change.items()
         if old.id in options.rewritten
     }
     if not found:
-        raise InvalidInput("None of the rewritten texts belongs to a document that is audited.")
+        raise InvalidInput(
+            "None of the rewritten texts belongs to a document that can be a target."
+        )
     return found
 
 
-def warn_of_unchanged(truth: Truth, texts: Mapping[int, str]) -> list[str]:
+def warn_of_unchanged(truth: Truth, texts: Mapping[int, str], options: AuditOptions) -> list[str]:
     same = sum(text == truth.documents[position].text for position, text in texts.items())
-    warning = (
-        f"{same:,} of the {len(texts):,} rewritten texts equal their originals. "
-        "Is --rewritten-field right?"
-    )
+    question = "" if options.defence else " Is --rewritten-field right?"
+    warning = f"Rewritten texts that equal their originals: {same:,} of {len(texts):,}.{question}"
     return [warning] if 2 * same > len(texts) else []
 
 
@@ -153,21 +161,39 @@ class DefenceTrial:
         with_originals = {}
         if "text" in attacks:
             _, alone, _ = self._rank(positions, None)
-            guesses = text_guesses(self._cases(self.before.truth, positions), alone)
-            # The release's threshold was not fitted for this case.
-            with_originals["text"] = text_attack(guesses, None)
-        released = self.before.truth.with_targets(self.after.truth.eligible)
-        for name, attack in pooling_attacks(
-            self.before.corpus, released, self.options, kept
-        ).items():
-            on_release = attacks[name].guesses if name in attacks else []
-            untouched = {one.position: one for one in on_release if one.position not in kept}
-            guesses = [untouched.get(one.position, one) for one in attack.guesses]
-            with_originals[name] = pooling_attack(guesses, released.seed)
+            cases = self._cases(self.before.truth, positions)
+            links = false_links_as_ranked(cases, alone, self.before.truth.seed)
+            with_originals["text"] = text_attack(text_guesses(cases, alone), links)
+        for name, attack in self._pooling_with_originals(self.options).items():
+            if name == "profile" and name in attacks:
+                untouched = {g.position: g for g in attacks[name].guesses if g.position not in kept}
+                guesses = [untouched.get(guess.position, guess) for guess in attack.guesses]
+                with_originals[name] = pooling_attack(guesses, self.before.truth.seed)
+            else:
+                with_originals[name] = attack
         for name, attack in with_originals.items():
             if name not in attacks or attack.summary.first > attacks[name].summary.first:
                 attacks[name] = attack
         return attacks
+
+    def guesses_with_originals(self) -> dict[str, list[Guess]]:
+        """For every rewritten row, by an adversary who has the originals."""
+        positions = [position for position in self.after.truth.eligible if position in self.texts]
+        cases = self._cases(self.before.truth, positions)
+        corpus = self.before.corpus
+        targets = [self._rewritten_target(case) for case in cases]
+        found = self.searches.run(corpus, targets, self.searches.retrieving_in(corpus))
+        guesses = {"text": text_guesses(cases, found)}
+        if "profile" in self.options.adversaries:
+            every_row = replace(self.options, adversaries=["profile"], queries=None)
+            for name, attack in self._pooling_with_originals(every_row).items():
+                guesses[name] = [guess for guess in attack.guesses if guess.position in self.texts]
+        return guesses
+
+    def _pooling_with_originals(self, options: AuditOptions) -> dict[str, Attack]:
+        released = self.before.truth.with_targets(self.after.truth.eligible)
+        shown = {position: text for position, text in self.texts.items() if text}
+        return pooling_attacks(self.before.corpus, released, options, shown)
 
     def _rewritten_target(self, case: Case) -> Target:
         """A rewritten text is never matched to its own original."""

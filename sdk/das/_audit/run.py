@@ -3,25 +3,23 @@
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from das._audit import analysis, scenarios
-from das._audit.adversaries import Attack
 from das._audit.corpora import AuditCorpus
 from das._audit.costs import judge_models, judge_warnings, total_cost
-from das._audit.exposure import Exposure, guesses_for_every_row, measure_exposure
+from das._audit.exposure import measure_exposure
 from das._audit.in_process import InProcess
-from das._audit.outcome import Audit, Defence, Verdict
+from das._audit.outcome import Audit
 from das._audit.outside_runs import covered, read_run
-from das._audit.rewriting import DefenceTrial, rewritings, warn_of_unchanged
-from das._audit.rows import write_rows
+from das._audit.release import Release, measure_release, verdict_on
+from das._audit.rewriting import rewritings, warn_of_unchanged
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions
 from das._audit.trec import write_trec
 from das._audit.truth import Truth
-from das._audit.verdict import Circumstances, beats_chance, decide
 from das._readers.corpus import Dataset
 from das._types import NO_JUDGE, Estimate, OnProgress
 from das._version import __version__
@@ -67,7 +65,7 @@ def audit(
     ):
         warnings.append(f"Targets that the run lacks, and that its figures leave out: {lacking:,}.")
     texts = rewritings(dataset, truth, options)
-    warnings += warn_of_unchanged(truth, texts)
+    warnings += warn_of_unchanged(truth, texts, options)
     expected = analysis.chance(cases)
     within = analysis.cutoff(expected)
 
@@ -81,19 +79,18 @@ def audit(
         pasted, pasted_chance = scenarios.with_near_duplicates(searches, corpus, truth, main)
         pool = scenarios.pool_recall(searches, corpus, main, options)
         exposure = measure_exposure(searches, corpus, truth, cases, options)
-        release = _release(searches, corpus, exposure, texts, options, within, rows)
+        release = measure_release(searches, corpus, exposure, texts, options, within, rows)
     if trec is not None:
         write_trec(Path(trec), main.cases, main.results)
 
     found = exposure.found
-    headline = analysis.headline(truth, positions, found, expected, within)
+    headline = analysis.headline(truth, cases, exposure.results, within)
     warnings += _warnings(corpus, searches, options, release, headline.authors)
     scenario = main.scenario
     judged = main.results.get("final", [])
     paid = searches.judged_results
-    judge_gains = scenario.judge_gain and scenario.judge_gain.intervals.rank_at[1][0] > 0
     return Audit(
-        verdict=_verdict(release, options, within, judge_gains=bool(judge_gains)),
+        verdict=verdict_on(release, scenario, (pasted, pasted_chance), within),
         adversaries={name: attack.summary for name, attack in release.attacks.items()},
         queries=scenario.queries,
         judged=scenario.judged,
@@ -159,70 +156,8 @@ def estimate_audit(
         return searches.estimate(corpus, all_cases, options.compare, defended=defended)
 
 
-@dataclass(frozen=True)
-class _Release:
-    """What would go out: the documents as they are, or as a defence leaves them."""
-
-    exposure: Exposure
-    attacks: dict[str, Attack]
-    defence: Defence | None = None
-
-
-def _release(
-    searches: Searches,
-    corpus: AuditCorpus,
-    before: Exposure,
-    texts: dict[int, str],
-    options: AuditOptions,
-    within: int,
-    rows: str | os.PathLike[str] | None,
-) -> _Release:
-    def write_any_rows(exposure: Exposure) -> None:
-        if rows is not None:
-            guesses = guesses_for_every_row(searches, exposure, options)
-            write_rows(Path(rows), exposure.truth, guesses)
-
-    if not texts:
-        write_any_rows(before)
-        return _Release(before, before.attacks)
-    truth = before.truth.rewritten(texts)
-    cases = [truth.case(position, truth.among) for position in truth.eligible[: options.queries]]
-    with searches.indexed(truth.released) as changed:
-        after = measure_exposure(searches, changed, truth, cases, options)
-        trial = DefenceTrial(
-            searches=searches,
-            options=options,
-            within=within,
-            texts=texts,
-            before=before,
-            after=after,
-            original=corpus,
-            release=changed,
-        )
-        defence, attacks = trial.measure()
-        write_any_rows(after)
-    return _Release(after, attacks, defence)
-
-
-def _verdict(
-    release: _Release, options: AuditOptions, within: int, *, judge_gains: bool
-) -> Verdict:
-    exposure = release.exposure
-    truth = exposure.truth
-    linked = float(exposure.found.linked(within).mean())
-    chance = float(analysis.chance(exposure.cases).linked(within).mean())
-    facts = Circumstances(
-        near_misses="text" in release.attacks and beats_chance(linked, chance, len(exposure.cases)),
-        defended=release.defence is not None,
-        directed=bool(options.known),
-        judge_gains=judge_gains,
-        pasted_texts=sum(map(truth.is_pasted, truth.near_duplicates)),
-    )
-    return decide({name: attack.summary for name, attack in release.attacks.items()}, facts)
-
-
 def _warnings(
-    corpus: AuditCorpus, searches: Searches, options: AuditOptions, release: _Release, authors: int
+    corpus: AuditCorpus, searches: Searches, options: AuditOptions, release: Release, authors: int
 ) -> Sequence[str]:
     contents = corpus.contents
     warnings = []

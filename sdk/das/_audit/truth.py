@@ -13,6 +13,7 @@ from das._audit.settings import AuditOptions
 from das._readers.corpus import Dataset
 from das._types import Document, Target
 from das.errors import InvalidInput
+from das.wording import count
 from das_linking.near_duplicates import find_near_duplicates
 
 # The metadata field that every target has with --known, and so keeps from the other targets.
@@ -203,13 +204,27 @@ class Truth:
         """The authors who come into question for a target, or None where all do."""
         return None if self.among is None else self._suspects(position, self.among)
 
-    def sharing_a_value(self) -> Iterable[Collection[int]]:
+    def sharing_a_value(self) -> Collection[Collection[int]]:
         """The groups of documents that have one value in a field of --exclude-same."""
         return self._sharing.values()
 
-    @property
-    def has_ties(self) -> bool:
-        return bool(self.near_duplicates or self._sharing)
+    def first_value(self, position: int) -> str:
+        """What stands for its value in the first field of --exclude-same, if it has one."""
+        return self.documents[position].metadata.get("0", "")
+
+    def tied_to(self, targets: Sequence[int]) -> set[int]:
+        """What no profile may hold while these are the targets.
+
+        That is they and their near-duplicates, all that shares a first value with one, and their own
+        authors' texts that share any other.
+        """
+        values = {self.first_value(position) for position in targets} - {""}
+        tied = set(targets).union(*(self._sharing[value] for value in values))
+        for position in targets:
+            tied.update(self.near_duplicates.get(position, ()))
+            if self.documents[position].metadata.keys() - {"0", _SIDE}:
+                tied.update(self.tied_siblings(position))
+        return tied
 
     def tied_siblings(self, position: int) -> set[int]:
         """Its authors' texts that are its near-duplicates, or that --exclude-same leaves out."""
@@ -260,7 +275,8 @@ def _sample(
     able = [own for own in works.values() if len(own) >= needed]
     if len(able) < (options.authors or 1):
         raise InvalidInput(
-            f"Only {len(able):,} authors have {needed:,} documents or more. Lower --authors or --per-author."
+            f"Only {count(len(able), 'author')} wrote {needed:,} documents or more. Lower --authors "
+            "or --per-author."
         )
     chosen = {
         name

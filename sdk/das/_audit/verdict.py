@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scipy.special import betainc
 
@@ -13,8 +13,11 @@ from das.wording import count, percent
 STRONG_LIFT = 0.2
 #: With fewer targets, finding nothing is no finding.
 MIN_TARGETS = 100
-# Up to four tests are made, and together they must seldom cry wolf.
+# Several tests are made, and together they must seldom cry wolf.
 _SIGNIFICANCE = 0.002
+_SUSPICION = 0.02
+
+_NEAR_MISS = "reads the ten texts nearest to one meets another by its author"
 
 _MEASURE_MORE = (
     "Audit more authors, each with two texts or more. Add older texts by the same people if you "
@@ -27,21 +30,24 @@ _NO_GUARANTEE = (
 
 @dataclass(frozen=True, kw_only=True)
 class Circumstances:
-    """What the verdict's words depend on besides the adversaries."""
+    """What the verdict depends on besides the adversaries."""
 
-    #: Whether the text adversary beats chance within its nearest ten, if not in first place.
-    near_misses: bool = False
+    #: Other results of the same audit, each by what it does: "picks another by its author", say.
+    #: One that clearly outdoes the adversaries takes their place.
+    others: Mapping[str, Adversary] = field(default_factory=dict)
+    #: The text adversary within its ten nearest. It counts where no first guess beats chance.
+    near_misses: Adversary | None = None
     defended: bool = False
     directed: bool = False
     judge_gains: bool = False
     pasted_texts: int = 0
 
 
-def beats_chance(share: float, chance: float, targets: int) -> bool:
+def beats_chance(share: float, chance: float, targets: int, level: float = _SIGNIFICANCE) -> bool:
     """A binomial test at half the count, since two texts that find each other are one event."""
     trials = targets / 2
     hits = share * trials
-    return bool(share > chance and betainc(hits, trials - hits + 1, chance) < _SIGNIFICANCE)
+    return bool(share > chance and betainc(hits, trials - hits + 1, chance) < level)
 
 
 def decide(adversaries: Mapping[str, Adversary], facts: Circumstances) -> Verdict:
@@ -51,41 +57,76 @@ def decide(adversaries: Mapping[str, Adversary], facts: Circumstances) -> Verdic
             "No adversary could be tried, so the risk is unknown: do not take this as safe.",
             [_MEASURE_MORE],
         )
-    clear = {n: a for n, a in adversaries.items() if beats_chance(a.first, a.chance, a.targets)}
+    results = [_Result(name, _deed(name, one), one) for name, one in adversaries.items()]
+    clear = [result for result in results if result.is_clear]
+    to_beat = max((result.figures.first for result in clear), default=0)
+    for deed, one in facts.others.items():
+        other = _Result("text", deed, one)
+        if other.is_clear and one.interval[0] > to_beat:
+            clear.append(other)
     if facts.near_misses and not clear:
-        clear = {"text": adversaries["text"]}
+        near = _Result("text", _NEAR_MISS, facts.near_misses, may_be_strong=False)
+        clear = [near] if near.is_clear else []
+
+    suspicious = [result for result in results if result.is_suspicious]
     # Of those who show nothing, the one with the most targets says most.
-    name = max(adversaries, key=lambda one: adversaries[one].targets)
-    if clear:
-        name = max(clear, key=lambda one: _lift(clear[one]))
-    best = adversaries[name]
-    finding = _finding(name, best)
-    if best.authors < MIN_AUTHORS or (not clear and best.targets < MIN_TARGETS):
-        tested = f"{count(best.authors, 'author')} and {count(best.targets, 'target')}"
-        sentence = (
-            f"With {tested} there are too few to tell, so do not take this as safe: {finding}."
-        )
-        return Verdict("unmeasured", sentence, [_MEASURE_MORE], name)
+    best = max(results, key=lambda result: result.figures.targets)
+    best = max(clear or suspicious or [best], key=lambda result: _lift(result.figures))
+    figures = best.figures
+    cannot_rule_out = not clear and (bool(suspicious) or figures.targets < MIN_TARGETS)
+    if figures.authors < MIN_AUTHORS or cannot_rule_out:
+        tested = f"{count(figures.authors, 'author')} and {count(figures.targets, 'target')}"
+        sentence = f"With {tested} there are too few to tell, so do not take this as safe: {best}."
+        return Verdict("unmeasured", sentence, [_MEASURE_MORE, *_pasted_advice(facts)], best.name)
 
     opening = "Even with the defence, " if facts.defended else ""
     if not clear:
         opening = "With the defence, " if facts.defended else ""
         level = "chance"
         sentence = (
-            f"{opening}no adversary did clearly better than guessing ({finding}), so style gave no "
-            "author away here, but check the content before you release it."
+            f"{opening}no adversary did clearly better than guessing ({best}), which is no "
+            "guarantee: check the labels and the content before a release."
         )
-    elif _lift(best) >= STRONG_LIFT:
+    elif best.may_be_strong and _lift(figures) >= STRONG_LIFT:
         level = "strong"
-        sentence = f"{opening}{finding}, so do not release these texts as anonymous."
+        sentence = f"{opening}{best}, so do not release these texts as anonymous."
     else:
         level = "weak"
         sentence = (
-            f"{opening}{finding}, so some authors can be found: withhold or rewrite the riskiest "
+            f"{opening}{best}, so some authors can be found: withhold or rewrite the riskiest "
             "texts before a release."
         )
-    advice = _advice(level, best, facts)
-    return Verdict(level, sentence[0].upper() + sentence[1:], advice, name)
+    highest = max(one.interval[1] for one in adversaries.values())
+    advice = _advice(level, highest, facts)
+    return Verdict(level, sentence[0].upper() + sentence[1:], advice, best.name)
+
+
+@dataclass(frozen=True)
+class _Result:
+    """One result that the verdict could be about. As a string, it is a clause of the sentence."""
+
+    name: str
+    deed: str
+    figures: Adversary
+    may_be_strong: bool = True
+
+    @property
+    def is_clear(self) -> bool:
+        return beats_chance(self.figures.first, self.figures.chance, self.figures.targets)
+
+    @property
+    def is_suspicious(self) -> bool:
+        """It would be strong if it held on more targets."""
+        one = self.figures
+        return _lift(one) >= STRONG_LIFT and beats_chance(
+            one.first, one.chance, one.targets, _SUSPICION
+        )
+
+    def __str__(self) -> str:
+        return (
+            f"someone who {self.deed} {percent(self.figures.first)} of the time, where guessing "
+            f"gives {percent(self.figures.chance)}"
+        )
 
 
 def _lift(adversary: Adversary) -> float:
@@ -94,27 +135,33 @@ def _lift(adversary: Adversary) -> float:
     return (adversary.first - adversary.chance) / (1 - adversary.chance)
 
 
-def _finding(name: str, adversary: Adversary) -> str:
+def _deed(name: str, adversary: Adversary) -> str:
     among = adversary.candidates
     deeds = {
-        "text": f"someone who holds one text picks another by its author, out of {among:,},",
-        "profile": f"someone who holds texts by each of {count(among, 'suspect')} names a text's author",
-        "account": f"someone who compares accounts picks an author's second one, out of {among:,},",
+        "text": f"holds one text and searches {count(among, 'other')} picks one by its author",
+        "profile": f"holds texts by each of {count(among, 'suspect')} names a text's author",
+        "account": f"compares an account with {count(among, 'other')} picks its author's second one",
     }
-    return (
-        f"{deeds[name]} {percent(adversary.first)} of the time, where guessing gives "
-        f"{percent(adversary.chance)}"
-    )
+    return deeds[name]
 
 
-def _advice(level: str, best: Adversary, facts: Circumstances) -> list[str]:
+def _pasted_advice(facts: Circumstances) -> list[str]:
+    if not facts.pasted_texts:
+        return []
+    return [
+        f"Look at the {count(facts.pasted_texts, 'text')} with a near-duplicate by the same author. "
+        "The adversaries' figures leave those links out, and anyone can find them."
+    ]
+
+
+def _advice(level: str, highest: float, facts: Circumstances) -> list[str]:
     advice = []
     if level == "chance":
         advice.append(
             "Check that the labels are the true authors: wrong or shuffled ones give this result too."
         )
         advice.append(
-            f"A rate of up to {percent(best.interval[1])} is not ruled out, and a stronger adversary "
+            f"A rate of up to {percent(highest)} is not ruled out, and a stronger adversary "
             "may do better. Try a style model from `das fit`, or a large model as judge."
         )
     else:
@@ -131,11 +178,7 @@ def _advice(level: str, best: Adversary, facts: Circumstances) -> list[str]:
             advice.append(
                 "Measure a rewriting before you rely on it, with --defence or --rewritten."
             )
-    if facts.pasted_texts:
-        advice.append(
-            f"Look at the {count(facts.pasted_texts, 'text')} with a near-duplicate by the same "
-            "author. The figures leave those links out, and anyone can find them."
-        )
+    advice += _pasted_advice(facts)
     if facts.judge_gains:
         advice.append("The judge clearly improved on retrieval, so the true risk is higher still.")
     if not facts.directed:

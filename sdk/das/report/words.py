@@ -44,7 +44,7 @@ def judge_cost(audit: Audit) -> str:
     cached = f", took {audit.cached_calls:,} from its cache" if audit.cached_calls else ""
     price = "No prices were set, so the cost in money is unknown."
     if audit.cost is not None:
-        price = f"At the prices set, that is {audit.cost:,.{2 if audit.cost >= 0.1 else 4}f}."
+        price = f"At the prices set, that is {audit.cost:,.{2 if audit.cost >= 0.1 else 4}f} in their currency."
     return (
         f"The judge made {count(audit.judge_calls, 'call')}{cached}, read "
         f"{count(audit.input_tokens, 'token')} and wrote {audit.output_tokens:,}. {price}"
@@ -58,7 +58,11 @@ def defence_result(audit: Audit) -> Iterator[str]:
     yield _what_it_changed(defence)
     for name, one in defence.adversaries.items():
         now = audit.adversaries[name]
-        change = f", a change of {Figure.of(one.change, 'gain').in_words}" if one.change else ""
+        change = (
+            f"; on the same targets, a change of {Figure.of(one.change, 'gain').in_words}"
+            if one.change
+            else ""
+        )
         yield (
             f"The {name} adversary's first guess is right {percent(now.first)} of the time, against "
             f"{percent(one.before.first)} without the defence{change}. Guessing gives "
@@ -147,10 +151,13 @@ def _text_findings(audit: Audit) -> Iterator[str]:
         )
     pool = audit.pool
     yield (
-        f"A reader of the {count(pool.size, 'nearest text')} would meet one by the same author for "
+        f"A reader of up to {count(pool.size, 'nearest text')} would meet one by the same author for "
         f"{Figure.of(pool.holds_match).in_words} of {count(pool.targets, 'target')} (chance: "
         f"{percent(pool.chance)})."
     )
+    if audit.one_to_many or "known" in audit.settings:
+        # A threshold among a few candidates is far too low for a search of the corpus.
+        return
     if links := audit.false_links:
         yield (
             f"For searches of this corpus, and no other, --min-score {links.threshold:g} aims to keep "
@@ -166,12 +173,12 @@ def _text_findings(audit: Audit) -> Iterator[str]:
 def _what_it_changed(defence: Defence) -> str:
     withheld = f", and withheld {defence.withheld:,}" if defence.withheld else ""
     name = "The rewriting" if defence.name == "rewritten" else f"The defence {defence.name}"
-    sentence = f"{name} was applied to {count(defence.documents, 'text')}{withheld}."
     if not defence.documents:
-        return sentence
+        return f"Withheld: {count(defence.withheld, 'text')}. No text was rewritten."
+    sentence = f"{name} was applied to {count(defence.documents, 'text')}{withheld}."
     return (
-        f"{sentence} They keep {percent(defence.words_kept)} of their words, at "
-        f"{percent(defence.length_ratio)} of their length."
+        f"{sentence} It kept {percent(defence.words_kept)} of the words, at "
+        f"{percent(defence.length_ratio)} of the length."
     )
 
 

@@ -1,0 +1,107 @@
+"""What would go out, with or without a defence, and the verdict on it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from das._audit import analysis
+from das._audit.adversaries import Attack
+from das._audit.corpora import AuditCorpus
+from das._audit.exposure import Exposure, guesses_for_every_row, measure_exposure
+from das._audit.outcome import Adversary, Defence, Scenario, Stage, Verdict
+from das._audit.rewriting import DefenceTrial
+from das._audit.rows import write_rows
+from das._audit.searches import Searches
+from das._audit.settings import AuditOptions
+from das._audit.verdict import Circumstances, decide
+
+
+@dataclass(frozen=True)
+class Release:
+    """What would go out: the documents as they are, or as a defence leaves them."""
+
+    exposure: Exposure
+    attacks: dict[str, Attack]
+    defence: Defence | None = None
+
+
+def measure_release(
+    searches: Searches,
+    corpus: AuditCorpus,
+    before: Exposure,
+    texts: dict[int, str],
+    options: AuditOptions,
+    within: int,
+    rows: str | os.PathLike[str] | None,
+) -> Release:
+    if not texts:
+        if rows is not None:
+            write_rows(Path(rows), before.truth, guesses_for_every_row(searches, before, options))
+        return Release(before, before.attacks)
+    truth = before.truth.rewritten(texts)
+    cases = [truth.case(position, truth.among) for position in truth.eligible[: options.queries]]
+    with searches.indexed(truth.released) as changed:
+        after = measure_exposure(searches, changed, truth, cases, options)
+        trial = DefenceTrial(
+            searches=searches,
+            options=options,
+            within=within,
+            texts=texts,
+            before=before,
+            after=after,
+            original=corpus,
+            release=changed,
+        )
+        defence, attacks = trial.measure()
+        if rows is not None:
+            more = trial.guesses_with_originals()
+            found = guesses_for_every_row(searches, after, options)
+            write_rows(Path(rows), truth, {n: [*own, *more.get(n, ())] for n, own in found.items()})
+    return Release(after, attacks, defence)
+
+
+def verdict_on(
+    release: Release, scenario: Scenario, pasted: tuple[Stage, Stage], within: int
+) -> Verdict:
+    exposure = release.exposure
+    truth = exposure.truth
+    others = {}
+    # These are all about the originals.
+    if release.defence is None:
+        deeds = {"also counts pasted passages": pasted}
+        if scenario.judged and scenario.chance_on_judged:
+            deeds["asks the judge"] = (scenario.final, scenario.chance_on_judged)
+        for name, variant in scenario.variants.items():
+            deeds[f"ranks by the variant {name}"] = (
+                variant.stage,
+                variant.chance or scenario.chance,
+            )
+        others = {
+            f"{deed} picks a text by the right author": _as_adversary(*stages, 1)
+            for deed, stages in deeds.items()
+        }
+    near_misses = None
+    if "text" in release.attacks and within > 1:
+        chance = analysis.chance(exposure.cases).stage()
+        near_misses = _as_adversary(exposure.found.stage(), chance, within)
+    facts = Circumstances(
+        others=others,
+        near_misses=near_misses,
+        defended=release.defence is not None,
+        directed=truth.known is not None,
+        judge_gains=bool(scenario.judge_gain and scenario.judge_gain.intervals.rank_at[1][0] > 0),
+        pasted_texts=sum(map(truth.is_pasted, truth.near_duplicates)),
+    )
+    return decide({name: attack.summary for name, attack in release.attacks.items()}, facts)
+
+
+def _as_adversary(stage: Stage, chance: Stage, cutoff: int) -> Adversary:
+    return Adversary(
+        first=stage.rank_at[cutoff],
+        interval=stage.intervals.rank_at[cutoff],
+        chance=chance.rank_at[cutoff],
+        targets=stage.targets,
+        authors=stage.authors,
+        candidates=0,
+        false_accusations=None,
+    )
