@@ -1,7 +1,7 @@
 """Compares a target with each of its nearest candidates, view by view and in both directions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from das_linking.weights import UnitVectors, Weights
 class Measured(NamedTuple):
     """One text with all that the second stage reads of it. Arrays have a value for each view."""
 
+    digest: str
     vector: Row
     sizes: Positions
     mean_similarity: Floats
@@ -24,9 +25,14 @@ class Measured(NamedTuple):
 
 
 def measure(
-    units: UnitVectors, calibration: Calibration, crowding: Floats, weights: Weights
+    digests: Sequence[str],
+    units: UnitVectors,
+    calibration: Calibration,
+    crowding: Floats,
+    weights: Weights,
 ) -> list[Measured]:
     columns = (
+        digests,
         units.rows,
         units.parts.sizes.reshape(-1, VIEW_COUNT),
         weights.mean_similarities(units),
@@ -64,6 +70,23 @@ class Comparer:
         self._wide_places = np.zeros(ALL_FEATURES, np.uint32)
 
     def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
+        """Copies of a text count as one, so that they do not make its features look common."""
+        distinct = {one.digest: one for one in candidates}
+        evidence = self._compare(target, list(distinct.values()))
+        if len(distinct) == len(candidates):
+            return evidence
+        places = {digest: place for place, digest in enumerate(distinct)}
+        rows = [places[one.digest] for one in candidates]
+        return replace(
+            evidence,
+            forward=evidence.forward[rows],
+            backward=evidence.backward[rows],
+            exclusive=evidence.exclusive[rows],
+            crowding=evidence.crowding[rows],
+            length=evidence.length[rows],
+        )
+
+    def _compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
         sizes = np.array([one.sizes for one in candidates])
         shared = self._shared(target.vector, candidates, sizes)
         places = shared.indices.astype(np.intp)

@@ -209,7 +209,9 @@ class Index:
         """Keep what the second stage reads of a batch, and hand on what the first does."""
         if self._reranks:
             weights = self._statistics.weights
-            self._measured += measure(indexed.units, indexed.calibration, indexed.crowding, weights)
+            self._measured += measure(
+                indexed.batch.digests, indexed.units, indexed.calibration, indexed.crowding, weights
+            )
         return indexed.vectors
 
     def _in_batches(

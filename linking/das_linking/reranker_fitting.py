@@ -69,11 +69,14 @@ def fit_reranker(pairs: Pairs, *, reorders: bool) -> Network:
 
 
 def _corpora(texts: Labelled) -> Iterator[Labelled]:
-    """The whole, and parts of other shapes: a probability depends on a corpus's size and make-up."""
+    """The whole, and smaller sets of its authors: a probability depends on a corpus's size.
+
+    Authors keep all their texts. The network cannot see how many those are, and would hedge.
+    """
     generator = np.random.default_rng(0)
     yield texts
-    for author_share, text_share in [(1, 0.3), (0.3, 1), (0.3, 0.3), (0.08, 1), (0.03, 1)]:
-        authors = generator.random(texts.authors.max() + 1) < author_share
-        kept = authors[texts.authors] & (generator.random(len(texts.texts)) < text_share)
+    for share in (0.3, 0.08, 0.03):
+        authors = generator.random(texts.authors.max() + 1) < share
+        kept = authors[texts.authors]
         if kept.sum() > DEPTH:
             yield texts.take(np.flatnonzero(kept))

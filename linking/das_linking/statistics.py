@@ -74,7 +74,9 @@ class Statistics:
         """Targets, or candidates that are not stored, as the second stage reads them."""
         units = self.weights.unit_vectors(embeddings)
         calibration = self.sample.calibrate(digests, units)
-        return measure(units, calibration, self._estimate_crowding(calibration), self.weights)
+        return measure(
+            digests, units, calibration, self._estimate_crowding(calibration), self.weights
+        )
 
     def _estimate_crowding(self, calibration: Calibration) -> Floats:
         spread = self.sample.spread(calibration, self.weights.view_weights)

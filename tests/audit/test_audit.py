@@ -51,6 +51,7 @@ def test_the_metrics_agree_with_ir_measures(client, tmp_path):
     assert first & again == {"0", "1"}
 
 
+@pytest.mark.slow
 def test_shuffled_labels_give_chance(client):
     rows = speeches.all_rows()[::3]
     labels = random.Random(0).sample([row["author"] for row in rows], len(rows))
@@ -179,6 +180,7 @@ def test_a_prolific_authors_best_stranger_is_found_without_telling_the_server(cl
     assert found.false_links.rate.value < 0.2 < found.false_links.threshold
 
 
+@pytest.mark.slow
 def test_a_judge_its_variants_and_a_defence_share_targets_and_cost_what_was_estimated(client):
     search = SearchOptions(tournament=Tournament.PAPER, pool=60, trials=2, no_cache=True)
     options = AuditOptions(
@@ -209,6 +211,7 @@ def test_a_judge_its_variants_and_a_defence_share_targets_and_cost_what_was_esti
         das.audit(client, DATA, replace(options, search=replace(search, max_calls=150)))
 
 
+@pytest.mark.slow
 def test_a_rewritten_target_is_never_matched_to_its_original(client):
     found = audit(client, rewritten={document.id: document.text for document in DATA}).defence
     assert (
@@ -219,6 +222,7 @@ def test_a_rewritten_target_is_never_matched_to_its_original(client):
     assert found.words_kept == 1
 
 
+@pytest.mark.slow
 def test_the_defences_headline_is_the_higher_risk(client):
     # A cipher hides a text from plain ones, and not from others in the same cipher.
     cipher = str.maketrans("abcdefghijklmnopqrstuvwxyz", "αβγδεζηθικλμνξοπρστυφχψωяю")
@@ -248,6 +252,7 @@ def test_what_cannot_be_audited_is_named(client, data, options, words):
         audit(client, data, **options)
 
 
+@pytest.mark.slow
 def test_implausible_labels_draw_a_warning_that_quotes_none(client):
     warning, _ = audit(
         client, labelled(*(([f"R{n % 3}"], d.text) for n, d in enumerate(DATA)))

@@ -21,9 +21,14 @@ DATA = Dataset(
 @pytest.mark.parametrize(
     "options",
     [
-        AuditOptions(),
-        AuditOptions(exclude_same=["year"], defence="normalise", queries=60),
-        AuditOptions(one_to_many=[2, 5], compare=["style"], seed=3, queries=60),
+        *(
+            pytest.param(options, marks=pytest.mark.slow)
+            for options in (
+                AuditOptions(adversaries=("text", "profile", "account")),
+                AuditOptions(exclude_same=["year"], defence="normalise", queries=60),
+                AuditOptions(one_to_many=[2, 5], compare=["style"], seed=3, queries=60),
+            )
+        ),
         AuditOptions(search=SearchOptions(judge="none", pool=50), authors=12, per_author=3),
     ],
     ids=range(4),

@@ -14,6 +14,7 @@ from tests.support.browser import chromium, fits_its_width
 from tests.support.commands import eventually, holds
 
 
+@pytest.mark.slow
 def test_the_json_has_the_contracts_keys_and_its_threshold_works_in_a_search(
     das_command, speeches_file
 ):
@@ -37,6 +38,7 @@ def test_the_json_has_the_contracts_keys_and_its_threshold_works_in_a_search(
     assert "only for the corpus" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_report_stands_alone_and_holds_no_text_id_or_label(das_command, speeches_file):
     path = das_command.folder / "out/report.html"
     (das_command.folder / "Lincoln.csv").write_text(
@@ -78,6 +80,7 @@ def test_a_report_never_overwrites_a_corpus(das_command, speeches_file):
     )
 
 
+@pytest.mark.slow
 def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
     das_command, speeches_file, remote
 ):

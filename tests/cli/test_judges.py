@@ -9,6 +9,7 @@ from tests.support import speeches
 SEARCH = ("search", "--corpus", "speeches", "--id", speeches.documents()[0].id)
 
 
+@pytest.mark.slow
 def test_named_judges_a_dry_run_and_a_limit_on_calls(das_command, speeches_file, remote):
     das = das_command
     (das.folder / "judges.toml").write_text(

@@ -18,6 +18,7 @@ def encoder():
     return Encoder(MODEL)
 
 
+@pytest.mark.slow
 def test_the_end_of_a_long_text_counts(encoder):
     opening, recipe = DOCUMENTS[0].text * 2, "Whisk the eggs, and fold in the flour. " * 60
     plain, extended, cooking = encoder.encode([opening, opening + recipe, recipe])
@@ -25,6 +26,7 @@ def test_the_end_of_a_long_text_counts(encoder):
     assert extended @ cooking > plain @ cooking + 0.3
 
 
+@pytest.mark.slow
 def test_dense_retrieval_is_cosine_and_the_corpus_remembers_its_encoder(encoder, tmp_path):
     with das_local.start(tmp_path, encoder=MODEL, judge="none") as client:
         client.index("dense", DOCUMENTS[1:-2])
@@ -49,10 +51,23 @@ def test_dense_retrieval_is_cosine_and_the_corpus_remembers_its_encoder(encoder,
         client.index("dense", DOCUMENTS[:1])
 
 
+@pytest.mark.slow
 def test_an_audit_with_an_encoder_is_the_same_without_services(encoder, tmp_path):
     data = speeches.dataset(speeches.rows()[::4])
     options = das.AuditOptions(compare=["dense", "style"])
     with das_local.start(tmp_path, encoder=MODEL, judge="none") as client:
-        served = das.audit(client, data, options)
+        served = das.audit(client, data, options, models=das.InProcess(encoder=encoder))
     assert das.audit(das.InProcess(encoder=encoder), data, options) == served
     assert served.variants["dense"].stage != served.retrieval
+
+
+@pytest.mark.slow
+def test_a_one_to_many_test_uses_an_encoder_that_only_the_server_has(encoder, tmp_path):
+    data = speeches.dataset(speeches.rows()[::4])
+    options = das.AuditOptions(compare=["dense"], one_to_many=[3], adversaries=["text"])
+    with das_local.start(tmp_path, encoder=MODEL, judge="none") as client:
+        client.embedded = False
+        served = das.audit(client, data, options).variants["dense"].stage
+    assert (
+        das.audit(das.InProcess(encoder=encoder), data, options).variants["dense"].stage == served
+    )

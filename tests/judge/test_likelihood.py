@@ -16,7 +16,7 @@ TARGET = DOCUMENTS[0]
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    with das_local.start(tmp_path_factory.mktemp("home")) as started:
+    with das_local.start(tmp_path_factory.mktemp("home"), judge="likelihood") as started:
         started.index("few", DOCUMENTS)
         yield started
 
@@ -85,3 +85,15 @@ def test_a_torch_that_cannot_describe_the_cpu_runs_in_float32(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
     monkeypatch.delattr(torch.cpu, "get_capabilities", raising=False)
     assert choose_hardware() == ("cpu", torch.float32)
+
+
+def test_unless_it_is_named_it_serves_only_searches_that_ask_for_a_judge(tmp_path):
+    with das_local.start(tmp_path) as client:
+        client.index("few", DOCUMENTS)
+        result = client.search("few", TARGET.id)
+        assert (result.judge, result.warnings) == ("none", ())
+        for options in (
+            SearchOptions(judge="likelihood"),
+            SearchOptions(tournament=Tournament.PAPER),
+        ):
+            assert client.estimate("few", [TARGET.id], options).judge_calls

@@ -24,6 +24,7 @@ def search(home, judge, options, documents=DOCUMENTS):
         return client.search("few", documents[0].id, options)
 
 
+@pytest.mark.slow
 def test_the_chat_judge_completes_a_search_on_a_real_instruct_model(tmp_path, caplog):
     judge = JudgeSpec(name="chat", kind="chat", model=models.INSTRUCT)
     result = search(tmp_path, judge, SearchOptions(pool=3, trials=1, tournament=Tournament.PAPER))
@@ -84,6 +85,7 @@ async def test_without_a_gpu_the_default_chat_model_is_not_downloaded_unasked(mo
         )
 
 
+@pytest.mark.slow
 def test_the_remote_judge_completes_a_search_against_llama_server(tmp_path):
     server, port = program("llama-server"), free_port()
     models.write_gguf(tmp_path / "smol.gguf")

@@ -53,6 +53,7 @@ def test_a_feature_that_authors_keep_gains_and_one_that_they_share_at_random_los
 
 
 @pytest.mark.parametrize("reorders", [True, False])
+@pytest.mark.slow
 def test_a_reranker_gives_the_true_probability_of_what_it_may_read(reorders):
     generator = np.random.default_rng(0)
     inputs = generator.normal(5, 3, (60_000, LEARNED_INPUTS)).astype(np.float32)

@@ -54,6 +54,7 @@ def test_the_second_stage_is_the_plain_formula():
     assert list(found.first_scores) != sorted(found.first_scores, reverse=True)
 
 
+@pytest.mark.slow
 def test_it_reorders_the_first_hundred_alone_whatever_the_limit_and_finds_more_authors():
     rows = speeches.all_rows()[::3]
     texts = [row["text"] for row in rows]

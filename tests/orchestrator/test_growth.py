@@ -41,6 +41,7 @@ def test_one_text_at_a_time_leaves_a_few_dozen_parts():
         assert len(sizes) <= 30
 
 
+@pytest.mark.slow
 def test_an_added_text_scores_as_an_extra_candidate_did_and_moves_no_other(client):
     client.index("frozen", DOCUMENTS[:73])
     before = client.search("frozen", FIRST.id, EVERYONE, extra_candidates=DOCUMENTS[73:])

@@ -113,6 +113,7 @@ def test_a_failed_index_changes_nothing(client, documents, remove, error):
     assert len(client.search("speeches", FIRST.id).matches) == 20
 
 
+@pytest.mark.slow
 def test_a_search_keeps_its_generation_while_the_corpus_is_deleted(client):
     client.index("pinned", DOCUMENTS)
     results = client.search_many("pinned", [FIRST.id] * 600)
@@ -164,6 +165,9 @@ def test_other_versions_are_explained_and_a_rebuild_upgrades_features(tmp_path, 
         with pytest.raises(SetupError, match=r"version 99\. Run `das corpus rebuild old`"):
             client.search("old", FIRST.id)
         assert client.index("old", []).corpus.contents.recipe.feature_version == 99
+        with pytest.raises(SetupError, match="differ in release"):
+            client.search("old", FIRST.id)
+        monkeypatch.setattr("das_retriever.second_stage.FEATURE_VERSION", 99)
         assert len(client.search("old", FIRST.id).matches) == 4
     monkeypatch.setattr("das_retriever.layout.FORMAT_VERSION", 0)
     with (

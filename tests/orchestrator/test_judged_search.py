@@ -46,6 +46,7 @@ def test_the_evidence_reaches_the_judge_unchanged_and_no_id_does(client, judge):
     assert b"secret" not in request.SerializeToString()
 
 
+@pytest.mark.slow
 def test_a_pool_over_grpcs_default_message_size_works(client, judge):
     rows = speeches.all_rows()
     texts = [(f"{n} " + rows[n % len(rows)]["text"] * 3)[:2600] for n in range(2001)]

@@ -53,6 +53,7 @@ async def test_a_failure_is_raised_and_leaves_nothing_running(culprit):
     assert asyncio.all_tasks() == before
 
 
+@pytest.mark.slow
 def test_many_batches_are_indexed_and_answered_in_order(client):
     words = " ".join(document.text for document in speeches.documents()).split()
     draw = random.Random(0)

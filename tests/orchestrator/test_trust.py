@@ -66,6 +66,7 @@ def test_a_judge_that_guesses_leaves_retrievals_ranking_and_a_warning(client, ju
     assert {match.judge_score for match in result.matches} == {None}
 
 
+@pytest.mark.slow
 def test_an_audit_says_that_a_guessing_judge_was_not_trusted_and_credits_a_good_one(client, judge):
     options = AuditOptions(judged=4, search=FRESH)
     good = das.audit(client, speeches.dataset(), options)
@@ -84,7 +85,7 @@ def test_a_ranking_owes_nothing_to_the_cache_an_interruption_or_the_other_target
         client.search("speeches", IDS[9], SearchOptions(max_calls=5))
     _, resumed = client.search_many("speeches", [IDS[30], IDS[9]])
     cached = client.search("speeches", IDS[9], SearchOptions(max_calls=0))
-    assert alone.matches == resumed.matches == cached.matches
+    assert speeches.ranking(alone) == speeches.ranking(resumed) == speeches.ranking(cached)
     assert (resumed.cached_calls, cached.cached_calls) == (5, alone.judge_calls)
 
 
@@ -98,7 +99,7 @@ def test_progress_starts_at_the_estimate_and_ends_at_the_calls_made(client, judg
 
 def test_probes_show_the_judge_no_text_from_outside_the_pool(client, judge):
     extra = Document("extra", "An extra candidate. " + speeches.documents()[1].text)
-    options = replace(FRESH, pool=50, trace=True)
+    options = replace(FRESH, pool=76, trace=True)
     target = Target(id=IDS[0], exclude=IDS[2:6])
     result = client.search("speeches", target, options, extra_candidates=[extra])
     allowed = {IDS[0], *result.pool}

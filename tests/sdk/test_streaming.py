@@ -55,6 +55,7 @@ def test_a_stream_gives_what_reading_whole_gives(tmp_path, name):
     "name",
     ["a.jsonl", "a.jsonl.gz", "array.json", "a.csv", "a.tsv.gz", "a.parquet.gz", "a.mbox", "texts"],
 )
+@pytest.mark.slow
 def test_memory_stays_below_the_size_of_the_texts(tmp_path, monkeypatch, name):
     # Finding quotations is slow under tracemalloc, and looks at one message at a time.
     monkeypatch.setattr("das._readers.mail.own_words", str)

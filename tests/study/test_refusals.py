@@ -78,6 +78,7 @@ def test_each_step_needs_the_ones_before_it(site):
     assert "--unbound" in site("study", "invite", status=2).stderr
 
 
+@pytest.mark.slow
 def test_withdrawing_failing_and_running_out_of_time_delete_the_job(site, remote):
     code = site.invite("--unbound", "--quota", 2)
     ann = Volunteer(site.serve_study()).enter(code)
@@ -126,6 +127,7 @@ def test_totals_move_only_once_enough_volunteers_have_answered():
     assert (stored, batch.waiting) == ([{"searches": 7, "only_text": 1}], 0)
 
 
+@pytest.mark.slow
 def test_a_closed_browser_costs_no_search_and_no_text_counts_twice(site):
     url, code = site.serve_study(), site.invite("--unbound", "--quota", 2)
     before, after = Volunteer(url).enter(code), Volunteer(url)

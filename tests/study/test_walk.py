@@ -39,6 +39,7 @@ def fill(page, *values):
         page.keyboard.press("Enter")
 
 
+@pytest.mark.slow
 def test_three_volunteers_walk_through_by_keyboard_and_only_their_totals_remain(site, remote):
     going = []
 

@@ -91,6 +91,7 @@ def test_damage_to_any_kind_of_file_is_named_and_changes_no_ranking(healthy, tmp
         pytest.param("checksums.json", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_rebuild_mends_damage_and_an_export_outlives_it(healthy, tmp_path, kind):
     home = copy_of(healthy[0], tmp_path / "home")
     zero(one_file_of_each_kind(home / "retriever")[kind])
@@ -196,6 +197,7 @@ class Quota:
         pytest.param(Quota, 1, "File too large", id="quota-spool", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_full_disk_is_a_clear_error_and_the_earlier_corpus_answers(
     deployment, das_command, kind, megabytes, message
 ):

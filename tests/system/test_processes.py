@@ -10,6 +10,7 @@ from tests.support import speeches
 DOCUMENTS = [Document(old.id, old.text[:200]) for old in speeches.documents()]
 
 
+@pytest.mark.slow
 def test_four_processes_rank_as_embedded_mode_does_under_one_request_id(das_command, tmp_path):
     def search(client):
         client.index("speeches", DOCUMENTS)
@@ -20,7 +21,7 @@ def test_four_processes_rank_as_embedded_mode_does_under_one_request_id(das_comm
     orchestrator = das_command.serve("orchestrator", **addresses)
     with Client(orchestrator.address) as client:
         apart = search(client)
-    with das_local.start(tmp_path / "embedded") as client:
+    with das_local.start(tmp_path / "embedded", judge="likelihood") as client:
         together = search(client)
     assert apart.judge_calls == 4
     assert speeches.ranking(apart) == speeches.ranking(together)
@@ -42,6 +43,7 @@ def test_four_processes_rank_as_embedded_mode_does_under_one_request_id(das_comm
 
 
 @pytest.mark.parametrize("ending", ["pass", "raise SystemExit", "1 / 0"])
+@pytest.mark.slow
 def test_a_script_that_started_the_services_exits(ending, tmp_path):
     script = (
         "import sys, das_local\n"

@@ -195,6 +195,7 @@ def test_grpcurl_finds_the_calls_by_reflection(site):
     assert '"rank": 1' in subprocess.check_output(command, text=True)
 
 
+@pytest.mark.slow
 def test_the_folder_and_the_port_have_one_user_at_a_time(site, das_command):
     assert "`das serve all`" in site("corpus", "list", status=5).stderr
     assert (

@@ -44,7 +44,8 @@ def judge_cost(audit: Audit) -> str:
     cached = f", took {audit.cached_calls:,} from its cache" if audit.cached_calls else ""
     price = "No prices were set, so the cost in money is unknown."
     if audit.cost is not None:
-        price = f"At the prices set, that is {audit.cost:,.{2 if audit.cost >= 0.1 else 4}f} in their currency."
+        decimals = 2 if audit.cost >= 0.1 else 4
+        price = f"At the prices set, that is {audit.cost:,.{decimals}f} in their currency."
     return (
         f"The judge made {count(audit.judge_calls, 'call')}{cached}, read "
         f"{count(audit.input_tokens, 'token')} and wrote {audit.output_tokens:,}. {price}"

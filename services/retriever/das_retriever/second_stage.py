@@ -53,7 +53,9 @@ def _read(generation: Generation, ids: Sequence[str]) -> dict[str, Measured]:
     def measure_batch(records: list[Record]) -> dict[str, Measured]:
         entries = layout.to_entries(records)
         units = weights.unit_vectors(Embeddings.of(entries.texts, entries.embeddings.dense))
-        measured = measure(units, *layout.read_measures(records), weights)
+        measured = measure(
+            list(map(digest, entries.texts)), units, *layout.read_measures(records), weights
+        )
         return dict(zip((document.id for document in entries.documents), measured, strict=True))
 
     records = (
