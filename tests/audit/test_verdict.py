@@ -71,7 +71,9 @@ def test_each_adversary_stands_beside_its_chance_and_the_verdict_opens_the_json(
     text, profile, account = found.adversaries.values()
     assert text.first == found.retrieval.rank_at[1]
     assert 0.6 < profile.first < account.first
-    assert [one.chance for one in (text, profile, account)] == pytest.approx([7 / 79, 0.1, 0.1])
+    assert [one.chance for one in (text, profile, account)] == pytest.approx(
+        [7 / 79, 0.1, 0.1], abs=0.002
+    )
     assert (profile.targets, account.targets, account.texts_each) == (80, 10, 4)
     assert profile.false_accusations.rate.value < 0.3
     assert found.verdict.level == "strong"

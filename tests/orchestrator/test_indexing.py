@@ -77,9 +77,10 @@ def test_fifty_copies_are_kept_flagged_and_as_easy_to_find_as_one(client):
     summary = client.index("copies", [*DOCUMENTS, *(Document(f"copy{n}", text) for n in range(49))])
     assert summary.corpus.contents.duplicates == 49
     matches = client.search("copies", FIRST.id, SearchOptions(top_k=50)).matches
-    assert [(m.score, m.duplicate) for m in matches] == [
-        (pytest.approx(best.score, abs=1e-3), True)
+    assert [(m.retrieval_score, m.duplicate) for m in matches] == [
+        (pytest.approx(best.retrieval_score, abs=1e-3), True)
     ] * 50
+    assert min(match.score for match in matches) >= best.score
 
 
 @pytest.mark.slow
