@@ -30,8 +30,9 @@ def test_a_model_links_more_of_the_texts_that_it_never_saw_and_warns_of_those_it
         )
     assert unseen.retrieval.precision_at[10] > das.audit(client, TESTING).retrieval.precision_at[10]
     in_process = das.InProcess(style_model=das.load_style_model(model.parent))
-    assert das.audit(in_process, TESTING).retrieval == unseen.retrieval
-    assert not das.audit(in_process, TESTING, das.AuditOptions(queries=5)).warnings
+    here = das.audit(in_process, TESTING)
+    assert here.retrieval == unseen.retrieval
+    assert not here.warnings
     assert f"fitted on {len(FITTING)} of these texts" in seen.warnings[0]
 
 

@@ -95,7 +95,7 @@ class RetrieveStage:
         all_stored = all(dense.size for dense in stored)
         texts = [ranking.text for ranking in batch]
         embeddings = await self._embed(texts, self.plan.needs_dense and not all_stored)
-        if all_stored:
+        if all_stored and self.plan.needs_dense:
             return replace(embeddings, dense=np.concatenate(stored))
         return embeddings
 
