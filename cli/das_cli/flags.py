@@ -52,7 +52,9 @@ Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and 
 CorpusName = Annotated[str, typer.Option("--corpus", metavar="NAME", help="The corpus.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what the judge would cost, and stop.")]
-Encoding = Annotated[str, option("Input", "Encoding of the files, if not UTF-8.", "NAME")]
+Encoding = Annotated[
+    str, option("Input", "The files' encoding, if not UTF-8. auto guesses each one's.", "NAME|auto")
+]
 Home = Annotated[Path | None, option("Services", "The data folder.", "DIR", env="DAS_HOME")]
 Logging = Annotated[LogLevel, option("Services", "What to log to stderr.", env="DAS_LOG_LEVEL")]
 
@@ -62,7 +64,12 @@ class Reading:
     """The options that say how to read a corpus's files."""
 
     text_field: Annotated[
-        list[str] | None, option("Input", "The text's column. Repeat it to join several.", "NAME")
+        list[str] | None,
+        option(
+            "Input",
+            "The text's column, or its path as in reviews.comments. Repeat it to join several.",
+            "NAME",
+        ),
     ] = None
     id_field: Annotated[str, option("Input", "The id's column.", "NAME")] = ""
     author_field: Annotated[
@@ -74,6 +81,21 @@ class Reading:
     author_from_folder: Annotated[
         bool, option("Input", "Label text files by their folder.", None, "--author-from-folder")
     ] = False
+    author_pattern: Annotated[
+        str, option("Input", "Label files by this expression's group in their path.", "REGEX")
+    ] = ""
+    split_lists: Annotated[
+        bool,
+        option(
+            "Input", "A list of strings is several texts, not paragraphs.", None, "--split-lists"
+        ),
+    ] = False
+    include: Annotated[
+        list[str] | None, option("Input", "Read only the files that match. It may repeat.", "GLOB")
+    ] = None
+    exclude: Annotated[
+        list[str] | None, option("Input", "Skip the files that match. It may repeat.", "GLOB")
+    ] = None
     sheet: Annotated[str, option("Input", "A workbook's sheet.", "NAME")] = ""
     encoding: Encoding = "utf-8"
 
@@ -86,6 +108,10 @@ class Reading:
             encoding=self.encoding,
             author_separator=self.author_separator,
             author_from_folder=self.author_from_folder,
+            author_pattern=self.author_pattern,
+            split_lists=self.split_lists,
+            include=self.include or (),
+            exclude=self.exclude or (),
             sheet=self.sheet,
         )
 

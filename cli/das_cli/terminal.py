@@ -7,7 +7,7 @@ import json
 import sys
 import time
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from das import CorpusStream, Dataset
 
 _PLAIN_PROGRESS_SECONDS = 15
+_NAMES_SHOWN = 10
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -76,9 +77,35 @@ def print_table(
 
 
 def note_reading(corpus: "Dataset | CorpusStream", noun: str = "document") -> None:
-    read = len(corpus) if isinstance(corpus, Sized) else corpus.count
-    skipped = ", ".join(f"{number:,} ({reason})" for reason, number in corpus.skipped.items())
-    note(f"Read {count(read, noun)}." + (f" Skipped {skipped}." if skipped else ""))
+    summary = corpus.summary()
+    source = corpus.source
+    authors = f" by {count(summary.authors, 'author')}" if summary.authors else ""
+    sentences = [f"Read {count(summary.documents, noun)}{authors}."]
+    if skipped := [f"{number:,} ({reason})" for reason, number in corpus.skipped.items()]:
+        sentences.append(f"Skipped {', '.join(skipped)}.")
+    sentences.append(summary.sentence())
+    if source.unread_prose:
+        sentences.append(f"Not read, though it holds prose: {_some(source.unread_prose)}.")
+    note(" ".join(filter(None, sentences)))
+    if source.skipped_files:
+        files = [f"{file.path} ({file.reason})" for file in source.skipped_files]
+        note(f"Skipped files: {_some(files)}.")
+    by_encoding: dict[str, list[str]] = {}
+    for path, encoding in source.encodings.items():
+        by_encoding.setdefault(encoding, []).append(path)
+    for encoding, paths in by_encoding.items():
+        note_encoding(_some(paths), encoding)
+
+
+def note_encoding(files: object, encoding: str) -> None:
+    """Say what `--encoding auto` chose."""
+    note(f"Guessed the encoding {encoding} for {files}.")
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    more = len(names) - _NAMES_SHOWN
+    return f"{shown}, and {more:,} more that `das inspect` lists" if more > 0 else shown
 
 
 @contextmanager

@@ -75,8 +75,9 @@ def fit(
         if on_progress:
             on_progress(Progress(stage, done, total))
 
-    warnings = check_labels(dataset)
-    author_of = _examples(dataset)
+    checked = check_labels(dataset)
+    warnings = list(checked.warnings)
+    author_of = _examples(checked.dataset)
     authors = list(author_of.values())
     path = Path(out, FILE_NAME)
     partial_file = path.with_suffix(".partial")

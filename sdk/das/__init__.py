@@ -48,8 +48,10 @@ if TYPE_CHECKING:
     from das._check import Check, check, estimate_check
     from das._client import Client
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
+    from das._readers.drafts import read_text
+    from das._readers.inspection import Inspection, inspect_corpus
     from das._readers.options import ReadOptions
-    from das._readers.text import read_text
+    from das._readers.source import ReadSummary, Source
     from das.report.export import export_audit
     from das.report.page import render_report
     from das.style_models import load_style_model
@@ -72,7 +74,11 @@ _LAZY = {
     "export_audit": "das.report.export",
     "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
-    "read_text": "das._readers.text",
+    "read_text": "das._readers.drafts",
+    "Inspection": "das._readers.inspection",
+    "inspect_corpus": "das._readers.inspection",
+    "ReadSummary": "das._readers.source",
+    "Source": "das._readers.source",
     "stream_corpus": "das._readers.corpus",
 }
 
@@ -93,6 +99,7 @@ __all__ = [
     "Habit",
     "InProcess",
     "IndexSummary",
+    "Inspection",
     "Job",
     "JobState",
     "JudgeInfo",
@@ -100,6 +107,7 @@ __all__ = [
     "Progress",
     "Purged",
     "ReadOptions",
+    "ReadSummary",
     "Recipe",
     "Recovered",
     "Rerank",
@@ -109,6 +117,7 @@ __all__ = [
     "SearchRequest",
     "SearchResult",
     "ServerInfo",
+    "Source",
     "Span",
     "Target",
     "Tls",
@@ -120,6 +129,7 @@ __all__ = [
     "estimate_audit",
     "estimate_check",
     "export_audit",
+    "inspect_corpus",
     "load_style_model",
     "read_corpus",
     "read_text",

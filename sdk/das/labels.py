@@ -1,8 +1,14 @@
-"""Checks that a corpus's labels can mean what an audit takes them for."""
+"""Checks that a corpus's labels can mean what an audit takes them for.
+
+No message quotes a label that could be a person's, since a report holds none.
+"""
 
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from das.errors import InvalidInput
@@ -10,27 +16,106 @@ from das.errors import InvalidInput
 if TYPE_CHECKING:
     from das._readers.corpus import Dataset
 
-_PLACEHOLDER = re.compile(r"anon(ymous)?|unknown|n/?a|none|null|nan|guest|\[?deleted\]?|[-?]+")
-_REVIEWER_NUMBER = re.compile(r"(r|(anon)?reviewer|referee)[\s#_]*\d")
+#: The labels of the documents that have any, by id.
+Labels = Mapping[str, frozenset[str]]
+
+# These patterns match a label's letters and digits alone, in lower case.
+_PLACEHOLDER = re.compile(
+    r"an?anonymous\w*|anon|anonym(?:e|o|us|ous)?|an[oóô]nimo|匿名(?:用户)?|аноним"
+    r"|anon(?:ymous)?(?:user|author|reviewer|referee|coward|customer|poster)"
+    r"|unknown(?:user|author|reviewer|sender)?|unbekannt|inconnu|desconocido"
+    r"|na|nan|none|null|nil|undefined|missing|blank|empty|unspecified|unsigned|nobody"
+    r"|not(?:available|applicable|given|known|provided|specified)|no(?:name|author)"
+    r"|(?:deleted|removed)(?:user|account)?|(?:user|account)(?:deleted|removed)|redacted|withheld"
+    r"|guest|(?:amazon|kindle)customer|agoogleuser"
+)
+_SEAT = re.compile(
+    r"(?:anon(?:ymous)?|official|meta)?"
+    r"(?:r|rev|reviewer|referee|gutachter|relecteur|revisor|areachair)(?:no|nr|number)?(\d+)"
+    r"|(?:anon(?:ymous)?)?(?:reviewer|referee)(?:[a-f]|i{1,3}|iv|one|two|three|four|five)?"
+    r"|(?:first|second|third|fourth|1st|2nd|3rd|4th|meta)(?:reviewer|referee)"
+    r"|areachairs?|programchairs?"
+)
+_PART_OF_A_DATA_SET = re.compile(
+    r"(?:c\d+)?(?:train(?:ing)?|test(?:ing)?|dev|val|valid(?:ation)?|eval(?:uation)?|holdout)"
+    r"(?:set|data|dataset|corpus)?\d*"
+    r"|(?:primary|secondary|reference)set|(?:problem|fold|split|part|batch)\d+"
+    r"|known|corpus|data|texts|pos|neg|unsup"
+)
+# OpenReview gives a reviewer a new alias for each paper, such as Reviewer_x7Qd.
+_ALIAS = re.compile(r"Reviewer[_ ](?!\d{4})[A-Za-z0-9]{4}")
+_GIVEN_NAMES = ("Na", "Nan", "Nil", "Blank")
+# No paper has more reviewers, so higher numbers count people.
+_MOST_SEATS = 12
 # A label on this many documents is unlikely to stand for one person.
-_MANY_PLACEHOLDERS = 3
-_MANY_REVIEWER_NUMBERS = 20
 _MANY_TEXTS = 1000
 
 
-def check_labels(dataset: "Dataset") -> list[str]:
-    """Returns warnings. They quote no label, since a report holds none."""
-    if not dataset.authors:
-        raise InvalidInput(
-            "No document has an author label. Name the column with --author-field, "
-            "or label text files by their folder with --author-from-folder."
+@dataclass(frozen=True)
+class CheckedLabels:
+    """A dataset whose labels can be authors, and the doubts that remain about them."""
+
+    #: Plain placeholders, such as "n/a" and "[deleted]", are no longer among its labels.
+    dataset: "Dataset"
+    warnings: Sequence[str]
+
+
+def check_labels(dataset: "Dataset") -> CheckedLabels:
+    """Raise `InvalidInput` for labels that cannot be authors. Go on with the dataset returned."""
+    labels = {one.id: names for one in dataset if (names := dataset.authors.get(one.id))}
+    if reason := refusal(labels, len(dataset), dataset.source.authors_from):
+        raise InvalidInput(reason)
+    checked = replace(dataset, authors=without_placeholders(labels))
+    return CheckedLabels(checked, doubts(labels, len(dataset)))
+
+
+def without_placeholders(labels: Labels) -> dict[str, frozenset[str]]:
+    placeholders = set(filter(_is_placeholder, _counts(labels)))
+    people = {name: own - placeholders if placeholders else own for name, own in labels.items()}
+    return {name: own for name, own in people.items() if own}
+
+
+def count_authors(labels: Labels) -> int:
+    return sum(not _is_placeholder(label) for label in _counts(labels))
+
+
+def refusal(labels: Labels, documents: int, authors_from: Sequence[str]) -> str:
+    """Why these labels cannot be authors, or nothing if they can."""
+    if not labels:
+        return (
+            "No document has an author label. Name the column with --author-field, or label files "
+            "by their path with --author-from-folder or --author-pattern."
         )
-    counts = Counter(label for labels in dataset.authors.values() for label in labels)
+    counts = _counts(without_placeholders(labels))
+    if not counts:
+        fault = 'Every label is a placeholder, such as "anonymous" or "n/a"'
+    elif 2 * _in_parts(counts) > counts.total():
+        fault = "The labels name parts of a data set, such as train and test, and no authors"
+    elif max(counts.values()) == documents:
+        fault = "Every document has the same author, so there is nobody to tell apart"
+    else:
+        return ""
+    return f"{fault}. {_cure(authors_from)}"
+
+
+def doubts(labels: Labels, documents: int) -> list[str]:
+    """The warnings for labels that were not refused."""
+    people = without_placeholders(labels)
+    counts = _counts(people)
     warnings = []
-    if doubtful := [count for label, count in counts.items() if _is_implausible(label, count)]:
+    seats = _seats(counts)
+    if seats:
         warnings.append(
-            f"Labels that may not stand for one person each: {len(doubtful):,}, the largest on "
-            f"{max(doubtful):,} documents. A reviewer's number or a placeholder is no author, and "
+            f"Labels that may not stand for one person each: {len(seats):,}, the largest on "
+            f"{max(seats.values()):,} documents. They look like reviewers' numbers or aliases, which "
+            "are seats, not people: another person takes the seat for each paper. That distorts "
+            "every figure, so label the texts with their true authors."
+        )
+    others = counts - seats
+    if large := [size for label, size in others.items() if size >= _MANY_TEXTS or _is_part(label)]:
+        warnings.append(
+            f"Labels that may not stand for one person each: {len(large):,}, the largest on "
+            f"{max(large):,} documents. A shared account or a part of a data set is no author, and "
             "distorts every figure."
         )
     spellings = {unicodedata.normalize("NFKC", label).casefold().strip(". ") for label in counts}
@@ -39,16 +124,73 @@ def check_labels(dataset: "Dataset") -> list[str]:
             f"Labels that differ from another only in case or form: {variants:,}. "
             "They count as different authors."
         )
-    if unlabelled := sum(not dataset.authors.get(document.id) for document in dataset):
+    if cleared := len(labels) - len(people):
+        warnings.append(
+            f"Documents whose label is a placeholder, which stands for no person: {cleared:,}. "
+            "They were left unlabelled."
+        )
+    if unlabelled := documents - len(labels):
         warnings.append(
             f"Documents without a label: {unlabelled:,}. They count as no known author's."
         )
     return warnings
 
 
-def _is_implausible(label: str, documents: int) -> bool:
-    if _PLACEHOLDER.fullmatch(label.casefold()):
-        return documents >= _MANY_PLACEHOLDERS
-    if _REVIEWER_NUMBER.fullmatch(label.casefold()):
-        return documents >= _MANY_REVIEWER_NUMBERS
-    return documents >= _MANY_TEXTS
+def _cure(authors_from: Sequence[str]) -> str:
+    if "folder" in authors_from:
+        return (
+            "Take the author from another part of the path: --author-pattern '([^/]+)/[^/]*$' for a "
+            "file's own folder, or --author-pattern '([^/_]+)_[^/]*$' for Author_Title.txt."
+        )
+    if "pattern" in authors_from:
+        return "Correct --author-pattern. `das inspect` shows the paths that it is matched against."
+    return "Name another column with --author-field, or use the files' paths with --author-pattern."
+
+
+def _counts(labels: Labels) -> Counter[str]:
+    return Counter(label for own in labels.values() for label in own)
+
+
+def _letters_and_digits(label: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
+
+
+@lru_cache(maxsize=1 << 15)
+def _is_placeholder(label: str) -> bool:
+    if label in _GIVEN_NAMES:
+        return False
+    # Databases write \N for a null.
+    is_mark = label == "\\N" or not label.strip("-?._*/()[]<> \N{EN DASH}\N{EM DASH}")
+    return is_mark or bool(_PLACEHOLDER.fullmatch(_letters_and_digits(label)))
+
+
+def _is_part(label: str) -> bool:
+    return label not in ("Dev", "Val") and bool(
+        _PART_OF_A_DATA_SET.fullmatch(_letters_and_digits(label))
+    )
+
+
+def _in_parts(counts: Counter[str]) -> int:
+    return sum(size for label, size in counts.items() if _is_part(label))
+
+
+def _seats(counts: Counter[str]) -> Counter[str]:
+    """The labels that name a reviewer's place at one paper, with their counts."""
+    certain: Counter[str] = Counter()
+    numbered: Counter[str] = Counter()
+    highest = 0
+    for label, size in counts.items():
+        # OpenReview puts the venue and the paper first: Venue/Paper7/AnonReviewer2.
+        name = label.rpartition("/")[2]
+        seat = _SEAT.fullmatch(_letters_and_digits(name))
+        if seat and seat[1] and not seat[0].startswith("anon"):
+            numbered[label] = size
+            highest = max(highest, int(seat[1][:9]))
+        elif seat or (name != label and _ALIAS.fullmatch(name)) or _is_lone_alias(name, size):
+            certain[label] = size
+    return certain + numbered if highest <= _MOST_SEATS else certain
+
+
+def _is_lone_alias(label: str, documents: int) -> bool:
+    """Reviewer_Anna may be a pseudonym that lasts. An alias has one paper's few texts."""
+    return documents <= 2 and bool(_ALIAS.fullmatch(label))

@@ -10,12 +10,14 @@ from das.errors import InvalidInput
 __all__ = [
     "MAX_CORPUS_DOCUMENTS",
     "MAX_DOCUMENT_BYTES",
+    "MAX_EXPANSION",
     "MAX_EXTRA_CANDIDATES",
     "MAX_GROUP_SIZE",
     "MAX_ID_BYTES",
     "MAX_MESSAGE_BYTES",
     "MAX_METADATA_BYTES",
     "MAX_POOL",
+    "MAX_RECORD_BYTES",
     "MAX_TARGETS",
     "MAX_TRIALS",
     "SHORT_TEXT_BYTES",
@@ -31,6 +33,10 @@ MAX_EXTRA_CANDIDATES = 2_000
 MAX_POOL = 20_000
 MAX_GROUP_SIZE = 500
 MAX_TRIALS = 100
+#: What a reader holds at once: a row or a message, with all that is in it beside the text.
+MAX_RECORD_BYTES = 64 << 20
+#: How many times its own size a large compressed file may unpack to. Prose reaches 3 to 10.
+MAX_EXPANSION = 100
 
 # Shorter texts are flagged: "Thanks" outscores a real match. Bytes are fair to every script.
 SHORT_TEXT_BYTES = 100

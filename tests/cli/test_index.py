@@ -10,6 +10,9 @@ def test_what_was_read_and_skipped_is_counted(das_command):
     done = das_command("index", "a.csv", "--corpus", "c", "--format", "json")
     summary = json.loads(done.stdout)
     assert (summary["added"], summary["skipped"]) == (2, 2)
+    assert (
+        summary["read"].items() >= {"text_field": "text", "id_field": "id", "authors": None}.items()
+    )
     assert "Read 2 documents. Skipped 1 (empty text), 1 (repeat of an earlier row)." in done.stderr
 
 

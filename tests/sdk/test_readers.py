@@ -201,7 +201,7 @@ def test_named_fields_are_joined_and_only_asked_for_metadata_is_kept():
         ),
         ("a.jsonl", '{"text": "a"\n{"text": "b"}', "line 1: not valid JSON"),
         ("a.jsonl", '{"text": "a", "text": "b"}', "key text twice"),
-        ("a.jsonl", '{"text": ["a"]}', "text holds a list"),
+        ("a.jsonl", '{"text": [["a"]]}', "text holds a list"),
         ("a.json", '["a"]', "item 1: expected an object"),
         ("a.csv", 'id,text\n1,"a\nb"\n1,c', "'1' has two texts: .*line 2 and .*line 4"),
         (
@@ -228,7 +228,7 @@ def test_named_fields_are_joined_and_only_asked_for_metadata_is_kept():
             'id\ttext\n1\t"a\n2\tb\n3\tc"',
             "line 2: a quotation mark may or may not join 3 rows",
         ),
-        ("a.pdf", "%PDF", "does not tell its format"),
+        ("a.doc", "Words", "does not tell its format"),
     ],
     ids=range(21),
 )

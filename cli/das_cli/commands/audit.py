@@ -25,6 +25,7 @@ from das_cli.terminal import (
 # Where things are says nothing of the result, and a path can name a person.
 _PLACES = ("rewritten", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
 _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
+_PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
 
 
 class Adversary(StrEnum):
@@ -201,6 +202,8 @@ def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str,
     options = replace(
         reading.options(),
         author_field="",
+        include=(),
+        exclude=(),
         text_fields=[field] if field else reading.text_field or (),
     )
     try:
@@ -229,6 +232,7 @@ def _command(context: typer.Context) -> str:
             shown = (
                 name.upper() if name in _PLACES and one and Path(str(one)).exists() else str(one)
             )
+            shown = _PATH_PATTERNS.get(name, shown)
             if name == "known":
                 shown = f"{shown.partition('=')[0]}=VALUE"
             words += [parameter.opts[0]] if one is True else [parameter.opts[0], shown]

@@ -31,16 +31,15 @@ def index(
 ) -> None:
     """Add documents to a corpus, or replace them by id. Author labels are never stored."""
     check_corpus_name(corpus)
-    with services.connect(embedding, preset=preset) as client:
-        documents = das.stream_corpus(*paths, options=reading.options(keep_field))
-        with progress_display() as show:
-            summary = client.index(corpus, documents, replace=replace, on_progress=show)
+    documents = das.stream_corpus(*paths, options=reading.options(keep_field))
+    with services.connect(embedding, preset=preset) as client, progress_display() as show:
+        summary = client.index(corpus, documents, replace=replace, on_progress=show)
     note_reading(documents)
     if summary.corpus.contents.unlike_style_model:
         note(f"Warning: {UNLIKE_STYLE_MODEL}")
     if output == flags.Format.JSON:
         skipped = summary.skipped + sum(documents.skipped.values())
-        print_json(asdict(summary) | {"skipped": skipped})
+        print_json(asdict(summary) | {"skipped": skipped, "read": asdict(documents.summary())})
     else:
         say_summary(summary)
 

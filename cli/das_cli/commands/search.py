@@ -1,6 +1,7 @@
 """`das search` ranks a corpus for one target or several."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ import typer
 import das
 from das.errors import InvalidInput, PermissionDenied
 from das_cli import flags, results
-from das_cli.terminal import note, progress_display
+from das_cli.terminal import note, note_encoding, progress_display
 
 _EXCERPT_CHARACTERS = 200
 
@@ -26,7 +27,9 @@ class SearchFlags:
     ] = None
     files: Annotated[
         list[Path] | None,
-        typer.Option("--file", metavar="PATH", help="A text file as target. It may repeat."),
+        typer.Option(
+            "--file", metavar="PATH", help="A text, document or message as target. It may repeat."
+        ),
     ] = None
     top_k: Annotated[int, typer.Option(metavar="K", help="How many matches to show.")] = 20
     explain: Annotated[
@@ -42,10 +45,9 @@ class SearchFlags:
 
     def targets(self) -> list[das.Target]:
         targets = [das.Target(id=name) for name in self.ids or ()]
-        targets += [
-            das.Target(id=str(file), text=das.read_text(file, self.encoding).rstrip())
-            for file in self.files or ()
-        ]
+        for file in self.files or ():
+            text = das.read_text(file, self.encoding, on_guess=partial(note_encoding, file))
+            targets.append(das.Target(id=str(file), text=text.rstrip()))
         if not targets:
             raise InvalidInput("Name a target with --id or --file.")
         return targets

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from das._readers.source import ReadSummary
+
 #: A 95% interval, with authors as the units.
 Interval = tuple[float, float]
 
@@ -256,3 +258,5 @@ class Audit(Scenario, _Answer):
     settings: Mapping[str, object]
     chance_with_near_duplicates: Stage | None = None
     style_model: ModelGain | None = None
+    #: The columns and the counts of the whole input, before any sample was drawn.
+    read: ReadSummary | None = None

@@ -8,7 +8,7 @@ from pathlib import Path
 from das._audit.metrics import DEPTH, RankMetrics
 from das._audit.truth import Case, Truth
 from das._readers.corpus import Dataset
-from das._readers.text import read_text
+from das._readers.text import read_plain
 from das.errors import InvalidInput
 from das.trec import token
 
@@ -23,7 +23,7 @@ def read_run(path: Path, dataset: Dataset) -> OutsideRun:
     ids = {token(document.id): document.id for document in dataset}
     ids |= {document.id: document.id for document in dataset if document.id not in ids}
     run: dict[str, dict[str, float]] = defaultdict(dict)
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    for number, line in enumerate(read_plain(path).split("\n"), start=1):
         columns = line.split()
         if not columns:
             continue

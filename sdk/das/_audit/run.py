@@ -52,8 +52,9 @@ def audit(
     `on_estimate` is told what the judge will cost, before its first call.
     """
     options = options or AuditOptions()
-    warnings = check_labels(dataset)
-    truth = Truth(dataset, options)
+    checked = check_labels(dataset)
+    warnings = list(checked.warnings)
+    truth = Truth(checked.dataset, options)
     truth.check_eligible()
     positions = truth.eligible[: options.queries]
     all_cases = scenarios.cases_by_scenario(truth, positions, options)
@@ -102,6 +103,7 @@ def audit(
         judge_gain=scenario.judge_gain,
         variants=scenario.variants,
         documents=len(truth.documents),
+        read=dataset.summary(),
         headline=headline,
         style_model=exposure.model_gain,
         near_duplicates=len(truth.near_duplicates),
@@ -143,8 +145,7 @@ def estimate_audit(
 ) -> Estimate:
     """Say what `audit` would cost, without calling or loading the judge's model or a defence."""
     options = options or AuditOptions()
-    check_labels(dataset)
-    truth = Truth(dataset, options)
+    truth = Truth(check_labels(dataset).dataset, options)
     truth.check_eligible()
     searches = Searches(client, options, on_progress)
     positions = truth.eligible[: options.queries][: searches.judged]

@@ -1,38 +1,52 @@
 """A cell's value as a string, the same whichever format it came in."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from das._readers.nesting import gather
 from das._readers.table import Row
 from das._readers.text import plain_newlines
 from das.errors import InvalidInput
 
 
-def text_of(row: Row, column: str) -> str:
-    return plain_newlines(_scalar(row, column, row.cells.get(column)))
+def texts_of(row: Row, column: str) -> list[str]:
+    """A cell's text, or each text of a list."""
+    value = row.cells.get(column)
+    values = value if isinstance(value, list) else [value]
+    return [plain_newlines(_scalar(row, column, item)) for item in values]
 
 
 def name_of(row: Row, column: str | None) -> str:
-    return text_of(row, column).strip() if column else ""
-
-
-def labels_of(row: Row, column: str | None, separator: str) -> frozenset[str]:
     if column is None:
-        return frozenset()
-    value = row.cells.get(column)
-    values = value if isinstance(value, list) else [value]
-    names = [_scalar(row, column, item) for item in values]
+        return ""
+    return plain_newlines(_scalar(row, column, row.cells.get(column))).strip()
+
+
+def labels_of(row: Row, column: str, lists: Sequence[str], separator: str) -> frozenset[str]:
+    """`lists` are those that the column lies in, such as `authors` for `authors.name`."""
+    names = [
+        _scalar(row, column, item)
+        for value in gather(row, column, lists)
+        for item in (value if isinstance(value, list) else [value])
+    ]
     if separator:
         names = [part for name in names for part in name.split(separator)]
     return frozenset(name.strip() for name in names) - {""}
 
 
 def _scalar(row: Row, column: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    if isinstance(value, list | Mapping | bytes):
+    if isinstance(value, Mapping) and value:
+        raise InvalidInput(
+            f"{row.where}: {column} holds objects, where text was expected. Name one of their "
+            f"fields, such as {column}.{next(iter(value))}."
+        )
+    if isinstance(value, list | tuple | Mapping | bytes):
         raise InvalidInput(
             f"{row.where}: {column} holds a {type(value).__name__}, where text was expected."
         )

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from das._readers.documents import DocumentReader
 from das._readers.options import ReadOptions
+from das._readers.reading import Reading
+from das._readers.source import ReadSummary, Source
 from das._types import Document
+from das.labels import count_authors
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Dataset:
     skipped: Mapping[str, int] = field(default_factory=dict)
     #: The ids of the rows that were passed over for having no text.
     blank: Sequence[str] = ()
+    #: The columns that were chosen, and the files that were skipped.
+    source: Source = field(default_factory=Source)
+
+    def summary(self) -> ReadSummary:
+        """The counts and the columns, as a report may show them."""
+        authors = count_authors(self.authors) if self.authors else None
+        return self.source.summary(len(self), authors)
 
     def __iter__(self) -> Iterator[Document]:
         return iter(self.documents)
@@ -39,8 +48,8 @@ class CorpusStream(Iterator[Document]):
     """
 
     def __init__(self, paths: Sequence[str | os.PathLike[str]], options: ReadOptions) -> None:
-        self._reader = DocumentReader(options, labelled=False)
-        documents = self._reader.read(paths)
+        self._reading = Reading(paths, options, labelled=False)
+        documents = self._reading.documents()
         # Taking the first one now raises the commonest errors before anything is uploaded.
         first = next(documents)
         self._documents = chain([first], documents)
@@ -59,7 +68,16 @@ class CorpusStream(Iterator[Document]):
     @property
     def skipped(self) -> Mapping[str, int]:
         """What was passed over, by reason."""
-        return self._reader.skipped
+        return self._reading.skipped
+
+    @property
+    def source(self) -> Source:
+        """The columns that were chosen, and the files that were skipped."""
+        return self._reading.tally.source()
+
+    def summary(self) -> ReadSummary:
+        """The count and the columns, as a report may show them."""
+        return self.source.summary(self._count, None)
 
 
 def stream_corpus(
@@ -76,6 +94,8 @@ def read_corpus(
     *paths: str | os.PathLike[str], options: ReadOptions | None = None, labelled: bool = True
 ) -> Dataset:
     """Read files and folders into memory. Without `labelled`, authors are not read at all."""
-    reader = DocumentReader(options or ReadOptions(), labelled=labelled)
-    documents = list(reader.read(paths))
-    return Dataset(documents, reader.authors, reader.skipped, tuple(reader.blank))
+    reading = Reading(paths, options or ReadOptions(), labelled=labelled)
+    documents = list(reading.documents())
+    maker = reading.maker
+    source = reading.tally.source()
+    return Dataset(documents, maker.authors, reading.skipped, tuple(maker.blank), source)

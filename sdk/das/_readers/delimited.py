@@ -3,14 +3,13 @@
 import csv
 import io
 import re
-import sys
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
+from das._readers.files import over_limit
 from das._readers.grid import (
     HEADER_SEARCH_ROWS,
     Line,
@@ -19,13 +18,17 @@ from das._readers.grid import (
     to_table,
     width,
 )
+from das._readers.ledger import too_many_rows
 from das._readers.options import ReadOptions
+from das._readers.source import Tally
 from das._readers.table import Table, read_to_end
-from das._readers.text import open_text, rewind
+from das._readers.text import Encoding, open_text, rewind
 from das.errors import InvalidInput
+from das.limits import MAX_CORPUS_DOCUMENTS, MAX_RECORD_BYTES
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_CHARACTERS = 1_000_000
+_MAX_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,23 +38,23 @@ class _Dialect:
     space_after_delimiter: bool = False
 
 
-def read_delimited(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
+def read_delimited(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]:
     # The module's own limit is 131,072 characters a cell, and it can only be set for the process.
-    csv.field_size_limit(sys.maxsize)
-    with open_text(path, options.encoding) as file:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    with open_text(path, Encoding(options.encoding, tally.encodings)) as file:
         dialect = _choose_dialect(path, file, options)
         lines = _lines(path, file, dialect)
         opening = list(islice(lines, HEADER_SEARCH_ROWS))
         if opening:
             header = header_or_guess(opening, options)
-            yield to_table(str(path), "line", chain(opening, lines), header, skipped)
+            yield to_table(str(path), "line", chain(opening, lines), header, tally.skipped)
         else:
             yield Table(str(path), [], [])
 
 
 def _choose_dialect(path: Path, file: TextIO, options: ReadOptions) -> _Dialect:
     """It goes through the whole file, since even the last row may rule a dialect out."""
-    sample = _first_line(file) + file.read(_SAMPLE_CHARACTERS)
+    sample = _first_line(path, file) + file.read(_SAMPLE_CHARACTERS)
     dialects = _dialects(sample[:_SAMPLE_CHARACTERS], options)
     try:
         dialect = _fit(path, file, options, dialects[0])
@@ -136,15 +139,22 @@ def _fit(path: Path, file: TextIO, options: ReadOptions, dialect: _Dialect) -> _
     return dialect
 
 
-def _first_line(file: TextIO) -> str:
+def _first_line(path: Path, file: TextIO) -> str:
     """Start the file anew. A line such as `sep=;`, which is meant for Excel, reads as empty."""
     rewind(file)
-    return re.sub(r"\Asep=.\n", "\n", file.readline())
+    return re.sub(r"\Asep=.\n", "\n", _next_line(path, file))
+
+
+def _next_line(path: Path, file: TextIO) -> str:
+    line = file.readline(MAX_RECORD_BYTES + 1)
+    if len(line) > MAX_RECORD_BYTES:
+        raise over_limit(str(path), MAX_RECORD_BYTES, "a row")
+    return line
 
 
 def _lines(path: Path, file: TextIO, dialect: _Dialect) -> Iterator[Line]:
     reader = csv.reader(
-        chain([_first_line(file)], file),
+        chain([_first_line(path, file)], iter(lambda: _next_line(path, file), "")),
         strict=True,
         delimiter=dialect.delimiter,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
@@ -152,11 +162,19 @@ def _lines(path: Path, file: TextIO, dialect: _Dialect) -> Iterator[Line]:
     )
     number = 1
     try:
-        for cells in reader:
+        for earlier, cells in enumerate(reader):
+            if len(cells) > _MAX_CELLS:
+                raise InvalidInput(
+                    f"{path}, line {number}: over the limit of {_MAX_CELLS:,} cells for a row."
+                )
+            if earlier > MAX_CORPUS_DOCUMENTS + HEADER_SEARCH_ROWS:
+                raise too_many_rows(f"{path}, line {number}")
             if width(cells):
                 yield number, cells
             number = reader.line_num + 1
-    except csv.Error:
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise over_limit(f"{path}, line {number}", MAX_RECORD_BYTES, "a row") from None
         raise InvalidInput(
             f'{path}, line {number}: a quoted cell does not end properly. Inside one, write " as "".'
         ) from None

@@ -1,36 +1,89 @@
-"""A file's bytes, unpacked if its name ends in .gz."""
+"""A file's bytes, unpacked if its name ends in .gz, and never more of them than the limits allow."""
 
 import gzip
+import io
 import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any
 
 from das.errors import InvalidInput
+from das.limits import MAX_EXPANSION, MAX_RECORD_BYTES
+
+# A stream holds little in memory, so it may unpack this far however well it was compressed.
+_FREE_STREAM_BYTES = 4 * MAX_RECORD_BYTES
+_BLOCK_BYTES = 1 << 20
 
 
 def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def read_bytes(path: Path) -> bytes:
-    with _naming_failures(path):
-        data = path.read_bytes()
-        return gzip.decompress(data) if is_gzipped(path) else data
+def suffix_of(path: Path) -> str:
+    """The suffix that tells the format, in lower case."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_bytes(path: Path, limit: int | None = None, what: str = "") -> bytes:
+    """`what` is the kind of thing that the `limit` is for."""
+    with open_bytes(path, once=True) as file:
+        return read_rest(file, str(path), limit, what)
+
+
+def read_rest(file: IO[bytes], where: str, limit: int | None, what: str) -> bytes:
+    data = io.BytesIO()
+    while block := file.read(_BLOCK_BYTES):
+        data.write(block)
+        if limit is not None and data.tell() > limit:
+            raise over_limit(where, limit, what)
+    return data.getvalue()
+
+
+def read_opening(path: Path, size: int) -> bytes:
+    with open_bytes(path, once=True) as file:
+        return file.read(size)
+
+
+def over_limit(where: str, limit: int, what: str) -> InvalidInput:
+    return InvalidInput(f"{where}: over the limit of {limit:,} bytes for {what}. Split it.")
+
+
+def expands_too_far(unpacked: int, packed: int, free: int = MAX_RECORD_BYTES) -> bool:
+    return unpacked > max(free, MAX_EXPANSION * packed)
+
+
+def over_expansion(where: str, cure: str) -> InvalidInput:
+    return InvalidInput(
+        f"{where}: it unpacks to over the limit of {MAX_EXPANSION} times its size, which real "
+        f"texts never do. {cure}"
+    )
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file so that it can be read several times, even if it is a pipe."""
+def naming_damage(where: str, kind: str) -> Iterator[None]:
+    """Around a document library's work: on damaged input they raise errors of every class."""
+    try:
+        yield
+    except (InvalidInput, MemoryError):
+        raise
+    except Exception:
+        raise InvalidInput(
+            f"{where}: not {kind}, or one that is damaged or has a password."
+        ) from None
+
+
+@contextmanager
+def open_bytes(path: Path, *, once: bool = False) -> Iterator[IO[bytes]]:
+    """Open a file so that it can be read several times, even if it is a pipe, or else `once`."""
     with _naming_failures(path), ExitStack() as stack:
         file: IO[bytes] = stack.enter_context(path.open("rb"))
-        if not file.seekable():
+        if not file.seekable() and (is_gzipped(path) or not once):
             file = stack.enter_context(temporary_copy(file))
         if is_gzipped(path):
-            file = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file)))
+            file = stack.enter_context(io.BufferedReader(_Unpacked(path, file), 1 << 16))
         yield file
 
 
@@ -41,6 +94,30 @@ def temporary_copy(file: IO[bytes]) -> Iterator[IO[bytes]]:
         shutil.copyfileobj(file, copy)
         copy.seek(0)
         yield copy
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip file's contents, which stop with an error where they outgrow it too far."""
+
+    def __init__(self, path: Path, packed: IO[bytes]) -> None:
+        self._path = path
+        self._packed = packed
+        self._file = gzip.GzipFile(fileobj=packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._file.readinto(buffer)
+        if expands_too_far(self._file.tell(), self._packed.tell(), _FREE_STREAM_BYTES):
+            raise over_expansion(str(self._path), "If it is a corpus, unpack it first.")
+        return size
 
 
 @contextmanager

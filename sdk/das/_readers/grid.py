@@ -1,10 +1,11 @@
 """Finds the table in a grid of cells, which may have a title above it and empty rows in it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
-from das._readers.columns import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among
+from das._readers.names import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among, key
 from das._readers.options import ReadOptions
 from das._readers.table import Row, Table
 
@@ -13,6 +14,9 @@ Line = tuple[int, Sequence[object]]
 
 HEADER_SEARCH_ROWS = 30
 _KEYS = (*ID_NAMES, *AUTHOR_NAMES)
+_IMPORT_ID = re.compile(r"""\s*\{\s*["'“]ImportId["'”]\s*:""")
+# What Qualtrics and SurveyMonkey write in the row under their header.
+_SURVEY_CAPTIONS = ("Response ID", "Open-Ended Response")
 
 
 def width(cells: Sequence[object]) -> int:
@@ -67,10 +71,13 @@ def to_table(
     columns = [str(cell).strip() for cell in names]
     place = f"{name}, {unit}"
     skipped["row above the header"] += header
+    opening = list(islice(lines, 2))
+    extra = _survey_rows(columns, [cells for _, cells in opening])
+    skipped["survey's header row"] += extra
 
     def rows() -> Iterator[Row]:
         repeats = 0
-        for number, cells in lines:
+        for number, cells in chain(opening[extra:], lines):
             if len(columns) > 1 and cells == names:
                 repeats += 1
             else:
@@ -78,3 +85,18 @@ def to_table(
         skipped["repeated header"] += repeats
 
     return Table(name, columns, rows())
+
+
+def _survey_rows(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> int:
+    """How many of the two rows under a header are more of it: the questions, and the import ids."""
+    for count, cells in enumerate(rows, start=1):
+        if any(isinstance(cell, str) and _IMPORT_ID.match(cell) for cell in cells):
+            return count
+    if not rows:
+        return 0
+    captions = [str(cell).strip()[:200] for cell in rows[0]]
+    if captions == list(columns):
+        return 0
+    # "Start Date" under StartDate.
+    echoes = sum(bool(a) and key(a) == key(b) for a, b in zip(columns, captions, strict=False))
+    return int(echoes > 1 or _count(captions, _SURVEY_CAPTIONS) > 0)

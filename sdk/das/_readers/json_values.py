@@ -5,11 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+from das._readers.files import over_limit
+from das._readers.table import read_to_end
 from das._readers.text import rewind
 from das.errors import InvalidInput
+from das.limits import MAX_RECORD_BYTES
 
 _BLOCK_CHARACTERS = 1 << 18
 # This near the end of a block, a number, an escape or a word such as -Infinity may be cut in two.
@@ -65,18 +69,65 @@ class JsonCursor:
         """The items of the array that comes next."""
         opening = self.peek()
         with self._naming_faults(self.line, opening):
-            self._position += 1
-            if self.peek() != "]":
-                yield self._value()
-            while (delimiter := self.peek()) != "]":
-                if delimiter != ",":
-                    raise json.JSONDecodeError(
-                        "Expecting ',' delimiter", self._text, self._position
-                    )
-                self._position += 1
-                self.peek()
-                yield self._value()
-            self._position += 1
+            yield from self._items()
+
+    def outline(self) -> dict[str, Any]:
+        """The object that comes next, with only the first item of each array. So it may be huge."""
+        pairs: list[tuple[str, Any]] = []
+        opening = self.peek()
+        with self._naming_faults(self.line, opening):
+            for name in self._keys():
+                if self.peek() == "[":
+                    items = self._items()
+                    pairs.append((name, list(islice(items, 1))))
+                    read_to_end(items)
+                else:
+                    pairs.append((name, self._value()))
+            return _object(pairs)
+
+    def items_of(self, wanted: str) -> Iterator[object]:
+        """The items of one array in the object that comes next."""
+        opening = self.peek()
+        with self._naming_faults(self.line, opening):
+            for name in self._keys():
+                if name == wanted:
+                    yield from self._items()
+                    return
+                if self.peek() == "[":
+                    read_to_end(self._items())
+                else:
+                    self._value()
+
+    def _items(self) -> Iterator[object]:
+        return (self._value() for _ in self._members("]"))
+
+    def _keys(self) -> Iterator[str]:
+        """After each key the cursor is at its value, which the caller must take."""
+        for _ in self._members("}"):
+            if self.peek() != '"':
+                raise self._fault("Expecting property name enclosed in double quotes")
+            name = str(self._value())
+            self._take(":")
+            yield name
+
+    def _members(self, closing: str) -> Iterator[None]:
+        """Stop before each member of the array or object that comes next."""
+        self._position += 1
+        if self.peek() != closing:
+            yield
+        while self.peek() != closing:
+            self._take(",")
+            yield
+        self._position += 1
+
+    def _take(self, delimiter: str) -> None:
+        if self.peek() != delimiter:
+            raise self._fault(f"Expecting {delimiter!r} delimiter")
+        self._position += 1
+        self.peek()
+
+    def _fault(self, message: str) -> json.JSONDecodeError:
+        return json.JSONDecodeError(message, self._text, self._position)
 
     def _value(self) -> object:
         while True:
@@ -95,8 +146,11 @@ class JsonCursor:
         return position > len(self._text) - _MARGIN
 
     def _read_more(self) -> bool:
+        held = len(self._text) - self._position
+        if held >= MAX_RECORD_BYTES:
+            raise over_limit(f"{self._path}, line {self.line}", MAX_RECORD_BYTES, "a record")
         # A long value is parsed anew after each read, so the reads double.
-        more = self._file.read(max(_BLOCK_CHARACTERS, len(self._text) - self._position))
+        more = self._file.read(min(max(_BLOCK_CHARACTERS, held), MAX_RECORD_BYTES - held))
         if more:
             self._text = self._text[self._position :] + more
             self._position = 0

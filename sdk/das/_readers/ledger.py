@@ -36,9 +36,7 @@ class Ledger:
         if document.id in self._entries:
             return False
         if len(self._entries) >= MAX_CORPUS_DOCUMENTS:
-            raise InvalidInput(
-                f"{row.where}: a corpus holds at most {MAX_CORPUS_DOCUMENTS:,} documents."
-            )
+            raise too_many_rows(row.where)
         if not self._places or self._places[-1] != row.place:
             self._places.append(row.place)
         place = len(self._places) - 1
@@ -51,8 +49,13 @@ class Ledger:
         earlier = locate(self._places[place], number)
         return InvalidInput(
             f"The id {document.id!r} has two {what}: {earlier} and {row.where}. "
-            "Make ids unique, or name another column with --id-field."
+            "Make ids unique, or name another column with --id-field. If the id is the author's, "
+            "name its column with --author-field."
         )
+
+
+def too_many_rows(where: str) -> InvalidInput:
+    return InvalidInput(f"{where}: a corpus holds at most {MAX_CORPUS_DOCUMENTS:,} documents.")
 
 
 def _digests(document: Document) -> tuple[bytes, bytes]:

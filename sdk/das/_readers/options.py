@@ -18,6 +18,14 @@ class ReadOptions:
     author_from_folder: bool = False
     #: Fields to keep with each document. The author field is refused.
     metadata_fields: Sequence[str] = ()
+    #: With "auto", each file's encoding is guessed.
     encoding: str = "utf-8"
     #: A workbook's sheet, where several have a text column.
     sheet: str = ""
+    #: A regular expression that finds the label in a file's path. Its groups are the label.
+    author_pattern: str = ""
+    #: Globs. With `include`, a file must match one of them. It must match none of `exclude`.
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    #: Whether a list of strings is several texts, and not the paragraphs of one.
+    split_lists: bool = False

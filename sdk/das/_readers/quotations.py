@@ -1,7 +1,9 @@
 """Keeps a sender's own words: greeting and signature stay, and what others wrote goes."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 # Only this much of a line is searched: the library's patterns are slow on long ones.
 _LINE_CHARACTERS = 200
@@ -18,6 +20,13 @@ _NOTES = (
 # "On page 3 you wrote:" and "From: Houston" are the sender's own. A mail program adds one of these.
 _SURE = re.compile(r"@|\d:\d\d|\b(?:19|20)\d\d\b|^--|^(?:Subject|Sent):|forwarded", re.MULTILINE)
 _QUOTED = re.compile(r">(?!From )")
+# Right above a quotation, an attribution needs no fixed form: "Bo writes:", "Bo wrote on Monday:".
+_ATTRIBUTION = re.compile(
+    r"(?<!\byou )\b(?:wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|skrev)"
+    r"(?: (?:on|in|at|am) .*\d.*)? ?:$|^Quoting .*@.*:$"
+)
+_OWN_SENTENCE = re.compile(r"(?:As|But|And|Then|Earlier|Yet|So)\b|.*\b(?:I|we|she|he|they) wr")
+_DATED = re.compile(r"(?:On|At|Am|Le|El|Em|Il|Op|Den|In article|In message) .*\d")
 
 
 def own_words(body: str) -> str:
@@ -33,8 +42,23 @@ def own_words(body: str) -> str:
             dropped.update(range(first, len(lines)))
             break
         dropped.update(range(first, last + 1))
+    dropped.update(_attributions(outline))
     kept = "\n".join(line for number, line in enumerate(lines) if number not in dropped)
     return re.sub(r"\A(?:[^\S\n]*\n)+", "", kept.rstrip().removesuffix("_" * 32).rstrip())
+
+
+def _attributions(outline: list[str]) -> Iterator[int]:
+    """The lines that say who wrote the marked quotation right under them."""
+    filled = [number for number, line in enumerate(outline) if line]
+    for number, following in pairwise(filled):
+        line = outline[number]
+        if _QUOTED.match(line) or not _QUOTED.match(outline[following]):
+            continue
+        if not _ATTRIBUTION.search(line) or _OWN_SENTENCE.match(line):
+            continue
+        # A long one is wrapped, over as many as three lines.
+        above = [n for n in (number, number - 1, number - 2) if n >= 0 and all(outline[n:number])]
+        yield from range(next((n for n in above if _DATED.match(outline[n])), number), number + 1)
 
 
 def _introductions(outline: list[str]) -> list[tuple[int, int]]:
@@ -47,9 +71,12 @@ def _introductions(outline: list[str]) -> list[tuple[int, int]]:
             unquoted[number + 1] = unquoted[number]
     text = "\n".join(unquoted)
     found = []
+    first = 0
+    counted = 0
     for match in _introduction().finditer(text):
         start = match.end() - len(match[0].lstrip("\n"))
-        first = text.count("\n", 0, start)
+        first += text.count("\n", counted, start)
+        counted = start
         found.append((first, first + text.count("\n", start, match.end())))
     return found
 

@@ -1,7 +1,10 @@
 """What every format is read into."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from das.errors import InvalidInput
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +16,8 @@ class Row:
     #: Counted from one. It is zero where the record is the whole file.
     number: int
     cells: Mapping[str, object]
+    #: Its place in the list that it was taken from, such as "/2". It follows the record's id.
+    position: str = ""
 
     @property
     def where(self) -> str:
@@ -27,8 +32,20 @@ class Table:
     columns: Sequence[str]
     #: They can be gone through once, and only until the next table is asked for.
     rows: Iterable[Row]
-    #: Whether the columns are the reader's own (id, text, author), and not the user's.
-    fixed: bool = False
+    #: The columns of records are the user's. Those of the other kinds are the reader's own.
+    kind: Literal["records", "mail", "file"] = "records"
+    #: For each column that lies in a list of objects, the lists around it, outermost first.
+    lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Where it is set, `rows` is only a sample, and this gives all rows of the columns named.
+    select: Callable[[Collection[str]], Iterable[Row]] | None = None
+
+
+class NoTextColumn(InvalidInput):
+    """A file holds no texts under the name expected. In a folder, it may be a side file."""
+
+    def __init__(self, message: str, *, may_hold_texts: bool = False) -> None:
+        super().__init__(message)
+        self.may_hold_texts = may_hold_texts
 
 
 def locate(place: str, number: int) -> str:

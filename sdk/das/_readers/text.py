@@ -3,51 +3,131 @@
 import codecs
 import io
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TextIO
 
 from das._readers.files import open_bytes, read_bytes
 from das._readers.table import read_to_end
 from das.errors import InvalidInput
-from das.limits import MAX_DOCUMENT_BYTES
+from das.limits import MAX_RECORD_BYTES
 
-_BLOCK_BYTES = 1 << 16
-_CURE = (
-    "Save the file as UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16."
+AUTO = "auto"
+ENCODING_CURE = (
+    "as UTF-8, or name the encoding, as in --encoding cp1252 or --encoding utf-16. "
+    "--encoding auto guesses it for each file."
 )
 
+_BLOCK_BYTES = 1 << 16
+_SAMPLE = 1 << 13
+# Without those that texts do hold: tabs, line and page ends, backspace and escape.
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
+_ASCII_LABELS = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
 
-def read_text(path: str | os.PathLike[str], encoding: str = "utf-8") -> str:
-    """A file's text as DAS reads it: without a byte-order mark, and with plain line ends."""
-    return decode(read_bytes(Path(path)), encoding, str(path))
+
+class WrongEncoding(InvalidInput):
+    """A file's bytes are not text in the encoding that was named. `where` is the first such place."""
+
+    def __init__(self, message: str, where: str = "") -> None:
+        super().__init__(message)
+        self.where = where
 
 
-def read_document(path: Path, encoding: str) -> str:
-    """A file that is one text. One far past the limit is refused unread."""
-    if path.is_file() and path.stat().st_size > 4 * MAX_DOCUMENT_BYTES:
-        raise InvalidInput(
-            f"{path}: over the limit of {MAX_DOCUMENT_BYTES:,} bytes for a text. Split it."
-        )
-    return read_text(path, encoding)
+@dataclass(frozen=True)
+class Encoding:
+    """The user's name for the files' encoding, and what "auto" has chosen so far, by file."""
+
+    name: str = "utf-8"
+    chosen: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_auto(self) -> bool:
+        return self.name.lower() == AUTO
+
+    def of(self, data: bytes, where: str) -> str:
+        if not self.is_auto:
+            return self.name
+        # Imported late, so that only those who ask for it wait for it.
+        import charset_normalizer
+
+        best = charset_normalizer.from_bytes(data).best()
+        if best is None:
+            raise WrongEncoding(
+                f"{where}: no encoding fits it. Name one, as in --encoding cp1252.", where
+            )
+        self.chosen[where] = codecs.lookup(best.encoding).name
+        return self.chosen[where]
+
+    def decode(self, data: bytes, where: str, label: str | None = None) -> str:
+        """`label` is for formats that can name their own charset, and is empty where one does not."""
+        if label is not None:
+            return self._decode_labelled(data, label, where)
+        return decode(data, self.of(data, where), where)
+
+    def _decode_labelled(self, data: bytes, label: str, where: str) -> str:
+        """Decode a page or a message that names its charset. Where that is wrong, the user's counts."""
+        # Imported late, so that the other formats do not wait for it to load.
+        import webencodings
+
+        # By the WHATWG table, "iso-8859-1" means cp1252, and "gb2312" means GBK.
+        known = webencodings.lookup(label)
+        codec = known.codec_info.name if known and known.name != "replacement" else label
+        if _has_wide_mark(data) and label.lower() not in ("utf-32", "utf-32le", "utf-32be"):
+            codec = "utf-16"
+        elif data.startswith(codecs.BOM_UTF8):
+            codec = "utf-8"
+        elif label.lower() in _ASCII_LABELS and not data.isascii():
+            # Old programs call everything ASCII, so the user's word is tried first.
+            with suppress(WrongEncoding):
+                return self.decode(data, where)
+        with suppress(InvalidInput):
+            return decode(data, codec or ("ascii" if self.is_auto else self.name), where)
+        return self.decode(data, where)
+
+
+def read_plain(path: str | os.PathLike[str]) -> str:
+    """A UTF-8 file of any size, without a byte-order mark and with plain line ends."""
+    return decode(read_bytes(Path(path)), "utf-8", str(path))
+
+
+def decode_prose(data: bytes, encoding: Encoding, where: str, label: str | None = None) -> str:
+    """Decode a file that is one text. Some encodings take any bytes, so a binary file is looked for."""
+    try:
+        text = encoding.decode(data, where, label)
+    except WrongEncoding:
+        if not _is_wide(data):
+            _refuse_binary(data[:_SAMPLE].decode("latin-1"), where)
+        raise
+    _refuse_binary(text, where)
+    return text
+
+
+def not_text(where: str) -> InvalidInput:
+    return InvalidInput(
+        f"{where}: a binary file, with no text that can be read. Save its text as .txt, .docx, "
+        ".odt, .rtf or .html."
+    )
 
 
 @contextmanager
-def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Open a file whose bytes have all been checked. After `rewind`, it reads as `read_text` does."""
+def open_text(path: Path, encoding: Encoding) -> Iterator[TextIO]:
+    """Open a file whose bytes have all been checked. After `rewind`, it reads as `decode` does."""
     where = str(path)
     with open_bytes(path) as data:
         opening = data.read(4)
         if not opening:
             yield io.StringIO()
             return
+        name = _guess(data, encoding, where) if encoding.is_auto else encoding.name
         try:
-            file = io.TextIOWrapper(data, _with_byte_order(encoding, opening))
-        except LookupError:
-            raise _no_such_encoding(where, encoding) from None
+            file = io.TextIOWrapper(data, _with_byte_order(name, opening))
+        except (LookupError, ValueError):
+            raise _no_such_encoding(where, name) from None
         with file:
-            _check_bytes(data, file.encoding, encoding, where)
+            _check_bytes(data, file.encoding, name, where)
             file.seek(0)
             _refuse_zeros(file.read(4), where)
             yield file
@@ -63,11 +143,11 @@ def rewind(file: TextIO) -> None:
 def decode(data: bytes, encoding: str, where: str) -> str:
     try:
         text = data.decode(encoding)
-    except LookupError:
-        raise _no_such_encoding(where, encoding) from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise _wrong_byte(where, line, data[error.start], encoding) from None
+        raise _wrong_byte(where, line, error.object[error.start], encoding) from None
+    except (LookupError, ValueError):
+        raise _no_such_encoding(where, encoding) from None
     _refuse_zeros(text, where)
     return plain_newlines(text.removeprefix("\ufeff"))
 
@@ -77,11 +157,37 @@ def plain_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _guess(file: IO[bytes], encoding: Encoding, where: str) -> str:
+    file.seek(0)
+    data = file.read(MAX_RECORD_BYTES + 1)
+    if len(data) > MAX_RECORD_BYTES:
+        raise InvalidInput(
+            f"{where}: over the limit of {MAX_RECORD_BYTES:,} bytes for --encoding auto. Name its "
+            "encoding."
+        )
+    return encoding.of(data, where)
+
+
+def _has_wide_mark(data: bytes) -> bool:
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+
+
+def _is_wide(data: bytes) -> bool:
+    """Whether its zeros are those of UTF-16, so that the message can name the right cure."""
+    return _has_wide_mark(data) or bool(re.match(rb"\0?(?:[\t-~]\0){3}", data))
+
+
+def _refuse_binary(text: str, where: str) -> None:
+    """A tenth of random bytes are control characters. A text has a stray one at most."""
+    opening = text[:_SAMPLE]
+    if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
+        raise not_text(where)
+
+
 def _with_byte_order(encoding: str, opening: bytes) -> str:
     """Python decodes UTF-16 and UTF-32 in pieces only if a mark or the name gives the byte order."""
     name = codecs.lookup(encoding).name
-    marks = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-    if name in ("utf-16", "utf-32") and not opening.startswith(marks):
+    if name in ("utf-16", "utf-32") and not _has_wide_mark(opening):
         return f"{name}-le"
     return name
 
@@ -110,11 +216,14 @@ def _refuse_zeros(text: str, where: str) -> None:
         raise _wrong_byte(where, 1, 0, "text")
 
 
-def _wrong_byte(where: str, line: int, byte: int, expected: str) -> InvalidInput:
-    return InvalidInput(f"{where}, line {line}: byte 0x{byte:02X} is not {expected}. {_CURE}")
+def _wrong_byte(where: str, line: int, byte: int, expected: str) -> WrongEncoding:
+    place = f"{where}, line {line}"
+    return WrongEncoding(
+        f"{place}: byte 0x{byte:02X} is not {expected}. Save the file {ENCODING_CURE}", place
+    )
 
 
 def _no_such_encoding(where: str, encoding: str) -> InvalidInput:
     return InvalidInput(
-        f"{where}: there is no encoding {encoding!r}. Usual ones: utf-8, utf-16, cp1252."
+        f"{where}: there is no encoding {encoding!r}. Usual ones: utf-8, utf-16, cp1252, auto."
     )

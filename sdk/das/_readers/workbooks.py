@@ -1,18 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from das._readers.archives import check_workbook
 from das._readers.files import read_bytes
 from das._readers.grid import Line, find_header, header_or_guess, to_table, width
 from das._readers.options import ReadOptions
+from das._readers.source import Tally
 from das._readers.table import Table
 from das.errors import InvalidInput
 
 
-def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> Iterator[Table]:
+def read_workbook(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]:
     sheets = _sheets(path)
     if not sheets:
         yield Table(str(path), [], [])
@@ -27,17 +28,19 @@ def read_workbook(path: Path, options: ReadOptions, skipped: Counter[str]) -> It
             f"{path}: choose one of the sheets {', '.join(names or sheets)} with --sheet."
         )
     lines = sheets[names[0]]
-    skipped["other sheet"] += len(sheets) - 1
+    tally.skipped["other sheet"] += len(sheets) - 1
     header = header_or_guess(lines, options)
-    yield to_table(f"{path}, sheet {names[0]}", "row", iter(lines), header, skipped)
+    yield to_table(f"{path}, sheet {names[0]}", "row", iter(lines), header, tally.skipped)
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:
     # Imported late, so that the other formats do not wait for it to load.
     import python_calamine as calamine
 
+    data = read_bytes(path)
+    check_workbook(data, str(path))
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         grids = {
             name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
             for name in book.sheet_names

@@ -16,6 +16,7 @@ def render_report(audit: Audit, command: str = "") -> str:
         audit=audit,
         level=words.LEVELS[audit.verdict.level],
         caution=words.CAUTION,
+        read=words.what_was_read(audit),
         brackets=words.BRACKETS,
         defence=list(words.defence_result(audit)),
         findings=words.findings(audit),

@@ -52,6 +52,14 @@ def judge_cost(audit: Audit) -> str:
     )
 
 
+def what_was_read(audit: Audit) -> str:
+    """Empty for an audit that does not say."""
+    if audit.read is None:
+        return ""
+    counts = f"{count(audit.read.documents, 'text')} by {count(audit.read.authors or 0, 'author')}"
+    return f"Read {counts}. {audit.read.sentence()}".rstrip()
+
+
 def defence_result(audit: Audit) -> Iterator[str]:
     defence = audit.defence
     if defence is None:
