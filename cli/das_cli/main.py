@@ -16,6 +16,7 @@ from das_cli.commands import (
     doctor,
     fit,
     index,
+    inspect,
     jobs,
     search,
     serve,
@@ -33,6 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    inspect.inspect,
     index.index,
     search.search,
     audit.audit,
