@@ -167,6 +167,12 @@ class Orchestration:
     lease_seconds: Annotated[
         float, number("lease_seconds", "How long a dead replica's job waits.", 1)
     ] = 30.0
+    max_uploads: Annotated[
+        int, number("max_uploads", "The most uploads to work on at once.", 1)
+    ] = 8
+    upload_idle_seconds: Annotated[
+        float, number("upload_idle_seconds", "How long an upload may send nothing.", 0.1)
+    ] = 60.0
     recover: Annotated[
         bool,
         switch("recover", "Start on a catalog that is lost or outdated, for `das corpus recover`."),
@@ -182,6 +188,9 @@ class Orchestration:
             job_days=self.job_days,
             job_workers=self.job_workers,
             lease_seconds=self.lease_seconds,
+            tokens=self.tokens,
+            max_uploads=self.max_uploads,
+            upload_idle_seconds=self.upload_idle_seconds,
             standing=True,
             recovering=self.recover,
         )
@@ -206,6 +215,9 @@ class Peers:
     patience_seconds: Annotated[
         float, number("patience_seconds", "How long to keep trying one that is away.", 0)
     ] = 20.0
+    call_seconds: Annotated[
+        float, number("call_seconds", "How long a small call to one may take.", 0.1)
+    ] = 30.0
 
 
 def data_folder(given: Path | None) -> Path:

@@ -18,6 +18,9 @@ from das_serving.listening import Listening
 from das_serving.server import serving
 from das_serving.service import Service
 
+# There is no other replica to turn to, so a slow answer is better than none.
+_CALL_SECONDS = 600.0
+
 
 @contextmanager
 def connected(
@@ -60,6 +63,8 @@ async def all_services(
             retriever=address,
             judge=judge_address,
             patience_seconds=0,
+            call_seconds=_CALL_SECONDS,
+            tokens=listening.tokens if listening else None,
         )
         front = await enter(orchestrator_service(joined))
         if listening:

@@ -26,7 +26,7 @@ from das._types import (
     Target,
 )
 from das.errors import Unavailable
-from das.transport.batching import document_size, message_batches
+from das.transport.batching import timely_batches
 from das.transport.channels import DEFAULT_ADDRESS, named_error
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
@@ -96,7 +96,7 @@ class Client:
             try:
                 header = {"corpus": corpus, "replace": replace, "temporary": temporary}
                 yield encode(header | {"remove": remove}, pb.IndexRequest)
-                for batch in message_batches(documents, document_size):
+                for batch in timely_batches(documents):
                     for document in batch:
                         limits.check_document(document)
                     yield encode({"documents": batch}, pb.IndexRequest)
@@ -235,8 +235,9 @@ class Client:
         request = encode({"job": job}, pb.GetJobRequest)
         return decode(self._call(self._stub.GetJob, request).job, Job)
 
-    def jobs(self) -> list[Job]:
-        response = self._call(self._stub.ListJobs, pb.ListJobsRequest())
+    def jobs(self, *, all_owners: bool = False) -> list[Job]:
+        """Your jobs, newest first. An admin may ask for everyone's, and cancel them."""
+        response = self._call(self._stub.ListJobs, pb.ListJobsRequest(all_owners=all_owners))
         return [decode(job, Job) for job in response.jobs]
 
     def watch(

@@ -266,6 +266,8 @@ class ServerInfo:
     encoder: str
     judges: Sequence[JudgeInfo]
     limits: Mapping[str, int]
+    #: Of the token's daily budget, by UTC. None without one.
+    judge_calls_left: int | None = None
 
 
 class JobState(StrEnum):
@@ -297,6 +299,10 @@ class Job:
     error_kind: str
     created_unix_seconds: float
     expires_unix_seconds: float
+    #: The name of the token or certificate that submitted it.
+    owner: str = ""
+    #: How many it has begun, without cached ones.
+    judge_calls: int = 0
 
 
 @dataclass(frozen=True)

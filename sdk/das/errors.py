@@ -103,6 +103,13 @@ class CallLimitReached(DasError):
         return cls(f"Stopped at the limit of {calls:,} judge calls. {kept}")
 
 
+class BudgetSpent(DasError):
+    """The token has made its judge calls for the day. Repeating the search tomorrow goes on from there."""
+
+    status = "RESOURCE_EXHAUSTED"
+    exit_code = 6
+
+
 class Cancelled(DasError):
     """The work was called off."""
 

@@ -3,15 +3,17 @@
 import shutil
 import sqlite3
 import tarfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg
 
 from das_embedder.embedder import EmbedderSettings
-from das_local.stack import connected
+from das_local._loop import entered
+from das_local.stack import all_services, connected
 from das_orchestrator.app import OrchestratorSettings
 from das_retriever.app import RetrieverSettings
+from das_serving.listening import Listening
 
 FORMATS = Path(__file__).parents[1] / "system" / "formats"
 
@@ -28,6 +30,17 @@ class Deployment:
         settings = {"database_url": self.database_url} | settings
         orchestrator = OrchestratorSettings(home=self.home, **settings)
         return connected(EmbedderSettings(), RetrieverSettings(self.home), judges, orchestrator)
+
+    @contextmanager
+    def serving(self, judges=(), tokens=None, limits=None, **settings):
+        """As `das serve all` would. Yields the address."""
+        settings = {"database_url": self.database_url, "standing": True} | settings
+        orchestrator = OrchestratorSettings(home=self.home, **settings)
+        listening = Listening("127.0.0.1:0", tokens=tokens, **limits or {})
+        retriever = RetrieverSettings(self.home)
+        services = all_services(EmbedderSettings(), retriever, judges, orchestrator, listening)
+        with entered(services) as address:
+            yield address
 
     def generations(self):
         return {path.name for path in (self.home / "retriever").iterdir() if path.is_dir()}

@@ -7,15 +7,18 @@ import json
 import secrets
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import das_local
 from das_embedder.embedder import EmbedderSettings
 from das_local.stack import connected
 from das_orchestrator.app import OrchestratorSettings
+from das_orchestrator.sql.tables import REVISION
 from das_retriever.app import RetrieverSettings
 from das_retriever.layout import FORMAT_VERSION
-from das_serving.access import token_hash
+from das_serving.access import Action, Right, Token, token_hash
+from das_serving.token_files import add_token
 from das_study.ledger import Ledger
 from das_study.totals import Answer, to_sums
 from tests.support import speeches
@@ -60,16 +63,19 @@ def store_study(home):
 
 
 def store_token(home):
-    token = f"das_{secrets.token_urlsafe()}"
-    (home / "tokens.toml").write_text(
-        'version = 1\n\n[tokens."ann"]\ncorpora = ["kept"]\nactions = ["search"]\n'
-        f'sha256 = "{token_hash(token)}"\n'
+    made = {"token": secrets.token_urlsafe(), "limited_token": secrets.token_urlsafe()}
+    ann = Token(
+        name="ann", corpora=["kept"], actions=[Action.SEARCH], sha256=token_hash(made["token"])
     )
-    return {"token": token}
+    limits = {"withheld": list(Right), "daily_judge_calls": 100}
+    bob = replace(ann, name="bob", sha256=token_hash(made["limited_token"]), **limits)
+    for token in (ann, bob):
+        add_token(home / "tokens.toml", token)
+    return made
 
 
 def main():
-    archive = FORMATS / f"{FORMAT_VERSION}.tar.xz"
+    archive = FORMATS / f"{FORMAT_VERSION}-{REVISION}.tar.xz"
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         expected = store_corpus(home) | store_study(home) | store_token(home)

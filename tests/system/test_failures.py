@@ -185,6 +185,23 @@ def test_fifty_clients_each_get_a_right_result_or_a_clean_refusal(cluster):
     front.kill()
 
 
+def test_two_orchestrators_share_the_calls_of_identical_searches(cluster):
+    other = cluster.another("orchestrator")
+    options = replace(FIXED, seed=10)
+    cluster.stall_after(0)
+    begun = [[] for _ in range(4)]
+    with Client(other.address) as second, ThreadPoolExecutor() as threads:
+        searches = [
+            threads.submit(client.search, "c", IDS[0], options, on_progress=news.append)
+            for client, news in zip([cluster.client, second] * 2, begun, strict=True)
+        ]
+        eventually(lambda: all(begun))
+        cluster.go_on()
+        assert sum(search.result().judge_calls for search in searches) == CALLS
+    assert len(cluster.endpoint.bodies) == CALLS
+    other.kill()
+
+
 def test_health_and_the_doctor_follow_a_service_down_and_up(cluster):
     orchestrator = cluster.servers["orchestrator"]
     cluster.endpoint.__init__()

@@ -119,8 +119,8 @@ def test_a_token_works_within_its_scope_and_the_access_log_says_who(site):
 
 
 def test_a_job_exists_only_for_its_owner(site):
-    job = site.client("searcher").submit("open-a", [FIRST], idempotency_key="k").id
-    other = site.client("owner")
+    job = site.client("owner").submit("open-a", [FIRST], idempotency_key="k").id
+    other = site.client("searcher")
     assert other.submit("open-a", [FIRST], idempotency_key="k").id != job
     assert job not in [found.id for found in other.jobs()]
     for call in (
@@ -131,7 +131,7 @@ def test_a_job_exists_only_for_its_owner(site):
     ):
         with pytest.raises(errors.NotFound):
             call(job)
-    for client in (other, site.client("searcher")):
+    for client in (other, site.client("owner")):
         list(client.watch(client.jobs()[0].id))
 
 

@@ -13,8 +13,9 @@ from typing import Any
 
 import typer
 
-from das import DasError, Finding, __version__
+from das import Client, DasError, Finding, __version__
 from das.errors import PermissionDenied, SetupError
+from das.wording import count
 from das_cli import flags
 from das_cli.terminal import print_json, say
 
@@ -35,6 +36,8 @@ def doctor(
         with services.connect(embedding, judge) as client:
             if not services.server:
                 findings += _this_machine(services)
+            else:
+                findings += _budget(client)
             try:
                 findings += client.diagnose()
             except PermissionDenied:
@@ -57,6 +60,16 @@ def doctor(
             say(f"{'ok  ' if finding.ok else 'FAIL'}  {finding.part}: {finding.detail}")
     if not all(finding.ok for finding in findings):
         raise typer.Exit(SetupError.exit_code)
+
+
+def _budget(client: Client) -> list[Finding]:
+    try:
+        left = client.info().judge_calls_left
+    except DasError:
+        return []  # The other findings say what is wrong.
+    if left is None:
+        return []
+    return [Finding("budget", True, f"{count(left, 'judge call')} left until midnight UTC")]
 
 
 def _environment(context: typer.Context) -> Finding:

@@ -69,14 +69,20 @@ def get(
 
 @app.command("list")
 @grouped
-def list_jobs(services: flags.Services, output: flags.OutputFormat = flags.Format.TABLE) -> None:
+def list_jobs(
+    services: flags.Services,
+    all_owners: Annotated[
+        bool, typer.Option("--all", help="Everyone's, for a token with the action admin.")
+    ] = False,
+    output: flags.OutputFormat = flags.Format.TABLE,
+) -> None:
     """List your jobs, newest first."""
     with services.connect() as client:
-        jobs = client.jobs()
+        jobs = client.jobs(all_owners=all_owners)
     if output == flags.Format.JSON:
         print_json([asdict(job) for job in jobs])
     else:
-        _show(jobs)
+        _show(jobs, with_owners=all_owners)
 
 
 @app.command()
@@ -84,7 +90,7 @@ def list_jobs(services: flags.Services, output: flags.OutputFormat = flags.Forma
 def cancel(
     job: JobId, services: flags.Services, output: flags.OutputFormat = flags.Format.TABLE
 ) -> None:
-    """Stop a job, and keep the results that it has."""
+    """Stop a job, and keep the results that it has. An admin may stop anyone's."""
     with services.connect() as client:
         _show_one(client.cancel_job(job), output)
 
@@ -119,7 +125,7 @@ def _show_one(job: das.Job, output: flags.Format) -> None:
         say(job.error)
 
 
-def _show(jobs: list[das.Job]) -> None:
+def _show(jobs: list[das.Job], *, with_owners: bool = False) -> None:
     def row(job: das.Job) -> list[str]:
         progress = job.progress
         state = (
@@ -133,6 +139,8 @@ def _show(jobs: list[das.Job]) -> None:
             job.corpus,
             f"{job.results:,}/{job.targets:,}",
             f"{datetime.fromtimestamp(job.expires_unix_seconds):%Y-%m-%d}",
+            *([job.owner, f"{job.judge_calls:,}"] if with_owners else []),
         ]
 
-    print_table(("Job", "State", "Corpus", "Results", "Expires"), map(row, jobs))
+    more = ("Owner", "Judge calls") if with_owners else ()
+    print_table(("Job", "State", "Corpus", "Results", "Expires", *more), map(row, jobs))

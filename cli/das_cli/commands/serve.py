@@ -62,6 +62,7 @@ def orchestrator(orchestration: Orchestration, peers: Peers, listen: Listen) -> 
         retriever=peers.retriever_address,
         judge="" if peers.judge_address == "none" else peers.judge_address,
         patience_seconds=peers.patience_seconds,
+        call_seconds=peers.call_seconds,
         # A certificate alone is for its own clients. An authority says that the others use TLS.
         tls=listen.certificates.tls if listen.certificates.tls_ca else None,
         service_token=os.environ.get("DAS_SERVICE_TOKEN", ""),

@@ -3,7 +3,6 @@
 Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
 """
 
-import json
 import secrets
 from pathlib import Path
 from typing import Annotated
@@ -32,35 +31,39 @@ def token(
         list[str],
         typer.Option(metavar="NAME", help="search, read, index, delete or admin. It may repeat."),
     ],
+    withhold: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="RIGHT",
+            help="outside-texts or metadata-filters, by which a search can probe stored documents. "
+            "It may repeat.",
+        ),
+    ] = None,
+    daily_judge_calls: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="The most judge calls in a day, by UTC.")
+    ] = None,
 ) -> None:
     """Make a client's token and print it. The file gets only its hash."""
-    from das_serving.access import Action, Token, token_hash
-    from das_serving.settings_files import read_named_tables
+    from das_serving.access import Action, Right, Token, token_hash
+    from das_serving.token_files import add_token
 
     if set(action).difference(Action):
         raise InvalidInput(f"The actions are: {', '.join(Action)}.")
+    if set(withhold or ()).difference(Right):
+        raise InvalidInput(f"The rights that can be withheld are: {', '.join(Right)}.")
     secret = f"das_{secrets.token_urlsafe(32)}"
     made = Token(
-        name=name, corpora=corpus, actions=list(map(Action, action)), sha256=token_hash(secret)
+        name=name,
+        corpora=corpus,
+        actions=list(map(Action, action)),
+        withheld=list(map(Right, withhold or ())),
+        daily_judge_calls=daily_judge_calls,
+        sha256=token_hash(secret),
     )
-    fresh = not (tokens.exists() and tokens.stat().st_size)
-    if not fresh and name in [known.name for known in read_named_tables(tokens, "tokens", Token)]:
-        raise InvalidInput(
-            f"{tokens} has a token named {name}. To replace it, delete its table first."
-        )
-    header = "version = 1\n" if fresh else ""
-    table = (
-        f'\n[tokens."{made.name}"]\n'
-        f"corpora = {json.dumps(made.corpora, ensure_ascii=False)}\n"
-        f"actions = {json.dumps(made.actions)}\n"
-        f'sha256 = "{made.sha256}"\n'
-    )
-    try:
-        if fresh:
-            tokens.touch(mode=0o600)
-        with tokens.open("a", encoding="utf-8") as file:
-            file.write(header + table)
-    except OSError as error:
-        raise InvalidInput(f"{tokens}: {error.strerror}.") from None
+    add_token(tokens, made)
     print(secret)
     note("Give it to its holder as DAS_TOKEN. It cannot be shown again.")
+    if made.withheld and made.may(Action.READ):
+        note("With the action read, it can still read every text and its metadata.")
+    elif not made.may(Right.OUTSIDE_TEXTS) and made.may(Action.INDEX):
+        note("With the action index, it can still add a text and then search with it.")

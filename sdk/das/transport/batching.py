@@ -1,5 +1,6 @@
 """Batches of the size that one message should carry."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -11,11 +12,34 @@ T = TypeVar("T")
 # Even at four bytes a character, a batch stays under the 4 MiB that gRPC accepts by default.
 _MESSAGE_CHARACTERS = 900_000
 _MESSAGE_ITEMS = 256
+_BATCH_SECONDS = 1.0
 
 
 def message_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
     """Group items in order, into as many as suit one message. A larger item goes alone."""
     return batched(items, size_of, _MESSAGE_CHARACTERS, _MESSAGE_ITEMS)
+
+
+def timely_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Like `message_batches`, but smaller from a slow source, so that no server takes it for idle."""
+    source = iter(documents)
+    is_exhausted = False
+
+    def for_a_while() -> Iterator[Document]:
+        nonlocal is_exhausted
+        waited = 0.0
+        while waited < _BATCH_SECONDS:
+            asked = time.monotonic()
+            try:
+                document = next(source)
+            except StopIteration:
+                is_exhausted = True
+                return
+            waited += time.monotonic() - asked
+            yield document
+
+    while not is_exhausted:
+        yield from message_batches(for_a_while(), document_size)
 
 
 def document_size(document: Document) -> int:

@@ -12,6 +12,8 @@ DEFAULT_ADDRESS = "127.0.0.1:7700"
 
 TOKEN_KEY = "authorization"
 REQUEST_ID_KEY = "x-request-id"
+# On whose behalf the orchestrator calls another service. From a client it is ignored.
+PARTY_KEY = "das-party"
 # Names the DasError class. Its presence also tells a service's message from gRPC's own.
 ERROR_KEY = "das-error"
 

@@ -93,7 +93,7 @@ class _JobStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_JobState.Val
     JOB_STATE_FAILED: _JobState.ValueType  # 4
     """It ended with an error."""
     JOB_STATE_CANCELLED: _JobState.ValueType  # 5
-    """Its owner stopped it."""
+    """Its owner or an admin stopped it, or its token no longer allows it."""
 
 class JobState(_JobState, metaclass=_JobStateEnumTypeWrapper):
     """Where a job stands."""
@@ -109,7 +109,7 @@ JOB_STATE_SUCCEEDED: JobState.ValueType  # 3
 JOB_STATE_FAILED: JobState.ValueType  # 4
 """It ended with an error."""
 JOB_STATE_CANCELLED: JobState.ValueType  # 5
-"""Its owner stopped it."""
+"""Its owner or an admin stopped it, or its token no longer allows it."""
 Global___JobState: _TypeAlias = JobState  # noqa: Y015
 
 @_typing.final
@@ -159,10 +159,13 @@ class OrchestratorInfoResponse(_message.Message):
     ENCODER_FIELD_NUMBER: _builtins.int
     JUDGES_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
+    JUDGE_CALLS_LEFT_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """The release of DAS."""
     encoder: _builtins.str
     """The encoder that new corpora get. Empty without one."""
+    judge_calls_left: _builtins.int
+    """How many judge calls the caller's token has left today, by UTC. Absent without a budget."""
     @_builtins.property
     def judges(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.JudgeInfo]:
         """The judges on offer. The first is the default."""
@@ -178,12 +181,15 @@ class OrchestratorInfoResponse(_message.Message):
         encoder: _builtins.str = ...,
         judges: _abc.Iterable[_common_pb2.JudgeInfo] | None = ...,
         limits: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        judge_calls_left: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left", "judge_calls_left", b"judge_calls_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoder", b"encoder", "judges", b"judges", "limits", b"limits", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left", "encoder", b"encoder", "judge_calls_left", b"judge_calls_left", "judges", b"judges", "limits", b"limits", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__judge_calls_left: _TypeAlias = _typing.Literal["judge_calls_left"]  # noqa: Y015
+    _WhichOneofArgType__judge_calls_left: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__judge_calls_left) -> _WhichOneofReturnType__judge_calls_left | None: ...
 
 Global___OrchestratorInfoResponse: _TypeAlias = OrchestratorInfoResponse  # noqa: Y015
 
@@ -1114,6 +1120,8 @@ class Job(_message.Message):
     ERROR_KIND_FIELD_NUMBER: _builtins.int
     CREATED_UNIX_SECONDS_FIELD_NUMBER: _builtins.int
     EXPIRES_UNIX_SECONDS_FIELD_NUMBER: _builtins.int
+    OWNER_FIELD_NUMBER: _builtins.int
+    JUDGE_CALLS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Its id."""
     state: Global___JobState.ValueType
@@ -1132,6 +1140,10 @@ class Job(_message.Message):
     """When it was submitted, in seconds since 1970."""
     expires_unix_seconds: _builtins.float
     """When it will be deleted, ended or not, in seconds since 1970."""
+    owner: _builtins.str
+    """The name of the token or certificate that submitted it."""
+    judge_calls: _builtins.int
+    """How many judge calls it has begun, without cached ones."""
     @_builtins.property
     def progress(self) -> _common_pb2.Progress:
         """How far the current attempt has come."""
@@ -1149,10 +1161,12 @@ class Job(_message.Message):
         error_kind: _builtins.str = ...,
         created_unix_seconds: _builtins.float = ...,
         expires_unix_seconds: _builtins.float = ...,
+        owner: _builtins.str = ...,
+        judge_calls: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "created_unix_seconds", b"created_unix_seconds", "error", b"error", "error_kind", b"error_kind", "expires_unix_seconds", b"expires_unix_seconds", "id", b"id", "progress", b"progress", "results", b"results", "state", b"state", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "created_unix_seconds", b"created_unix_seconds", "error", b"error", "error_kind", b"error_kind", "expires_unix_seconds", b"expires_unix_seconds", "id", b"id", "judge_calls", b"judge_calls", "owner", b"owner", "progress", b"progress", "results", b"results", "state", b"state", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1326,16 +1340,21 @@ Global___WatchJobResponse: _TypeAlias = WatchJobResponse  # noqa: Y015
 
 @_typing.final
 class ListJobsRequest(_message.Message):
-    """Asks for the caller's jobs."""
+    """Whose jobs to list."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    ALL_OWNERS_FIELD_NUMBER: _builtins.int
+    all_owners: _builtins.bool
+    """Whether to list everyone's, and not just the caller's. It needs the action admin."""
     def __init__(
         self,
+        *,
+        all_owners: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["all_owners", b"all_owners"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1343,7 +1362,7 @@ Global___ListJobsRequest: _TypeAlias = ListJobsRequest  # noqa: Y015
 
 @_typing.final
 class ListJobsResponse(_message.Message):
-    """The caller's jobs."""
+    """The jobs."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -136,6 +136,7 @@ class OrchestratorServicer:
     def Index(self, request_iterator, context):
         """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
         Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+        One that sends nothing for a minute, or as long as the operator allows, ends with DEADLINE_EXCEEDED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -191,7 +192,7 @@ class OrchestratorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetJob(self, request, context):
-        """Describes a job. To anyone but its owner, a job does not exist.
+        """Describes a job. To anyone but its owner and an admin, a job does not exist.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -205,7 +206,7 @@ class OrchestratorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListJobs(self, request, context):
-        """Lists the caller's jobs.
+        """Lists the caller's jobs, or for an admin everyone's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -213,6 +214,7 @@ class OrchestratorServicer:
 
     def CancelJob(self, request, context):
         """Stops a job, and keeps the results that it has. A job that has ended stays as it is.
+        An admin may stop anyone's.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

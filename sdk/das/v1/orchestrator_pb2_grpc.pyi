@@ -38,6 +38,7 @@ class OrchestratorStub:
     Index: _grpc.StreamStreamMultiCallable[_orchestrator_pb2.IndexRequest, _orchestrator_pb2.IndexResponse]
     """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
     Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+    One that sends nothing for a minute, or as long as the operator allows, ends with DEADLINE_EXCEEDED.
     """
     Search: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.SearchRequest, _orchestrator_pb2.SearchResponse]
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
@@ -54,13 +55,15 @@ class OrchestratorStub:
     SubmitJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]
     """Starts a search that outlives its caller and the replica that runs it."""
     GetJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]
-    """Describes a job. To anyone but its owner, a job does not exist."""
+    """Describes a job. To anyone but its owner and an admin, a job does not exist."""
     WatchJob: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.WatchJobRequest, _orchestrator_pb2.WatchJobResponse]
     """Streams a job's results and changes. The last response describes the job."""
     ListJobs: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListJobsRequest, _orchestrator_pb2.ListJobsResponse]
-    """Lists the caller's jobs."""
+    """Lists the caller's jobs, or for an admin everyone's."""
     CancelJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelJobRequest, _orchestrator_pb2.CancelJobResponse]
-    """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+    """Stops a job, and keeps the results that it has. A job that has ended stays as it is.
+    An admin may stop anyone's.
+    """
     DeleteJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]
     """Stops a job, and deletes it with its input and results."""
     Purge: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]
@@ -80,6 +83,7 @@ class OrchestratorAsyncStub(OrchestratorStub):
     Index: _aio.StreamStreamMultiCallable[_orchestrator_pb2.IndexRequest, _orchestrator_pb2.IndexResponse]  # type: ignore[assignment]
     """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
     Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+    One that sends nothing for a minute, or as long as the operator allows, ends with DEADLINE_EXCEEDED.
     """
     Search: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.SearchRequest, _orchestrator_pb2.SearchResponse]  # type: ignore[assignment]
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
@@ -96,13 +100,15 @@ class OrchestratorAsyncStub(OrchestratorStub):
     SubmitJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]  # type: ignore[assignment]
     """Starts a search that outlives its caller and the replica that runs it."""
     GetJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]  # type: ignore[assignment]
-    """Describes a job. To anyone but its owner, a job does not exist."""
+    """Describes a job. To anyone but its owner and an admin, a job does not exist."""
     WatchJob: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.WatchJobRequest, _orchestrator_pb2.WatchJobResponse]  # type: ignore[assignment]
     """Streams a job's results and changes. The last response describes the job."""
     ListJobs: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListJobsRequest, _orchestrator_pb2.ListJobsResponse]  # type: ignore[assignment]
-    """Lists the caller's jobs."""
+    """Lists the caller's jobs, or for an admin everyone's."""
     CancelJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.CancelJobRequest, _orchestrator_pb2.CancelJobResponse]  # type: ignore[assignment]
-    """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+    """Stops a job, and keeps the results that it has. A job that has ended stays as it is.
+    An admin may stop anyone's.
+    """
     DeleteJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]  # type: ignore[assignment]
     """Stops a job, and deletes it with its input and results."""
     Purge: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]  # type: ignore[assignment]
@@ -131,6 +137,7 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.IndexResponse], _abc.AsyncIterator[_orchestrator_pb2.IndexResponse]]:
         """Adds, replaces and removes documents. The corpus changes at once, when the call succeeds.
         Calls on one corpus take turns. One without any change rebuilds the corpus from its texts.
+        One that sends nothing for a minute, or as long as the operator allows, ends with DEADLINE_EXCEEDED.
         """
 
     @_abc_1.abstractmethod
@@ -195,7 +202,7 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.GetJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.GetJobResponse, _abc.Awaitable[_orchestrator_pb2.GetJobResponse]]:
-        """Describes a job. To anyone but its owner, a job does not exist."""
+        """Describes a job. To anyone but its owner and an admin, a job does not exist."""
 
     @_abc_1.abstractmethod
     def WatchJob(
@@ -211,7 +218,7 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.ListJobsRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.ListJobsResponse, _abc.Awaitable[_orchestrator_pb2.ListJobsResponse]]:
-        """Lists the caller's jobs."""
+        """Lists the caller's jobs, or for an admin everyone's."""
 
     @_abc_1.abstractmethod
     def CancelJob(
@@ -219,7 +226,9 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.CancelJobRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.CancelJobResponse, _abc.Awaitable[_orchestrator_pb2.CancelJobResponse]]:
-        """Stops a job, and keeps the results that it has. A job that has ended stays as it is."""
+        """Stops a job, and keeps the results that it has. A job that has ended stays as it is.
+        An admin may stop anyone's.
+        """
 
     @_abc_1.abstractmethod
     def DeleteJob(

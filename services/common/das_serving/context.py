@@ -1,9 +1,14 @@
 """Facts about the call being served, which follow it into tasks, threads and further calls."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from das_serving.access import Caller
+from das_serving.permits import Permit
+
+
+def _nobody() -> Permit:
+    return Permit(Caller(name="", corpora=(), actions=()))
 
 
 @dataclass(frozen=True)
@@ -13,7 +18,9 @@ class Call:
     request_id: str = ""
     #: By `time.monotonic`, or None where the caller set no deadline.
     deadline: float | None = None
-    caller: Caller = Caller(name="", corpora=(), actions=())  # noqa: RUF009 (it is frozen)
+    permit: Permit = field(default_factory=_nobody)
+    #: Whose share of the server it uses: a token's, a certificate's, or else a connection's.
+    party: str = ""
 
 
 current_call = ContextVar("current_call", default=Call())  # noqa: B039 (it is frozen)

@@ -13,9 +13,11 @@ Emit = Callable[[T], Awaitable[None]]
 _BUFFERED_EVENTS = 64
 
 
-async def stream_of(work: Callable[[Emit[T]], Awaitable[None]]) -> AsyncGenerator[T, None]:
+async def stream_of(
+    work: Callable[[Emit[T]], Awaitable[None]], buffered: float = _BUFFERED_EVENTS
+) -> AsyncGenerator[T, None]:
     """Yield what `work` emits. A slow reader holds it back, and one who leaves cancels it."""
-    sender, receiver = anyio.create_memory_object_stream[T](_BUFFERED_EVENTS)
+    sender, receiver = anyio.create_memory_object_stream[T](buffered)
 
     async def produce() -> None:
         with sender:

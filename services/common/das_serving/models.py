@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from das.errors import SetupError
+from das_serving.queues import FairQueue
 
 T = TypeVar("T")
 
@@ -18,10 +19,13 @@ class ModelThread:
 
     def __init__(self) -> None:
         self._executor = ThreadPoolExecutor(max_workers=1, thread_name_prefix="model")
+        self._queue = FairQueue(1)
 
     async def run(self, work: Callable[[], T]) -> T:
         context = contextvars.copy_context()
-        return await asyncio.get_running_loop().run_in_executor(self._executor, context.run, work)
+        loop = asyncio.get_running_loop()
+        async with self._queue.entered():
+            return await loop.run_in_executor(self._executor, context.run, work)
 
 
 @contextmanager

@@ -26,7 +26,9 @@ _SERVER_OPTIONS = (
     ("grpc.so_reuseport", 0),
     # Callers then look the name up again, and find new replicas. Calls under way may finish.
     ("grpc.max_connection_age_ms", 120_000),
-    ("grpc.http2.min_ping_interval_without_data_ms", 20_000),
+    # The orchestrator pings, with or without a call, to notice a frozen replica.
+    ("grpc.http2.min_ping_interval_without_data_ms", 1000),
+    ("grpc.keepalive_permit_without_calls", 1),
     # Past these, gRPC cancels calls before the queues can queue or refuse them.
     ("grpc.server.max_pending_requests", 10_000),
     ("grpc.server.max_pending_requests_hard_limit", 20_000),

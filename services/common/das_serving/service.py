@@ -1,14 +1,10 @@
 """A service as its server sees it."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import grpc
-
-from das.errors import Overloaded
 
 
 async def _nothing() -> Any:
@@ -28,38 +24,16 @@ class Service:
     #: Methods that cost little or mostly wait. They have a queue of their own, so that a busy
     #: service still answers them.
     light: Collection[str] = ("Info",)
+    #: Methods whose client streams. They take long, so they too have a queue of their own.
+    uploads: Collection[str] = ()
+    max_uploads: int = 64
+    #: How long an upload may send nothing. None for no limit.
+    upload_idle_seconds: float | None = None
+    #: Whether clients call it. Otherwise the orchestrator does, and says on whose behalf.
+    is_public: bool = False
     #: Raises a DasError unless the service can serve now. The first call may load a model.
     check: Callable[[], Awaitable[object]] = _nothing
     #: Metrics of its own. A name that ends in `_total` is a counter, and any other a gauge.
     measure: Callable[[], Awaitable[Mapping[str, float]]] = _nothing
     #: Called when the server begins to shut down.
     drain: Callable[[], Awaitable[object]] = _nothing
-
-
-class CallQueue:
-    """A bounded queue. Refusing at once lets a caller try another replica, or come back later."""
-
-    def __init__(self, max_active: int, max_queued: int) -> None:
-        self._slots = asyncio.Semaphore(max_active)
-        self._max_active = max_active
-        self._room = max_active + max_queued
-        self._present = 0
-
-    @property
-    def active(self) -> int:
-        return min(self._present, self._max_active)
-
-    @property
-    def queued(self) -> int:
-        return self._present - self.active
-
-    @asynccontextmanager
-    async def entered(self) -> AsyncIterator[None]:
-        if self._present >= self._room:
-            raise Overloaded("The service has too much work. Try again shortly.")
-        self._present += 1
-        try:
-            async with self._slots:
-                yield
-        finally:
-            self._present -= 1

@@ -11,14 +11,18 @@ from das.errors import InvalidInput
 T = TypeVar("T")
 
 
-def read_named_tables(path: Path, section: str, into: type[T]) -> list[T]:
+def read_named_tables(
+    path: Path, section: str, into: type[T], *, newest_version: int = 1
+) -> list[T]:
     """Each table `[section.NAME]`, as a dataclass whose `name` is NAME."""
     try:
         document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InvalidInput(f"{path}: not valid TOML: {error}.") from None
-    if document.get("version", 1) != 1:
-        raise InvalidInput(f"{path}: this release reads version 1 alone. Upgrade DAS.")
+    if document.get("version", 1) not in range(1, newest_version + 1):
+        raise InvalidInput(
+            f"{path}: this release reads no version beyond {newest_version}. Upgrade DAS."
+        )
     tables = document.get(section, {})
     if document.keys() - {"version", section} or not isinstance(tables, dict):
         raise InvalidInput(f"{path}: expected `version = 1` and [{section}.NAME] tables.")

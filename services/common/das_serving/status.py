@@ -60,8 +60,8 @@ async def status_pages(
     async def metrics(_: web.Request) -> web.Response:
         values: dict[str, float] = {
             "ready": health.ready,
-            "calls_active": sum(queue.active for queue in calls.queues.values()),
-            "calls_queued": sum(queue.queued for queue in calls.queues.values()),
+            "calls_active": sum(queue.active for queue in calls.queues),
+            "calls_queued": sum(queue.queued for queue in calls.queues),
         }
         for service in services:
             with suppress(DasError):

@@ -1,8 +1,8 @@
 """The embedder as a gRPC service."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 from das import __version__
 from das.v1 import embedder_pb2 as pb
@@ -46,7 +46,7 @@ class _Servicer(rpc.EmbedderServicer):
 
     async def Locate(self, request: pb.LocateRequest, context: Context) -> pb.LocateResponse:
         asked = wire.decode_locate(request)
-        habits = await asyncio.to_thread(
-            find_habits, asked.target, asked.candidates, asked.contributions, asked.limit
+        habits = await self._embedder.threads.run(
+            partial(find_habits, asked.target, asked.candidates, asked.contributions, asked.limit)
         )
         return wire.encode_habits(habits, as_batch=bool(request.candidates))

@@ -1,20 +1,24 @@
 """Embeds texts: style features always, and a dense vector where an encoder is asked for."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from das import Recipe
 from das.errors import SetupError
+from das_linking.batching import batched
 from das_linking.features import Embeddings
 from das_linking.views import FEATURE_VERSION
 from das_serving.extras import require_extra
 from das_serving.messages import Embedded
 from das_serving.models import ModelThread
+from das_serving.processor import FairThreads, paced
 
 if TYPE_CHECKING:
     from das_embedder.encoder import Encoder
+
+_PIECE_CHARACTERS = 50_000
+_PIECE_TEXTS = 64
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Embedder:
         self.settings = settings
         self._encoders: dict[str, Encoder] = {}
         self._thread = ModelThread()
+        self.threads = FairThreads()
 
     async def prepare(self) -> None:
         if (name := self.settings.encoder) and name not in self._encoders:
@@ -45,7 +50,7 @@ class Embedder:
     async def embed(self, texts: Sequence[str], encoder: str) -> Embedded:
         if encoder:
             return await self._thread.run(lambda: self._embed_densely(texts, encoder))
-        embeddings = await asyncio.to_thread(Embeddings.of, texts)
+        embeddings = await self.threads.run(lambda: _count_in_pieces(texts))
         return Embedded(embeddings, Recipe(FEATURE_VERSION))
 
     def _embed_densely(self, texts: Sequence[str], name: str) -> Embedded:
@@ -66,3 +71,8 @@ class Embedder:
 
             self._encoders[name] = Encoder(name)
         return self._encoders[name]
+
+
+def _count_in_pieces(texts: Sequence[str]) -> Embeddings:
+    pieces = list(batched(texts, len, _PIECE_CHARACTERS, _PIECE_TEXTS)) or [[]]
+    return Embeddings.concatenate([Embeddings.of(piece) for piece in paced(pieces)])

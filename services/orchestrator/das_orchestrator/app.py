@@ -17,17 +17,20 @@ from das_orchestrator.pairing import Pairing
 from das_orchestrator.recovery import Recovery
 from das_orchestrator.search import Searcher
 from das_orchestrator.servicer import Servicer
+from das_orchestrator.sql import tables
 from das_orchestrator.sql.cache import SqlCache
 from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.generations import PIN_SECONDS, Generations
 from das_orchestrator.sql.job_table import JobTable
-from das_orchestrator.sql.writers import Writers
+from das_orchestrator.sql.leases import Leases
+from das_orchestrator.sql.spending import Spending
 from das_orchestrator.workers import Workers
+from das_serving.access import Gate
 from das_serving.folders import claimed
 from das_serving.interceptor import to_safe_error
 from das_serving.logs import log
-from das_serving.peer import Peer
+from das_serving.peer import Calling, Peer
 from das_serving.service import Service
 
 
@@ -44,6 +47,13 @@ class OrchestratorSettings:
     database_url: str = field(default="", repr=False)
     #: How long to keep trying a service that is away.
     patience_seconds: float = 20.0
+    #: How long a small call to another service, or to PostgreSQL, may take.
+    call_seconds: float = 30.0
+    #: The clients' tokens, whose jobs stop when they are revoked.
+    tokens: Path | None = None
+    max_uploads: int = 8
+    #: How long an upload may send nothing. None for no limit.
+    upload_idle_seconds: float | None = None
     #: How it calls the other services.
     tls: Tls | None = None
     service_token: str = field(default="", repr=False)
@@ -64,6 +74,7 @@ _LIGHT = (
     "Info",
     "ListCorpora",
     "GetCorpus",
+    "DeleteCorpus",
     "ListDocuments",
     "Diagnose",
     "SubmitJob",
@@ -79,7 +90,7 @@ _LIGHT = (
 async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[Service]:
     async with AsyncExitStack() as stack:
         if settings.database_url:
-            database = Database.at_url(settings.database_url)
+            database = Database.at_url(settings.database_url, settings.call_seconds)
         else:
             database = Database.in_folder(
                 stack.enter_context(claimed(settings.home, "orchestrator"))
@@ -94,30 +105,37 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
             "retriever": settings.retriever,
             "judge": settings.judge,
         }
+        calling = Calling(
+            patience_seconds=settings.patience_seconds,
+            call_seconds=settings.call_seconds,
+            tls=settings.tls,
+            token=settings.service_token,
+        )
         peers = {}
         for name, address in addresses.items():
             if address:
-                peers[name] = Peer(
-                    name, address, settings.patience_seconds, settings.tls, settings.service_token
-                )
+                peers[name] = Peer(name, address, calling)
                 stack.push_async_callback(peers[name].close)
         embedder = EmbedderGateway(peers["embedder"])
         retriever = RetrieverGateway(peers["retriever"])
         judge = JudgeGateway(peers["judge"]) if settings.judge else None
 
         table = JobTable(database)
-        cache = SqlCache(database, settings.verdict_days * _DAY)
+        under_way = Leases(database, tables.calls_under_way, settings.lease_seconds)
+        spending = Spending(database)
+        cache = SqlCache(database, under_way, settings.verdict_days * _DAY)
         catalog = Catalog(database)
         records = Generations(database)
         pairing = Pairing(catalog, records, retriever)
         if not settings.recovering:
             await pairing.check_at_start()
-        writers = Writers(database, settings.lease_seconds)
+        writers = Leases(database, tables.writers, settings.lease_seconds)
         corpora = Corpora(catalog, records, writers, pairing, table, retriever)
-        searcher = Searcher(corpora, embedder, retriever, judge, cache)
+        searcher = Searcher(corpora, embedder, retriever, judge, cache, spending)
         workers = Workers(
             table,
             searcher,
+            Gate(settings.tokens, "") if settings.tokens else None,
             settings.job_workers,
             settings.lease_seconds,
             standing=settings.standing,
@@ -130,13 +148,18 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
 
         if database.is_sqlite:
             await table.forget_leases()
-            await writers.forget_leases()
             await table.purge()
             await cache.purge()
             await records.forget_work_in_progress()
             if not settings.recovering:
                 await _attempt(corpora.sweep)
-        for chore in (corpora.renew_pins, cache.purge, table.purge):
+        for chore in (
+            corpora.renew_pins,
+            cache.purge,
+            table.purge,
+            under_way.purge,
+            spending.purge,
+        ):
             stack.callback(asyncio.create_task(_repeat(chore, PIN_SECONDS / 10)).cancel)
         stack.callback(asyncio.create_task(_repeat(corpora.sweep, _SWEEP_SECONDS)).cancel)
         if settings.standing:
@@ -148,6 +171,10 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
             max_active=16,
             max_queued=64,
             light=_LIGHT,
+            uploads=("Index",),
+            max_uploads=settings.max_uploads,
+            upload_idle_seconds=settings.upload_idle_seconds,
+            is_public=True,
             check=diagnosis.check_ready,
             measure=table.counts,
             drain=workers.stop,

@@ -15,7 +15,7 @@ from das_orchestrator.pairing import Pairing
 from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.generations import Generations, Part
 from das_orchestrator.sql.job_table import JobTable
-from das_orchestrator.sql.writers import Writers
+from das_orchestrator.sql.leases import Leases
 from das_serving.events import Emit
 from das_serving.logs import log
 
@@ -29,7 +29,7 @@ class Corpora:
         self,
         catalog: Catalog,
         records: Generations,
-        writers: Writers,
+        writers: Leases,
         pairing: Pairing,
         jobs: JobTable,
         retriever: RetrieverGateway,
@@ -96,7 +96,7 @@ class Corpora:
         is_repeated = bool(await self._erasure_deadline(name))
         if not is_repeated:
             await self.get(name)
-        async with self._writers.turn(name, partial(asyncio.sleep, 0)):
+        async with self._writers.turn(name):
             was_lasting = await self.catalog.delete(name)
         if was_lasting or is_repeated:
             await self.erase(name)

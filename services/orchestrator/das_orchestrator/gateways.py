@@ -14,9 +14,15 @@ from das_linking.reranking import Reranked
 from das_linking.sparse import SparseRows
 from das_serving import messages, wire
 from das_serving.events import Emit
-from das_serving.peer import Peer
+from das_serving.peer import STREAM_SECONDS, Peer
+from das_serving.processor import give_way
 
-_BUILD_SECONDS = 48 * 3600.0
+# Every call has a deadline. A small one gets its peer's `call_seconds`, and a batch this on top.
+_SECONDS_A_TARGET = 2.0
+_SECONDS_A_MILLION_CHARACTERS = 10.0
+# For work that no request shows the size of: a model's, which may begin with its download, and
+# that of going through a whole corpus.
+_LONG_SECONDS = 3600.0
 
 
 class EmbedderGateway:
@@ -37,12 +43,18 @@ class EmbedderGateway:
         responses = []
         for batch in list(message_batches(texts, len)) or [[]]:
             request = embedder_pb2.EmbedRequest(texts=batch, encoder=encoder)
-            responses.append(await self._peer.call(self._stub.Embed, request))
+            seconds = _LONG_SECONDS if encoder else self._seconds_for(batch)
+            responses.append(await self._peer.call(self._stub.Embed, request, seconds))
         return wire.decode_embedded(responses)
 
     async def locate(self, request: messages.LocateRequest) -> list[list[Habit]]:
-        response = await self._peer.call(self._stub.Locate, wire.encode_locate(request))
+        seconds = self._seconds_for([request.target, *request.candidates])
+        response = await self._peer.call(self._stub.Locate, wire.encode_locate(request), seconds)
         return wire.decode_habits(response)
+
+    def _seconds_for(self, texts: Sequence[str]) -> float:
+        millions = sum(map(len, texts)) / 1e6
+        return self._peer.call_seconds + _SECONDS_A_MILLION_CHARACTERS * millions
 
 
 class RetrieverGateway:
@@ -61,7 +73,7 @@ class RetrieverGateway:
     ) -> GenerationInfo:
         requests = (wire.encode_build(batch) async for batch in batches)
         async with aclosing(
-            self._peer.exchange(self._stub.Build, requests, _BUILD_SECONDS)
+            self._peer.exchange(self._stub.Build, requests, STREAM_SECONDS)
         ) as responses:
             async for response in responses:
                 if response.HasField("progress"):
@@ -69,21 +81,30 @@ class RetrieverGateway:
         return decode(response.built, GenerationInfo)
 
     async def query(self, request: messages.QueryRequest) -> list[list[messages.Hit]]:
-        responses = await self._peer.collect(self._stub.Query, wire.encode_query(request))
-        return [[decode(hit, messages.Hit) for hit in response.hits] for response in responses]
+        seconds = self._seconds_for(len(request.targets) + len(request.extras.documents))
+        found = []
+        for response in await self._peer.collect(
+            self._stub.Query, wire.encode_query(request), seconds
+        ):
+            await give_way()
+            found.append([decode(hit, messages.Hit) for hit in response.hits])
+        return found
 
     async def rerank(self, request: messages.RerankRequest) -> list[Reranked]:
-        response = await self._peer.call(self._stub.Rerank, wire.encode_rerank(request))
+        seconds = self._seconds_for(len(request.targets))
+        response = await self._peer.call(self._stub.Rerank, wire.encode_rerank(request), seconds)
         return wire.decode_reranked(response)
 
     async def explain(self, request: messages.ExplainRequest) -> SparseRows:
-        response = await self._peer.call(self._stub.Explain, wire.encode_explain(request))
+        seconds = self._seconds_for(len(request.candidates.documents))
+        response = await self._peer.call(self._stub.Explain, wire.encode_explain(request), seconds)
         return wire.decode_explanations(response)
 
     async def scan(self, request: messages.FetchRequest) -> AsyncGenerator[messages.Entries, None]:
         """Stream entries in batches. Unlike `visit`, it is not repeated if it breaks."""
         message = encode(request, retriever_pb2.FetchRequest)
-        async with aclosing(self._peer.stream(self._stub.Fetch, message)) as responses:
+        seconds = _LONG_SECONDS if request.only is None else self._peer.call_seconds
+        async with aclosing(self._peer.stream(self._stub.Fetch, message, seconds)) as responses:
             async for response in responses:
                 yield wire.decode_entries(response.entries)
 
@@ -114,10 +135,16 @@ class RetrieverGateway:
 
     async def describe(self, generation: str, *, verify: bool = False) -> messages.Manifest:
         request = retriever_pb2.DescribeRequest(generation=generation, verify=verify)
-        return decode(await self._peer.call(self._stub.Describe, request), messages.Manifest)
+        response = await self._peer.call(
+            self._stub.Describe, request, _LONG_SECONDS if verify else None
+        )
+        return decode(response, messages.Manifest)
 
     async def drop(self, generation: str) -> None:
         await self._peer.call(self._stub.Drop, retriever_pb2.DropRequest(generation=generation))
+
+    def _seconds_for(self, targets: int) -> float:
+        return self._peer.call_seconds + _SECONDS_A_TARGET * targets
 
 
 class JudgeGateway:
@@ -132,7 +159,9 @@ class JudgeGateway:
         return [decode(judge, JudgeInfo) for judge in info.judges]
 
     async def rank(self, request: messages.RankRequest) -> messages.Verdict:
-        response = await self._peer.call(self._stub.Rank, encode(request, judge_pb2.RankRequest))
+        message = encode(request, judge_pb2.RankRequest)
+        # The judge itself holds a slow endpoint to its timeout.
+        response = await self._peer.call(self._stub.Rank, message, _LONG_SECONDS, is_paid=True)
         return decode(response, messages.Verdict)
 
     async def score(
@@ -146,7 +175,8 @@ class JudgeGateway:
         async def attempt() -> None:
             positions = list(pending)
             rest = messages.ScoreRequest(request.judge, request.target, list(pending.values()))
-            stream = self._peer.stream(self._stub.Score, encode(rest, judge_pb2.ScoreRequest))
+            message = encode(rest, judge_pb2.ScoreRequest)
+            stream = self._peer.stream(self._stub.Score, message, _LONG_SECONDS)
             async with aclosing(stream) as responses:
                 async for response in responses:
                     del pending[positions[response.position]]
@@ -154,4 +184,4 @@ class JudgeGateway:
                         positions[response.position], decode(response, messages.PairScore)
                     )
 
-        await self._peer.retrying(attempt)
+        await self._peer.retrying(attempt, is_paid=True)

@@ -1,4 +1,4 @@
-"""Jobs as their owners see them."""
+"""Jobs as their owners and an admin see them."""
 
 import asyncio
 import re
@@ -10,13 +10,16 @@ from das.errors import Cancelled, InvalidInput, NotFound, SetupError, Unavailabl
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import JobTable
 from das_orchestrator.workers import Workers
+from das_serving.access import Action, Caller
+from das_serving.logs import log
+from das_serving.processor import give_way
 
 _WATCH_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Jobs:
-    """What an owner can do with jobs."""
+    """What a caller can do with jobs. Only its owner reads a job's results, or deletes it."""
 
     table: JobTable
     searcher: Searcher
@@ -24,7 +27,7 @@ class Jobs:
     lifetime_seconds: float
 
     async def submit(
-        self, owner: str, request: SearchRequest, key: str, keep_seconds: float | None
+        self, owner: Caller, request: SearchRequest, key: str, keep_seconds: float | None
     ) -> Job:
         if len(key) > 128 or not key.isprintable():
             raise InvalidInput("An idempotency key is up to 128 printable characters.")
@@ -44,7 +47,11 @@ class Jobs:
         self.workers.wake(job.id)
         return job
 
-    async def get(self, owner: str, job: str) -> Job:
+    async def oversee(self, caller: Caller, job: str) -> Job:
+        """The caller's own job, or for an admin anyone's."""
+        return await self.get(None if caller.may(Action.ADMIN) else caller.name, job)
+
+    async def get(self, owner: str | None, job: str) -> Job:
         found = await self.table.of_owner(owner, job) if re.fullmatch("[0-9a-f]{32}", job) else []
         if not found:
             raise NotFound(
@@ -73,10 +80,13 @@ class Jobs:
             if self.workers.stopping:
                 raise Unavailable("This orchestrator is shutting down. Watch the job again.")
             await asyncio.sleep(_WATCH_SECONDS)
+            await give_way()
 
-    async def cancel(self, owner: str, job: str) -> Job:
-        await self.get(owner, job)
-        await self.table.cancel(job, Cancelled("The job was cancelled."))
+    async def cancel(self, caller: Caller, job: str) -> Job:
+        owner = (await self.oversee(caller, job)).owner
+        by_whom = "" if owner == caller.name else f" by the admin {caller.name}"
+        await self.table.cancel(job, Cancelled(f"The job was cancelled{by_whom}."))
+        log.info("job cancelled", job=job, owner=owner, caller=caller.name)
         return await self.get(owner, job)
 
     async def delete(self, owner: str, job: str) -> None:

@@ -1,9 +1,12 @@
 """Has the judge order one target's pool, paying for no call twice."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, field
+from functools import partial
 
 from das import Round, Tournament
 from das.errors import JudgeFailed
@@ -16,6 +19,7 @@ from das_orchestrator.probes import FindNeighbours
 from das_orchestrator.skill import Skill
 from das_orchestrator.sql.cache import Value
 from das_orchestrator.tournament import Outcome, Rules, planned_groups, play
+from das_serving.events import Emit, stream_of
 from das_serving.messages import (
     PairScore,
     RankRequest,
@@ -157,11 +161,9 @@ class _PoolJudging:
         return warnings
 
     async def play_tournament(self, rules: Rules) -> Outcome:
-        await self._session.recall_model()
         return await play(len(self._texts), self, rules, self._seed)
 
     async def play_adaptive(self, pool: Pool, rules: Rules) -> tuple[Outcome, Skill | None]:
-        await self._session.recall_model()
         played = await adaptive.play(pool.scores, self, pool.find_neighbours, rules, self._seed)
         self._check_failures(_MAX_FAILED_SHARE_OF_ASKED, self._groups)
         return played
@@ -202,37 +204,42 @@ class _PoolJudging:
         self, question: tuple[object, ...], target: str, group: Sequence[int], places: int
     ) -> Value:
         session = self._session
-        for known in (
-            await session.cache.get([session.key("rank", session.model, question)])
-        ).values():
+        verdict = None
+        known = await session.recall_verdict(question)
+        if known is None:
+            async with session.in_flight, session.cache.turn(session.key("rank", question)):
+                # Another search may have had the turn before this one.
+                known = await session.recall_verdict(question)
+                if known is None:
+                    verdict = await self._ask(question, target, group, places)
+        # Counting reports to the client, whose slowness must not hold up another's search.
+        if known is not None:
             await self._count_cached(known)
             return known
-        async with session.in_flight:
-            if not session.allow(1):
-                raise await session.limit_reached()
-            return await session.paying(self._ask(question, target, group, places))
+        if verdict is None:
+            raise await session.limit_reached()
+        self.usage.output_tokens += verdict.output_tokens
+        await self._count_paid(verdict)
+        return _to_answer(verdict) | {"failure": verdict.failure}
 
     async def _ask(
         self, question: tuple[object, ...], target: str, group: Sequence[int], places: int
-    ) -> Value:
+    ) -> Verdict | None:
+        """None where no call is left."""
         session = self._session
         options = self._options
         texts = [self._texts[candidate] for candidate in group]
-        verdict = await session.gateway.rank(
-            RankRequest(session.judge.name, target, texts, options.domain, places, options.no_cache)
+        request = RankRequest(
+            session.judge.name, target, texts, options.domain, places, options.no_cache
         )
-        answer = {"order": list(verdict.order), **_provenance(verdict)}
-        if verdict.order:
-            session.model = verdict.model
-            await session.cache.put(
-                {
-                    session.key("rank", verdict.model, question): answer,
-                    session.key("model"): {"model": verdict.model},
-                }
-            )
-        self.usage.output_tokens += verdict.output_tokens
-        await self._count_paid(verdict)
-        return answer | {"failure": verdict.failure}
+        async with session.paying(1) as allowed:
+            if not allowed:
+                return None
+            verdict = await session.gateway.rank(request)
+            session.unanswered -= 1
+            if verdict.order:
+                await session.remember_verdict(question, _to_answer(verdict))
+            return verdict
 
     def _count_failure(self, reason: str) -> None:
         self._failures[reason] += 1
@@ -254,38 +261,52 @@ class _PoolJudging:
 
     async def score_pairs(self) -> list[float]:
         session = self._session
-        pair_keys = [session.key("pair", self._target_digest, text) for text in self._digests]
+        keys = [session.key("pair", self._target_digest, text) for text in self._digests]
+        known: dict[str, Value] = {}
+        paid_for = set()
+        # Nothing holds the work back, since it has a turn for which other searches may be waiting.
+        paid = stream_of(partial(self._complete_pairs, keys, known), buffered=math.inf)
+        async with aclosing(paid):
+            async for place, pair in paid:
+                paid_for.add(place)
+                await self._count_paid(pair)
+        if any(key not in known for key in keys):
+            raise await session.limit_reached()
+        for place in set(range(len(keys))) - paid_for:
+            await self._count_cached(known[keys[place]])
+        # The last digits depend on which texts shared a batch.
+        return [round(known[key]["score"], 5) for key in keys]
+
+    async def _complete_pairs(
+        self, pair_keys: list[str], known: dict[str, Value], emit: Emit[tuple[int, PairScore]]
+    ) -> None:
+        """Fill `known` from the cache, and then from the judge, whose answers are emitted."""
+        session = self._session
         baseline_keys = [session.key("baseline", text) for text in self._digests]
-        known = await session.cache.get(pair_keys + baseline_keys)
-        # Copies of a text share a key, and so a call.
-        unknown = list(
-            {key: place for place, key in enumerate(pair_keys) if key not in known}.values()
-        )
 
         async def receive(position: int, pair: PairScore) -> None:
             place = unknown[position]
-            learned = {
+            learned: dict[str, Value] = {
                 pair_keys[place]: {"score": pair.score, **_provenance(pair)},
                 baseline_keys[place]: {"baseline": pair.baseline},
             }
+            session.unanswered -= 1
             known.update(learned)
             await session.cache.put(learned)
-            await self._count_paid(pair)
+            await emit((place, pair))
 
-        candidates = [
-            ScoreCandidate(self._texts[place], known.get(baseline_keys[place], {}).get("baseline"))
-            for place in unknown
-        ]
-        if allowed := session.allow(len(candidates)):
-            await session.gateway.score(
-                ScoreRequest(session.judge.name, self._target, candidates[:allowed]), receive
+        async with session.cache.turn(session.key("pairs", self._target_digest)):
+            known.update(await session.cache.get(pair_keys + baseline_keys))
+            # Copies of a text share a key, and so a call.
+            unknown = list(
+                {key: place for place, key in enumerate(pair_keys) if key not in known}.values()
             )
-        if allowed < len(candidates):
-            raise await session.limit_reached()
-        for place in set(range(len(pair_keys))) - set(unknown):
-            await self._count_cached(known[pair_keys[place]])
-        # The last digits depend on which texts shared a batch.
-        return [round(known[key]["score"], 5) for key in pair_keys]
+            baselines = [known.get(key, {}).get("baseline") for key in baseline_keys]
+            candidates = [ScoreCandidate(self._texts[place], baselines[place]) for place in unknown]
+            async with session.paying(len(candidates)) as allowed:
+                if allowed:
+                    request = ScoreRequest(session.judge.name, self._target, candidates[:allowed])
+                    await session.gateway.score(request, receive)
 
     async def _count_paid(self, answer: Verdict | PairScore) -> None:
         self.usage.judge_calls += 1
@@ -301,6 +322,10 @@ class _PoolJudging:
         self.models |= {provenance["model"]} - {""}
         self._session.models |= self.models
         await self._on_call()
+
+
+def _to_answer(verdict: Verdict) -> Value:
+    return {"order": list(verdict.order), **_provenance(verdict)}
 
 
 def _provenance(answer: Verdict | PairScore) -> Value:

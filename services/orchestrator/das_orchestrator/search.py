@@ -15,6 +15,7 @@ from das_orchestrator.progress import SearchProgress
 from das_orchestrator.results import to_result
 from das_orchestrator.search_texts import SearchTexts
 from das_orchestrator.sql.cache import Cache, NoCache
+from das_orchestrator.sql.spending import Spending
 from das_orchestrator.stages.base import Stage, run_stages
 from das_orchestrator.stages.explain import ExplainStage
 from das_orchestrator.stages.judge import JudgeStage
@@ -22,6 +23,7 @@ from das_orchestrator.stages.rerank import RerankStage
 from das_orchestrator.stages.retrieve import RetrieveStage
 from das_orchestrator.stages.trim import TrimStage
 from das_serving.events import Emit
+from das_serving.processor import give_way
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Searcher:
     retriever: RetrieverGateway
     judge: JudgeGateway | None
     cache: Cache
+    spending: Spending
 
     async def judges(self) -> list[JudgeInfo]:
         return await self.judge.judges() if self.judge else []
@@ -60,6 +63,7 @@ class Searcher:
             stages = self._stages(search, progress, paid or PaidCalls())
             async with aclosing(run_stages(search.texts.targets(), stages)) as rankings:
                 async for ranking in rankings:
+                    await give_way()
                     await progress.count_target()
                     await emit(to_result(ranking, search.plan, search.corpus))
 
@@ -96,7 +100,7 @@ class Searcher:
         stages = self._retrieval(search)
         if self.judge and plan.judge:
             cache = NoCache() if options.no_cache else self.cache
-            session = JudgeSession(self.judge, cache, plan.judge, options, paid)
+            session = JudgeSession(self.judge, cache, self.spending, plan.judge, options, paid)
             neighbours = PoolNeighbours(self.embedder, self.retriever, search.corpus)
             stages.append(JudgeStage(session, search.texts, plan, progress, neighbours))
         if options.explain or options.excerpt_characters:

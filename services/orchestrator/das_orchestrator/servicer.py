@@ -46,11 +46,16 @@ class Servicer(rpc.OrchestratorServicer):
     async def Info(
         self, request: pb.OrchestratorInfoRequest, context: Context
     ) -> pb.OrchestratorInfoResponse:
+        who = caller()
+        calls_left = None
+        if who.daily_judge_calls is not None:
+            calls_left = await self._searcher.spending.left(who.name, who.daily_judge_calls)
         info = ServerInfo(
             version=__version__,
             encoder=await self._searcher.embedder.encoder(),
             judges=await self._searcher.judges(),
             limits={name.lower(): getattr(limits, name) for name in limits.__all__},
+            judge_calls_left=calls_left,
         )
         return encode(info, pb.OrchestratorInfoResponse)
 
@@ -122,12 +127,12 @@ class Servicer(rpc.OrchestratorServicer):
     ) -> pb.SubmitJobResponse:
         keep = request.keep_seconds if request.HasField("keep_seconds") else None
         job = await self._jobs.submit(
-            caller().name, _search(request.search), request.idempotency_key, keep
+            caller(), _search(request.search), request.idempotency_key, keep
         )
         return encode({"job": job}, pb.SubmitJobResponse)
 
     async def GetJob(self, request: pb.GetJobRequest, context: Context) -> pb.GetJobResponse:
-        return encode({"job": await self._jobs.get(caller().name, request.job)}, pb.GetJobResponse)
+        return encode({"job": await self._jobs.oversee(caller(), request.job)}, pb.GetJobResponse)
 
     async def WatchJob(
         self, request: pb.WatchJobRequest, context: Context
@@ -144,14 +149,15 @@ class Servicer(rpc.OrchestratorServicer):
             yield encode({kind: event}, pb.WatchJobResponse)
 
     async def ListJobs(self, request: pb.ListJobsRequest, context: Context) -> pb.ListJobsResponse:
-        return encode({"jobs": await self._jobs.table.of_owner(caller().name)}, pb.ListJobsResponse)
+        if request.all_owners:
+            require(None, Action.ADMIN)
+        jobs = await self._jobs.table.of_owner(None if request.all_owners else caller().name)
+        return encode({"jobs": jobs}, pb.ListJobsResponse)
 
     async def CancelJob(
         self, request: pb.CancelJobRequest, context: Context
     ) -> pb.CancelJobResponse:
-        return encode(
-            {"job": await self._jobs.cancel(caller().name, request.job)}, pb.CancelJobResponse
-        )
+        return encode({"job": await self._jobs.cancel(caller(), request.job)}, pb.CancelJobResponse)
 
     async def DeleteJob(
         self, request: pb.DeleteJobRequest, context: Context

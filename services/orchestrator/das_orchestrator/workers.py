@@ -1,19 +1,31 @@
 """Runs jobs. Taking over a dead replica's job is just running it again: its verdicts are cached."""
 
 import asyncio
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
 from das import Progress, SearchResult
-from das.errors import DasError, Overloaded, Unavailable
+from das.errors import (
+    DasError,
+    DeadlineExceeded,
+    Overloaded,
+    PermissionDenied,
+    Unauthenticated,
+    Unavailable,
+)
 from das_orchestrator.judge_session import PaidCalls
+from das_orchestrator.permissions import require_search
 from das_orchestrator.search import Searcher
 from das_orchestrator.sql.job_table import Claim, JobTable
+from das_serving.access import Caller, Gate
 from das_serving.context import Call, current_call
 from das_serving.interceptor import to_safe_error
 from das_serving.logs import log
+from das_serving.permits import Permit
 
 # A job that keeps killing its replica must end.
 MAX_ATTEMPTS = 5
@@ -27,17 +39,25 @@ class Workers:
         self,
         table: JobTable,
         searcher: Searcher,
+        gate: Gate | None,
         count: int,
         lease_seconds: float,
         *,
         standing: bool,
     ) -> None:
-        """Workers that are not `standing` serve one command, and run only the jobs that it names."""
+        """`gate` has the clients' tokens, if there are any.
+
+        Workers that are not `standing` serve one command, and run only the jobs that it names.
+        """
         self.standing = standing
         self._named: list[str] = []
         self._table = table
         self._searcher = searcher
+        self._gate = gate
         self._count = count
+        #: By owner, how many jobs run here.
+        self._running: Counter[str] = Counter()
+        self._claiming = asyncio.Lock()
         self._lease_seconds = lease_seconds
         self._tasks: list[asyncio.Task[None]] = []
         self._news = asyncio.Event()
@@ -62,10 +82,11 @@ class Workers:
         while True:
             self._news.clear()
             try:
-                if claim := await self._table.claim(
-                    self._lease_seconds, None if self.standing else list(self._named)
-                ):
-                    await self._hold(claim)
+                if claim := await self._claim():
+                    try:
+                        await self._hold(claim)
+                    finally:
+                        self._running[claim.owner] -= 1
                     continue
             except Exception as error:
                 log.warning("job worker paused", status=to_safe_error(error).status)
@@ -73,9 +94,31 @@ class Workers:
                 async with asyncio.timeout(_POLL_SECONDS):
                     await self._news.wait()
 
+    async def _claim(self) -> Claim | None:
+        async with self._claiming:
+            running = +self._running
+            # A job can take hours, so the last free worker is kept for a token that has none running.
+            is_kept = self._gate is not None and running.total() == self._count - 1
+            among = None if self.standing else list(self._named)
+            claim = await self._table.claim(
+                self._lease_seconds, among, running, passed_over=list(running) if is_kept else []
+            )
+            if claim:
+                self._running[claim.owner] += 1
+            return claim
+
+    def _permit(self, claim: Claim) -> Permit:
+        owner = Caller.unrestricted(claim.owner)
+        # A colon is in no token's name: such a job was submitted while the server had no tokens.
+        if self._gate is None or ":" in claim.owner:
+            return Permit(owner)
+        return Permit(
+            owner, partial(self._gate.look_up, claim.owner, claim.token_hash, claim.created)
+        )
+
     async def _hold(self, claim: Claim) -> None:
         """Keep the lease for as long as the search runs, and stop the search if the lease is lost."""
-        current_call.set(Call(claim.job))
+        current_call.set(Call(claim.job, permit=self._permit(claim), party=claim.owner))
         structlog.contextvars.bind_contextvars(request_id=claim.job)
         if claim.attempts > MAX_ATTEMPTS:
             await self._table.end(
@@ -99,9 +142,11 @@ class Workers:
             await asyncio.gather(search, return_exceptions=True)
         failure = search.exception()
         error = to_safe_error(failure) if failure else None
-        if self.standing and isinstance(error, Unavailable | Overloaded):
+        if self.standing and isinstance(error, Unavailable | Overloaded | DeadlineExceeded):
             # A large model can take many minutes to come back, so the job waits until it expires.
             await self._table.hand_back(claim, attempt.paid.calls, self._lease_seconds)
+        elif isinstance(error, Unauthenticated | PermissionDenied):
+            await self._table.cancel(claim.job, error)
         else:
             await self._table.end(claim, error)
         log.info("job attempt", status=error.status if error else "OK")
@@ -117,10 +162,14 @@ class _Attempt:
 
     async def run(self, searcher: Searcher) -> None:
         request = self._claim.request
+        permit = current_call.get().permit
+        await permit.confirm()
+        require_search(request)
         if rest := request.targets[self._results :]:
-            await searcher.search(
-                replace(request, targets=rest), self._emit, self._claim.corpus, self.paid
-            )
+            async with permit.enforced():
+                await searcher.search(
+                    replace(request, targets=rest), self._emit, self._claim.corpus, self.paid
+                )
 
     async def _emit(self, event: Progress | SearchResult) -> None:
         if isinstance(event, Progress):

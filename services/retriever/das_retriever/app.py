@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from das import GenerationInfo, Progress, __version__
-from das.errors import Cancelled, InvalidInput
+from das.errors import Cancelled, InvalidInput, Unavailable
 from das.limits import MAX_POOL, check_range
 from das.style_models import load_style_model
 from das.transport.conversion import decode, encode
@@ -28,9 +28,15 @@ from das_serving.extras import require_extra
 from das_serving.folders import claimed
 from das_serving.interceptor import Context
 from das_serving.messages import BuildBatch, FetchRequest, StoreMarker
+from das_serving.processor import FairThreads, checkpoint, paced
 from das_serving.service import Service
 
 T = TypeVar("T")
+
+# Of those that receive documents, and of those that then fit and store them.
+_MAX_BUILDS = 64
+_BUILD_THREADS = 6
+_CHECK_SECONDS = 15.0
 
 
 @dataclass(frozen=True)
@@ -70,8 +76,18 @@ async def retriever_service(settings: RetrieverSettings) -> AsyncIterator[Servic
             servicer,
             rpc.add_RetrieverServicer_to_server,
             light=("Info", "ListGenerations", "Drop", "Mark"),
-            check=lambda: asyncio.to_thread(store.names),
+            uploads=("Build",),
+            max_uploads=_MAX_BUILDS,
+            check=partial(_check_store, store),
         )
+
+
+async def _check_store(store: Store) -> None:
+    try:
+        async with asyncio.timeout(_CHECK_SECONDS):
+            await asyncio.to_thread(store.names)
+    except TimeoutError:
+        raise Unavailable("The retriever's store does not answer.") from None
 
 
 def _server_store(settings: RetrieverSettings) -> Store:
@@ -88,6 +104,9 @@ def _server_store(settings: RetrieverSettings) -> Store:
 class _Servicer(rpc.RetrieverServicer):
     def __init__(self, retriever: Retriever) -> None:
         self._retriever = retriever
+        self._threads = FairThreads()
+        # A build keeps its thread for minutes, and must leave the searches theirs.
+        self._build_threads = FairThreads(_BUILD_THREADS)
 
     async def Info(
         self, request: pb.RetrieverInfoRequest, context: Context
@@ -110,13 +129,13 @@ class _Servicer(rpc.RetrieverServicer):
                 if first is None:
                     first = batch
                     builder = Builder(first.recipe, spool)
-                await asyncio.to_thread(builder.add, batch.recipe, batch.entries)
+                await self._threads.run(partial(builder.add, batch.recipe, batch.entries))
                 if batch.last:
                     break
             else:
                 raise InvalidInput("The stream ended without a batch marked as the last.")
             last = replace(batch, temporary=first.temporary, follows=batch.follows or first.follows)
-            async with _Building(self._retriever, last, builder) as building:
+            async with _Building(self._retriever, self._build_threads, last, builder) as building:
                 while progress := await building.news.get():
                     yield encode({"progress": progress}, pb.BuildResponse)
         yield encode({"built": building.result.result()}, pb.BuildResponse)
@@ -129,9 +148,9 @@ class _Servicer(rpc.RetrieverServicer):
         def answer() -> list[pb.QueryResponse]:
             asked = wire.decode_query(request)
             found = self._retriever.generation(asked.generation).query(asked)
-            return [encode({"hits": hits}, pb.QueryResponse) for hits in found]
+            return [encode({"hits": hits}, pb.QueryResponse) for hits in paced(found)]
 
-        for response in await self._in_thread(answer, request.generation):
+        for response in await self._in_turn(answer, request.generation):
             yield response
 
     async def Rerank(self, request: pb.RerankRequest, context: Context) -> pb.RerankResponse:
@@ -140,7 +159,7 @@ class _Servicer(rpc.RetrieverServicer):
             generation = self._retriever.generation(asked.generation)
             return wire.encode_reranked(rerank(generation, asked))
 
-        return await self._in_thread(answer, request.generation)
+        return await self._in_turn(answer, request.generation)
 
     async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
         def answer() -> pb.ExplainResponse:
@@ -148,7 +167,7 @@ class _Servicer(rpc.RetrieverServicer):
             generation = self._retriever.generation(asked.generation)
             return wire.encode_explanations(generation.explain(asked))
 
-        return await self._in_thread(answer, request.generation)
+        return await self._in_turn(answer, request.generation)
 
     async def Fetch(
         self, request: pb.FetchRequest, context: Context
@@ -158,7 +177,7 @@ class _Servicer(rpc.RetrieverServicer):
                 yield pb.FetchResponse(entries=wire.encode_entries(entries))
 
         responses = answer()
-        while response := await self._in_thread(lambda: next(responses, None), request.generation):
+        while response := await self._in_turn(lambda: next(responses, None), request.generation):
             yield response
 
     async def ListGenerations(
@@ -180,23 +199,29 @@ class _Servicer(rpc.RetrieverServicer):
         return pb.DropResponse()
 
     async def _in_thread(self, work: Callable[[], T], generation: str = "") -> T:
-        def explained() -> T:
-            with self._retriever.explaining_faults(generation):
-                return work()
+        """For upkeep, which waits for no party."""
+        return await asyncio.to_thread(self._explained, work, generation)
 
-        return await asyncio.to_thread(explained)
+    async def _in_turn(self, work: Callable[[], T], generation: str) -> T:
+        return await self._threads.run(partial(self._explained, work, generation))
+
+    def _explained(self, work: Callable[[], T], generation: str) -> T:
+        with self._retriever.explaining_faults(generation):
+            return work()
 
 
 class _Building:
     """A build in a thread. Leaving the block early undoes it, since a thread would outlive its call."""
 
-    def __init__(self, retriever: Retriever, last: BuildBatch, builder: Builder) -> None:
+    def __init__(
+        self, retriever: Retriever, threads: FairThreads, last: BuildBatch, builder: Builder
+    ) -> None:
         self.news: asyncio.Queue[Progress | None] = asyncio.Queue()
         self._drop = partial(retriever.drop, last.generation)
         self._loop = asyncio.get_running_loop()
         self._abandoned = threading.Event()
         self.result: asyncio.Future[GenerationInfo] = asyncio.ensure_future(
-            asyncio.to_thread(retriever.build, last, builder, self._report)
+            threads.run(partial(retriever.build, last, builder, self._report))
         )
         self.result.add_done_callback(lambda _: self.news.put_nowait(None))
 
@@ -214,6 +239,7 @@ class _Building:
             await asyncio.to_thread(self._drop)
 
     def _report(self, progress: Progress) -> None:
+        checkpoint()
         if self._abandoned.is_set():
             raise Cancelled("The build was called off.")
         self._loop.call_soon_threadsafe(self.news.put_nowait, progress)

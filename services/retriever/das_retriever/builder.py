@@ -18,6 +18,7 @@ from das_retriever.generation import Generation
 from das_retriever.spool import Place, Spool
 from das_retriever.stores.base import Points, Writer
 from das_serving.messages import Entries
+from das_serving.processor import paced
 
 Report = Callable[[Progress], None]
 
@@ -60,7 +61,7 @@ class Builder:
     def __iter__(self) -> Iterator[Batch]:
         """Each distinct text once, in the order of the digests."""
         firsts = (self._copies[text][0] for text in sorted(self._copies))
-        for places in batched(firsts, lambda place: place.size, _BATCH_BYTES, BATCH_TEXTS):
+        for places in paced(batched(firsts, lambda place: place.size, _BATCH_BYTES, BATCH_TEXTS)):
             entries = self._spool.read(places)
             yield Batch(entries.texts, entries.embeddings)
 

@@ -32,6 +32,7 @@ from das_serving.messages import (
     Manifest,
     QueryRequest,
 )
+from das_serving.processor import paced
 
 # Hits fetched past the limit, to see whether a tie straddles it.
 _MARGIN = 4
@@ -54,7 +55,7 @@ class Generation:
         filters = [_store_filter(allowed) for allowed in request.filters]
         extras = request.extras
         if request.retrieval == Retrieval.NONE:
-            found = [self._everyone(allowed) for allowed in filters]
+            found = [self._everyone(allowed) for allowed in paced(filters)]
             extra_scores = np.zeros((len(filters), len(extras.documents)), np.float32)
         else:
             vectors = self._query_vectors(request.targets, request.retrieval)
@@ -106,7 +107,7 @@ class Generation:
     ) -> list[list[Hit]]:
         results = []
         answers = self.collection.search(vectors, filters, limit + margin, layout.HIT_KEYS)
-        for row, records in enumerate(answers):
+        for row, records in paced(enumerate(answers)):
             hits = [layout.to_hit(record.payload, record.score, self.copies) for record in records]
             if len(hits) == limit + margin and hits[limit - 1].score == hits[-1].score:
                 # Qdrant would choose among the tied by their place in its storage.

@@ -14,6 +14,7 @@ from das_retriever import layout
 from das_retriever.generation import Generation, pages
 from das_retriever.stores.base import Record
 from das_serving.messages import FIRST_RERANKED_FORMAT, RerankRequest
+from das_serving.processor import paced, paced_batches
 
 
 def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
@@ -32,7 +33,7 @@ def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
     targets = statistics.measure(request.digests, request.targets)
     return [
         reranker.rerank(target, [measured[name] for name in shortlist])
-        for target, shortlist in zip(targets, request.shortlists, strict=True)
+        for target, shortlist in paced(zip(targets, request.shortlists, strict=True))
     ]
 
 
@@ -65,6 +66,6 @@ def _read(generation: Generation, ids: Sequence[str]) -> dict[str, Measured]:
     )
     batches = batched(records, layout.record_size, BATCH_CHARACTERS, BATCH_TEXTS)
     found: dict[str, Measured] = {}
-    for measured in map_in_threads(measure_batch, batches):
+    for measured in map_in_threads(measure_batch, paced_batches(batches)):
         found |= measured
     return found

@@ -4,9 +4,11 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import Any, Generic, Protocol, TypeVar
 
 from das_orchestrator.sql.database import Database
+from das_orchestrator.sql.leases import Leases
 from das_orchestrator.sql.tables import verdicts
 
 Value = dict[str, Any]
@@ -25,6 +27,9 @@ class Cache(Protocol):
 
     async def put(self, values: Mapping[str, Value]) -> None: ...
 
+    def turn(self, key: str) -> AbstractAsyncContextManager[None]:
+        """Be the only one to ask this question. Whoever comes next finds its answer here."""
+
 
 class NoCache:
     """The cache of a search that must keep nothing."""
@@ -34,6 +39,9 @@ class NoCache:
 
     async def put(self, values: Mapping[str, Value]) -> None:
         pass
+
+    def turn(self, key: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
 
 
 class _Pooled(Generic[Item, Result]):
@@ -59,7 +67,8 @@ class _Pooled(Generic[Item, Result]):
 class SqlCache:
     """The cache that all replicas share, in the database."""
 
-    def __init__(self, database: Database, lifetime_seconds: float) -> None:
+    def __init__(self, database: Database, under_way: Leases, lifetime_seconds: float) -> None:
+        self._under_way = under_way
         self._database = database
         self._lifetime_seconds = lifetime_seconds
         self._reads = _Pooled(self._read)
@@ -71,6 +80,9 @@ class SqlCache:
 
     async def put(self, values: Mapping[str, Value]) -> None:
         await self._writes.join(values.items())
+
+    def turn(self, key: str) -> AbstractAsyncContextManager[None]:
+        return self._under_way.turn(key)
 
     async def _read(self, keys: list[str]) -> dict[str, Value]:
         found = {}
@@ -92,8 +104,5 @@ class SqlCache:
         await self._database.run(lambda connection: connection.execute(upsert, rows))
 
     async def purge(self, *, expired_only: bool = True) -> int:
-        return await self._database.execute(
-            verdicts.delete().where(
-                verdicts.c.expires <= (time.time() if expired_only else math.inf)
-            )
-        )
+        expired = verdicts.c.expires <= (time.time() if expired_only else math.inf)
+        return await self._database.execute(verdicts.delete().where(expired), is_long=True)

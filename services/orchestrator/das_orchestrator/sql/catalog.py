@@ -82,7 +82,7 @@ class Catalog:
                 connection.execute(_COUNT_CHANGE)
 
         try:
-            await self._database.run(transaction)
+            await self._database.run(transaction, is_long=bool(removed))
         except sa.exc.IntegrityError:
             raise conflict from None
         await self._database.scrub()
@@ -99,7 +99,7 @@ class Catalog:
             erase_corpus(connection, name)
             return was_lasting
 
-        was_lasting = await self._database.run(transaction)
+        was_lasting = await self._database.run(transaction, is_long=True)
         await self._database.scrub()
         return was_lasting
 

@@ -20,13 +20,16 @@ T = TypeVar("T")
 
 _MIGRATION_LOCK = 0xDA5
 _CONNECTIONS = 5
+_LONG_SECONDS = 3600.0
 _ASIDE = ".damaged-"
 
 
 class Database:
     """SQLite or PostgreSQL, behind the same few calls."""
 
-    def __init__(self, engine: sa.Engine) -> None:
+    def __init__(self, engine: sa.Engine, call_seconds: float | None = None) -> None:
+        """`call_seconds` is how long to wait for a transaction: a frozen server closes no connection."""
+        self._call_seconds = call_seconds
         self._engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
         # SQLite has one writer at a time, and a queue is fairer than its lock.
@@ -41,7 +44,7 @@ class Database:
         return cls(sa.create_engine(url, hide_parameters=True))
 
     @classmethod
-    def at_url(cls, url: str) -> Self:
+    def at_url(cls, url: str, call_seconds: float | None = None) -> Self:
         require_extra("cluster", "PostgreSQL")
         try:
             parsed = sa.make_url(url)
@@ -57,29 +60,34 @@ class Database:
                 hide_parameters=True,
                 pool_pre_ping=True,
                 connect_args={"connect_timeout": 10},
-            )
+            ),
+            call_seconds,
         )
 
     def close(self) -> None:
         self._threads.shutdown()
         self._engine.dispose()
 
-    async def run(self, transaction: Callable[[sa.Connection], T]) -> T:
+    async def run(self, transaction: Callable[[sa.Connection], T], *, is_long: bool = False) -> T:
+        """A transaction `is_long` if it may go through a whole table."""
+
         def work() -> T:
             with self._engine.begin() as connection:
                 return transaction(connection)
 
+        seconds = _LONG_SECONDS if is_long and self._call_seconds else self._call_seconds
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
-        except sa.exc.OperationalError as error:
+            async with asyncio.timeout(seconds):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        except (sa.exc.OperationalError, TimeoutError) as error:
             raise Unavailable(
                 "The orchestrator cannot use its database. Check that it is running, that "
                 "DAS_DATABASE_URL is right, and that its disk has room."
             ) from error
 
-    async def execute(self, statement: sa.Executable) -> int:
+    async def execute(self, statement: sa.Executable, *, is_long: bool = False) -> int:
         """Returns how many rows changed."""
-        return await self.run(lambda connection: connection.execute(statement).rowcount)
+        return await self.run(lambda link: link.execute(statement).rowcount, is_long=is_long)
 
     async def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
         return await self.run(lambda connection: list(connection.execute(query)))
@@ -113,7 +121,7 @@ class Database:
 
     async def upgrade(self) -> None:
         try:
-            await self.run(self._upgrade)
+            await self.run(self._upgrade, is_long=True)
         except sa.exc.DatabaseError as error:
             raise SetupError(
                 f"The database {self._engine.url.database} is damaged, or DAS may not change it. "

@@ -3,6 +3,7 @@
 import hashlib
 import time
 import uuid
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import FINISHED, UNENDED, generations, job_results, jobs
+from das_serving.access import Caller, Token
 from das_serving.contents import read_contents
 
 MAX_UNENDED_JOBS = 200
@@ -27,8 +29,11 @@ class Claim:
 
     job: str
     lease: str
+    owner: str
+    token_hash: str
     request: SearchRequest
     corpus: Corpus
+    created: float
     results: int
     calls: int
     #: How often the job was started without ending or being handed back, this time included.
@@ -43,7 +48,7 @@ class JobTable:
 
     async def add(
         self,
-        owner: str,
+        caller: Caller,
         key: str,
         request: SearchRequest,
         corpus: Corpus,
@@ -51,6 +56,7 @@ class JobTable:
         seconds: float,
     ) -> Job:
         data = encode(request, pb.SearchRequest).SerializeToString(deterministic=True)
+        owner = caller.name
         name = uuid.uuid4().hex
         now = time.time()
         request_hash = hashlib.sha256(data).hexdigest()
@@ -58,6 +64,7 @@ class JobTable:
         row = {
             "id": name,
             "owner": owner,
+            "token_hash": caller.sha256 if isinstance(caller, Token) else "",
             "key": key or name,
             "request_hash": request_hash,
             "request": data,
@@ -92,8 +99,11 @@ class JobTable:
             raise AlreadyExists("That idempotency key belongs to another search. Choose a new one.")
         return _job(stored)
 
-    async def of_owner(self, owner: str, job: str | None = None) -> list[Job]:
-        query = sa.select(*_DESCRIPTION).where(jobs.c.owner == owner, jobs.c.expires > time.time())
+    async def of_owner(self, owner: str | None, job: str | None = None) -> list[Job]:
+        """Without an owner, everyone's."""
+        query = sa.select(*_DESCRIPTION).where(jobs.c.expires > time.time())
+        if owner is not None:
+            query = query.where(jobs.c.owner == owner)
         query = (
             query.order_by(jobs.c.created.desc()) if job is None else query.where(jobs.c.id == job)
         )
@@ -123,15 +133,26 @@ class JobTable:
             for state in JobState
         }
 
-    async def claim(self, seconds: float, among: list[str] | None) -> Claim | None:
+    async def claim(
+        self,
+        seconds: float,
+        among: list[str] | None,
+        running: Mapping[str, int],
+        passed_over: Collection[str],
+    ) -> Claim | None:
+        """The oldest job of the owner with the fewest `running`, but of none that is `passed_over`."""
         lease = uuid.uuid4().hex
+        order: list[sa.ColumnElement[Any]] = [jobs.c.created]
+        if running:
+            order.insert(0, sa.case(dict(running), value=jobs.c.owner, else_=0))
 
         def transaction(connection: sa.Connection) -> sa.Row[Any] | None:
             now = time.time()
             free = jobs.select().where(UNENDED, jobs.c.leased_until < now, jobs.c.expires > now)
+            free = free.where(jobs.c.owner.not_in(passed_over))
             free = free if among is None else free.where(jobs.c.id.in_(among))
             row = connection.execute(
-                free.order_by(jobs.c.created).limit(1).with_for_update(skip_locked=True)
+                free.order_by(*order).limit(1).with_for_update(skip_locked=True)
             ).first()
             if row:
                 taken = {
@@ -150,7 +171,18 @@ class JobTable:
             return None
         request = decode(pb.SearchRequest.FromString(row.request), SearchRequest)
         corpus = Corpus(row.corpus, row.generation, read_contents(row.contents), row.created)
-        return Claim(row.id, lease, request, corpus, row.results, row.calls, row.attempts + 1)
+        return Claim(
+            job=row.id,
+            lease=lease,
+            owner=row.owner,
+            token_hash=row.token_hash,
+            request=request,
+            corpus=corpus,
+            created=row.created,
+            results=row.results,
+            calls=row.calls,
+            attempts=row.attempts + 1,
+        )
 
     async def renew(self, claim: Claim, seconds: float, progress: Progress, calls: int) -> bool:
         """False once the job was cancelled, deleted or taken over."""
@@ -217,7 +249,7 @@ class JobTable:
         await self._database.scrub()
 
     async def _delete(self, condition: sa.ColumnElement[bool]) -> int:
-        if deleted := await self._database.execute(jobs.delete().where(condition)):
+        if deleted := await self._database.execute(jobs.delete().where(condition), is_long=True):
             await self._database.scrub()
         return deleted
 
@@ -246,4 +278,6 @@ def _job(row: sa.Row[Any]) -> Job:
         error_kind=row.error_kind,
         created_unix_seconds=row.created,
         expires_unix_seconds=row.expires,
+        owner=row.owner,
+        judge_calls=row.calls,
     )

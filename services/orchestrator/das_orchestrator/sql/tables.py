@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = sa.MetaData()
 
@@ -56,7 +56,7 @@ pins = sa.Table(
     sa.Column("expires", sa.Double, nullable=False),
 )
 
-# Whose turn it is to change a corpus. A dead writer's lease runs out.
+# With PostgreSQL, whose turn it is to change a corpus. A dead writer's lease runs out.
 writers = sa.Table(
     "writers",
     metadata,
@@ -82,11 +82,32 @@ verdicts = sa.Table(
     sa.Column("expires", sa.Double, nullable=False, index=True),
 )
 
+# With PostgreSQL, who is asking a judge which question, so that other replicas wait for the answer.
+calls_under_way = sa.Table(
+    "calls_under_way",
+    metadata,
+    sa.Column("key", sa.String(64), primary_key=True),
+    sa.Column("holder", sa.String(32), nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
+# The judge calls of tokens that have a daily budget.
+spending = sa.Table(
+    "spending",
+    metadata,
+    sa.Column("caller", sa.String(128), primary_key=True),
+    # By UTC, as YYYY-MM-DD.
+    sa.Column("day", sa.String(10), primary_key=True),
+    sa.Column("calls", sa.Integer, nullable=False),
+)
+
 jobs = sa.Table(
     "jobs",
     metadata,
     sa.Column("id", sa.String(32), primary_key=True),
     sa.Column("owner", sa.String(128), nullable=False),
+    # Of the token that submitted it. Empty without a token, and for a job from before schema 0004.
+    sa.Column("token_hash", sa.String(64), nullable=False, server_default=""),
     sa.Column("key", sa.String(128), nullable=False),
     sa.Column("request_hash", sa.String(64), nullable=False),
     # A das.v1.SearchRequest, emptied when the job ends.

@@ -43,7 +43,10 @@ class JudgeStage:
         target = abridge(ranking.text, _TEXT_CHARACTERS)
         texts = await self._read(hits)
         pool = Pool(texts, ranking.scores[: len(hits)], partial(self.neighbours.find, hits, texts))
-        judged = await judge_pool(self.session, self.plan, target, pool, self.progress.count_call)
+        async with self.session.refunding():
+            judged = await judge_pool(
+                self.session, self.plan, target, pool, self.progress.count_call
+            )
         await self.progress.finish_judging()
         # Beyond the pool, a candidate has no points in a tournament, or else its retrieval score.
         beyond = ranking.scores[len(hits) :]

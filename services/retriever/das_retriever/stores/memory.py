@@ -17,6 +17,7 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
+from das_serving.processor import paced
 
 
 class MemoryStore:
@@ -112,7 +113,7 @@ class MemoryCollection:
         else:
             all_scores = vectors @ self._dense_matrix.T
         answers = []
-        for wanted, scores in zip(filters, all_scores, strict=True):
+        for wanted, scores in paced(zip(filters, all_scores, strict=True)):
             allowed = np.flatnonzero(self._allowed(wanted)[self._columns])
             if len(allowed) > limit:
                 allowed = allowed[np.argpartition(-scores[allowed], limit)[:limit]]

@@ -20,6 +20,7 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
+from das_serving.processor import paced
 
 
 class EdgeCollection:
@@ -50,7 +51,8 @@ class EdgeCollection:
     ) -> list[list[Record]]:
         # One call each: Edge holds the GIL, and health checks need their turn.
         return [
-            self._search(vectors[row], allowed, limit, keys) for row, allowed in enumerate(filters)
+            self._search(vectors[row], allowed, limit, keys)
+            for row, allowed in paced(enumerate(filters))
         ]
 
     def get(

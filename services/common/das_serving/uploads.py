@@ -1,0 +1,46 @@
+"""Ends an upload whose client has stopped sending."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+
+from das.errors import DeadlineExceeded
+
+
+@asynccontextmanager
+async def with_idle_timeout(
+    requests: AsyncIterator[Any], seconds: float
+) -> AsyncIterator[AsyncIterator[Any]]:
+    """Yield the requests up to the one marked `last`, and cut the block short if one is late.
+
+    They are read a little ahead, so the clock also runs while the upload waits for its turn.
+    It stands still while the server is the slower of the two.
+    """
+    sender, receiver = anyio.create_memory_object_stream[Any](1)
+
+    async def read() -> None:
+        with sender:
+            while (request := await _next(requests, seconds)) is not None:
+                await sender.send(request)
+                if request.last:
+                    return
+
+    with sender, receiver:
+        async with asyncio.TaskGroup() as tasks:
+            reading = tasks.create_task(read())
+            yield receiver
+            reading.cancel()
+
+
+async def _next(requests: AsyncIterator[Any], seconds: float) -> Any:
+    try:
+        async with asyncio.timeout(seconds):
+            return await anext(requests, None)
+    except TimeoutError:
+        raise DeadlineExceeded(
+            f"The upload sent nothing for {seconds:g} seconds, so nothing was changed. Prepare the "
+            "documents before you send them, or ask the operator for a longer --upload-idle-seconds."
+        ) from None
