@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -46,6 +47,12 @@ def test_a_repeated_search_costs_no_call_and_baselines_outlive_a_target(client):
         client.search("few", DOCUMENTS[2].id, replace(options, no_cache=no)) for no in (True, False)
     )
     assert warm.input_tokens < 0.75 * cold.input_tokens
+
+
+def test_identical_searches_at_once_score_each_pair_once(client):
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(client.search, ["few"] * 4, [DOCUMENTS[3].id] * 4))
+    assert sorted(result.judge_calls for result in results) == [0, 0, 0, 5]
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

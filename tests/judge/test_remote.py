@@ -67,6 +67,9 @@ async def judge(endpoint, monkeypatch):
         '{"ranking": ["A"]}',
         '{"ranking": [0, ["B"]]}',
         '{"ranking": "AB"}',
+        '{"ranking": ["A", "B"]} Or rather: {"ranking": ["B", "A"]}',
+        '{"ranking": ["A", "B"], "ranking": ["B", "A"]}',
+        '{"ranking": ["A", "B"]} Or rather: {"ranking": ["B",',
         '<think>{"ranking": ["A", "B"]}',
         '<think>{"ranking": ["A", "B"]}</think>',
     ],
@@ -252,8 +255,8 @@ async def test_calls_in_flight_reach_a_concurrency_above_aiohttps_default(judge,
         ("vllm", ['"enable_thinking": false', "json_schema", '"seed"'], ["store"]),
         ("llama.cpp", ["json_schema", '"max_tokens'], ["store"]),
         ("ollama", ["json_schema"], ["store"]),
-        ("deepseek", ["json_object", "JSON"], ["json_schema"]),
-        ("gemini", ["json_schema"], ['"seed"', "logprobs", '"store"']),
+        ("deepseek", ["json_object", "JSON", '"thinking": {"type": "disabled"}'], ["json_schema"]),
+        ("gemini", ["json_schema"], ['"seed"', "logprobs", '"store"', "temperature"]),
         ("anthropic", ['"max_tokens'], ["temperature", "response_format"]),
     ],
 )
@@ -309,6 +312,48 @@ async def test_a_context_smaller_than_expected_is_found_and_the_cut_reported(
     verdict = await judge(profile=profile).rank(LONG)
     assert (verdict.texts_cut, len(verdict.order)) == (10, 10)
     assert words(endpoint.bodies[0]) > 1024 > words(endpoint.bodies[-1])
+
+
+@pytest.mark.parametrize(
+    ("real", "stated", "kept"),
+    [(4096, 0, 4), (4096, 0, 5), (2048, 0, 4), (4096, 0, 24), (3000, 0, 5), (4500, 4500, 4)],
+)
+async def test_a_prompt_that_ollama_halves_is_noticed_though_its_words_are_few(
+    judge, endpoint, real, stated, kept
+):
+    def tokens(body):
+        return sum(len(message["content"]) for message in body["messages"]) * 10 // 33
+
+    def ollama(body):
+        read = tokens(body) if tokens(body) < real else real - (real - kept) // 2
+        return completion(ranked(body), usage={"prompt_tokens": read})
+
+    endpoint.default = ollama
+    texts = [f"{letter}pajarjestelmallistyttamattomyydella " * 200 for letter in "abcd"]
+    made = judge(profile="ollama", context_tokens=stated)
+    verdict = await made.rank(RankRequest("j", texts[0], texts[1:]))
+    assert len(verdict.order) == 3
+    assert tokens(endpoint.bodies[0]) > real > tokens(endpoint.bodies[-1])
+
+
+async def test_a_prompt_that_fits_is_sent_to_ollama_once(judge, endpoint):
+    endpoint.default = lambda body: completion(ranked(body), usage={"prompt_tokens": 2900})
+    await judge(profile="ollama").rank(LONG)
+    assert len(endpoint.bodies) == 1
+
+
+async def test_a_fenced_ranking_between_two_sentences_takes_one_call(judge, endpoint):
+    endpoint.default = lambda _: completion(f"My answer:\n```json\n{GOOD}\n```\nBoth are terse.")
+    assert (await judge(profile="anthropic").rank(GROUP)).order == [2, 1]
+    assert len(endpoint.bodies) == 1
+
+
+async def test_a_model_that_is_unnamed_or_retired_is_told_as_such(judge, endpoint):
+    with pytest.raises(InvalidInput, match=r"names none.*DAS_JUDGE_MODEL"):
+        judge(profile="gemini", model="")
+    endpoint.script = [error(404, "This model is no longer available.")]
+    with pytest.raises(SetupError, match="may have retired"):
+        await judge(profile="gemini").rank(GROUP)
 
 
 async def test_ten_long_chinese_texts_fit_4096_tokens_of_a_tokenizer_that_suits_them_badly(

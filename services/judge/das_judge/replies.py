@@ -3,9 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
+_RANKING = re.compile(r'"ranking"\s*:\s*(\[[^\[\]]*\])')
+_UNFINISHED = re.compile(r'"ranking"\s*:\s*\[[^\[\]]*\Z')
+_JSON_ALONE = re.compile(r"(```\w*\s*)?\{[^{}]*\}\s*(```)?")
 
 
 class NoVerdict(Exception):
@@ -15,27 +19,52 @@ class NoVerdict(Exception):
     """
 
 
-def read_reply(reply: str, labels: Sequence[str], places: int) -> list[int]:
-    """The positions that the reply names, likeliest first."""
+def read_reply(
+    reply: str, labels: Sequence[str], places: int, texts: Sequence[str] = ()
+) -> list[int]:
+    """The positions that the reply's one valid ranking names, likeliest first.
+
+    Words and code fences may stand around it. It might then be a quotation, so it does not count
+    if one of the prompt's `texts` holds it.
+    """
     # Some chat templates open the think block themselves, so that the reply only closes it.
     answer = reply.rpartition("</think>")[2].strip()
     if "<think>" in answer:
         raise NoVerdict("the reply ended while the model was thinking")
     if not answer:
         raise NoVerdict("the reply was empty")
-    fenced = _FENCED.fullmatch(answer)
-    try:
-        parsed = json.loads(fenced[1] if fenced else answer)
-    except (ValueError, RecursionError):
-        raise NoVerdict("the reply was not JSON") from None
-    named = parsed.get("ranking") if isinstance(parsed, dict) else None
-    if not isinstance(named, list) or len(named) < places:
-        raise NoVerdict("the reply ranked too few candidates")
-    if any(label not in labels for label in named):
-        raise NoVerdict("the reply had a label that no candidate has")
-    if len(set(named)) < len(named):
-        raise NoVerdict("the reply repeated a label")
+    if _UNFINISHED.search(answer):
+        raise NoVerdict("the reply ended in the middle of a ranking")
+    rankings = list(_rankings(answer))
+    if not rankings:
+        raise NoVerdict("the reply was not JSON with a ranking")
+    valid = {tuple(named) for named in rankings if not _fault(named, labels, places)}
+    if not valid:
+        raise NoVerdict(_fault(rankings[0], labels, places))
+    if len(valid) > 1:
+        raise NoVerdict("the reply held different rankings")
+    (named,) = valid
+    if not _JSON_ALONE.fullmatch(answer) and any(list(named) in _rankings(text) for text in texts):
+        raise NoVerdict("the reply may only have quoted a ranking from a text")
     return [labels.index(label) for label in named]
+
+
+def _rankings(text: str) -> Iterator[list[Any]]:
+    for found in _RANKING.finditer(text):
+        # A model may repeat the prompt's own `[...]`.
+        with suppress(ValueError, RecursionError):
+            yield json.loads(found[1])
+
+
+def _fault(named: Sequence[Any], labels: Sequence[str], places: int) -> str:
+    """Why this is no ranking of the labels, or nothing if it is one."""
+    if len(named) < places:
+        return "the reply ranked too few candidates"
+    if any(label not in labels for label in named):
+        return "the reply had a label that no candidate has"
+    if len(set(named)) < len(named):
+        return "the reply repeated a label"
+    return ""
 
 
 def read_log_probabilities(of_labels: Sequence[float], vocabulary_size: int) -> list[int]:

@@ -101,7 +101,10 @@ class JudgeSpec:
                 f"The judge's URL is shown in messages, so it takes no key or query. Set {self.api_key_env}."
             )
         if self.endpoint_profile.hosted and not self.model:
-            raise InvalidInput("A hosted API needs the model's name. Give --judge-model.")
+            raise InvalidInput(
+                "A hosted API needs the model's name. DAS names none, since providers retire theirs. "
+                "Pick one from your provider's list, and give it as --judge-model or DAS_JUDGE_MODEL."
+            )
 
 
 def describe_prompted(

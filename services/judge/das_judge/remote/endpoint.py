@@ -34,6 +34,7 @@ _OPTIONAL = (
     "response_format",
     "chat_template_kwargs",
     "reasoning_effort",
+    "thinking",
     "max_tokens",
 )
 

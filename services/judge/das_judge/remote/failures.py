@@ -57,6 +57,11 @@ def interpret(
         return NoVerdict("the endpoint's content filter refused the group")
     if refused := [name for name in optional if re.search(rf"\b{name}\b", body)]:
         return Unsupported(refused[0])
+    if status in (404, 410):
+        return SetupError(
+            f"The judge's endpoint has no such model or path (HTTP {status}). Check --judge-model, "
+            "which the provider may have retired, and --judge-url, which usually ends in /v1."
+        )
     return SetupError(
         f"The judge's endpoint refused the call with HTTP {status}. Check --judge-model, "
         "--judge-profile, and --judge-url, which usually ends in /v1."

@@ -11,6 +11,7 @@ from das_judge.remote.failures import TooLong
 from das_judge.replies import NoVerdict, read_reply, reply_tokens
 from das_judge.spec import JudgeSpec, describe_prompted
 from das_serving.messages import RankRequest, Verdict
+from das_serving.queues import FairQueue
 
 if TYPE_CHECKING:
     from das_judge.remote.endpoint import Endpoint, Reply
@@ -19,6 +20,9 @@ _ATTEMPTS = 3
 _TEMPLATE_TOKENS = 64
 # Where the endpoint's context proves smaller than its profile says, the prompt shrinks by this.
 _SHRINK = 0.7
+_MOST_KEPT_TOKENS = 32
+# Less than 2, since the estimate can be too low for a language of long, rare words.
+_HALVED_ESTIMATE = 1.4
 _MAX_LISTED_RANKINGS = 400
 _CONTROL_TOKENS = control_tokens()
 
@@ -36,7 +40,7 @@ class RemoteJudge:
             spec.context_tokens or profile.context_tokens,
             spec.concurrency or profile.concurrency,
         )
-        self._slots = asyncio.Semaphore(self.info.concurrency)
+        self._slots = FairQueue(self.info.concurrency)
         self._endpoint: Endpoint | None = None
 
     async def prepare(self) -> None:
@@ -50,7 +54,7 @@ class RemoteJudge:
         question = Question.of(request, self._instructions, _CONTROL_TOKENS)
         call = _Call(self._spec, self._connect(), question, self.info.context_tokens)
         try:
-            async with self._slots, asyncio.timeout(self._spec.timeout_seconds):
+            async with self._slots.entered(), asyncio.timeout(self._spec.timeout_seconds):
                 return call.verdict(order=await call.run())
         except TimeoutError:
             return call.verdict(failure=f"the endpoint took over {self._spec.timeout_seconds:g} s")
@@ -76,17 +80,19 @@ class _Call:
         self._profile = spec.endpoint_profile
         self._endpoint = endpoint
         self._question = question
+        self._stated_context = context
         self._context = context
         self._thinking = self._profile.thinking_tokens
         self._replies: list[Reply] = []
         self._texts_cut = 0
 
     async def run(self) -> list[int]:
+        question = self._question
         attempt = 0
         while True:
             reply = await self._ask(attempt)
             try:
-                return read_reply(reply.text, self._question.labels, self._question.places)
+                return read_reply(reply.text, question.labels, question.places, question.texts)
             except NoVerdict:
                 attempt += 1
                 if attempt == _ATTEMPTS:
@@ -120,7 +126,7 @@ class _Call:
                 reply = await self._endpoint.complete(self._body(fitted.messages, limit, attempt))
                 self._replies.append(reply)
                 cut = self._profile.cuts_silently and _looks_cut(
-                    reply.input_tokens, fitted.messages
+                    reply.input_tokens, fitted.messages, self._stated_context
                 )
                 if not cut:
                     return reply
@@ -151,10 +157,21 @@ def _prompt_tokens(messages: Messages) -> int:
     return _TEMPLATE_TOKENS + sum(most_tokens(message["content"]) for message in messages)
 
 
-def _looks_cut(reported: int, messages: Messages) -> bool:
-    """A cut prompt fills the context, which is a multiple of 1,024, or is shorter than can be."""
+def _looks_cut(reported: int, messages: Messages, context: int) -> bool:
+    """Whether Ollama has read as many tokens as it leaves of a long prompt, or fewer than can be.
+
+    Its real context may not be the stated one, but is most likely a round number.
+    """
+    if reported < 512:
+        return False
     fewest = sum(fewest_tokens(message["content"]) for message in messages)
-    return reported >= 512 and (reported < fewest or -reported % 1024 <= 1)
+    # Older releases fill the context.
+    is_full = -reported % 1024 <= 1 or 0 <= context - reported <= 1
+    # Newer ones keep the first `num_keep` tokens, by default 4 or 5, and half of the remaining room.
+    is_half = any((reported - 2) % half <= 1 for half in (500, 512))
+    is_half |= 0 <= reported - context // 2 <= _MOST_KEPT_TOKENS // 2
+    may_be_twice_as_long = _prompt_tokens(messages) >= _HALVED_ESTIMATE * reported
+    return reported < fewest or is_full or (is_half and may_be_twice_as_long)
 
 
 def _schema(question: Question, array_enums: bool) -> dict[str, Any]:

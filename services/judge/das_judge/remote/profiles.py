@@ -60,6 +60,8 @@ PROFILES = {
         url="https://generativelanguage.googleapis.com/v1beta/openai",
         hosted=True,
         seed=False,
+        # Below its default temperature, Gemini 3 may loop or reason worse.
+        temperature=False,
         thinking_tokens=8000,
         context_tokens=128_000,
     ),
@@ -70,6 +72,7 @@ PROFILES = {
         seed=False,
         thinking_tokens=4000,
         context_tokens=64_000,
+        extra={"thinking": {"type": "disabled"}},
     ),
     "anthropic": Profile(
         url="https://api.anthropic.com/v1",
