@@ -11,11 +11,12 @@ from das.errors import InvalidInput
 from das_study.batches import Batch
 from das_study.totals import Answer, to_sums
 from tests.support.commands import eventually
-
-COUNTS = {"texts": 3, "to5": 1, "to10": 0, "to15": 0, "to20": 0}
+from tests.support.volunteers import COUNTS
 
 
 class Volunteer:
+    """A program that posts only the fields that the first release's forms had."""
+
     def __init__(self, url):
         self.http = httpx.Client(base_url=url, follow_redirects=True, trust_env=False, timeout=60)
         (self.csrf,) = re.findall(r'name="csrf" value="(\w+)"', self.page())
@@ -40,8 +41,8 @@ class Volunteer:
         eventually(lambda: until in self.page())
 
 
-def test_each_step_needs_the_ones_before_it(site):
-    url, code = site.serve_study(), site.invite("--document", "doc-0-id", "--quota", 1)
+def test_each_step_needs_the_ones_before_it(local):
+    url, code = local.url, local.invite(0, quota=1)
     ann, bo = Volunteer(url), Volunteer(url)
     assert ann.post("/enter", code=code) == 403
     assert ann.post("/consent") == 400
@@ -55,31 +56,27 @@ def test_each_step_needs_the_ones_before_it(site):
     ann.enter(code)
     assert ann.post("/search", own="yes", text="Pasted from outside.") == 400
     assert ann.post("/pick", field0="x" * 20_000) == 400
-    assert [ann.pick(site.documents[n]) for n in (1, 0)] == [400, 200]
+    assert [ann.pick(local.documents[n]) for n in (1, 0)] == [400, 200]
     assert (ann.post("/search"), ann.post("/answer", **COUNTS)) == (400, 409)
-    assert site.client.jobs() == []
+    assert local.client.jobs() == []
 
-    ann.search(site.documents[0])
+    ann.search(local.documents[0])
     assert ann.post("/search", own="yes") == 200
-    bo.enter(site.invite("--unbound"))
+    bo.enter(local.invite())
     assert "Pick a text" in bo.page()
     assert bo.post("/answer", **COUNTS) == 409
     assert [
         ann.post(path, csrf=bo.csrf, **COUNTS) for path in ("/answer", "/withdraw", "/again")
     ] == [403] * 3
     with ThreadPoolExecutor() as threads:
-        assert sorted(threads.map(lambda _: ann.post("/answer", **COUNTS), range(4))) == [
-            200,
-            409,
-            409,
-            409,
-        ]
-    assert (ann.pick(site.documents[0]), ann.post("/enter", code=code)) == (403, 403)
-    assert "--unbound" in site("study", "invite", status=2).stderr
+        assert set(threads.map(lambda _: ann.post("/answer", **COUNTS), range(4))) == {200}
+    assert local.study.batch.waiting == 1
+    assert (ann.pick(local.documents[0]), ann.post("/enter", code=code)) == (403, 403)
 
 
 @pytest.mark.slow
 def test_withdrawing_failing_and_running_out_of_time_delete_the_job(site, remote):
+    assert "--unbound" in site("study", "invite", status=2).stderr
     code = site.invite("--unbound", "--quota", 2)
     ann = Volunteer(site.serve_study()).enter(code)
     ann.search(site.documents[0])
@@ -127,11 +124,28 @@ def test_totals_move_only_once_enough_volunteers_have_answered():
     assert (stored, batch.waiting) == ([{"searches": 7, "only_text": 1}], 0)
 
 
-@pytest.mark.slow
-def test_a_closed_browser_costs_no_search_and_no_text_counts_twice(site):
-    url, code = site.serve_study(), site.invite("--unbound", "--quota", 2)
+def test_a_batch_that_cannot_be_stored_loses_nothing_and_counts_nothing_twice():
+    def full_disk(sums):
+        raise OSError
+
+    stores = [full_disk, (stored := []).append]
+    batch = Batch(2, lambda sums: stores.pop(0)(sums))
+    batch.add({"searches": 1}, "ann")
+    with pytest.raises(OSError):  # noqa: PT011
+        batch.add({"searches": 1}, "bo")
+    batch.add({"searches": 1}, "bo")
+    assert stored == [{"searches": 2}]
+
+
+def test_one_text_is_not_called_texts():
+    with pytest.raises(InvalidInput, match="With 1 text in all"):
+        to_sums(Answer(1, [1, 0, 0, 0]), documents=30, shown=20)
+
+
+def test_a_closed_browser_costs_no_search_and_no_text_counts_twice(local):
+    url, code = local.url, local.invite(quota=2)
     before, after = Volunteer(url).enter(code), Volunteer(url)
-    before.search(site.documents[0])
+    before.search(local.documents[0])
     assert "Which of these" in after.enter(code).page()
     assert [volunteer.post("/answer", **COUNTS) for volunteer in (before, after)] == [403, 200]
-    assert [after.pick(document) for document in site.documents[:2]] == [409, 200]
+    assert [after.pick(document) for document in local.documents[:2]] == [409, 200]

@@ -4,6 +4,8 @@ The study is imported where it is used: it is slow to load, and its server needs
 """
 
 import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,15 +13,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import das
-from das.errors import InvalidInput, NotFound, SetupError
+from das.errors import DasError, InvalidInput, NotFound, SetupError, Unavailable
 from das_cli import flags
 from das_cli.flags import env_option
+from das_cli.groups import grouped
 from das_cli.outputs import check_page, write_page
 from das_cli.server_flags import data_folder, number, switch
 from das_cli.terminal import note, print_json, print_table, say
 
 if TYPE_CHECKING:
-    from das_study.ledger import Ledger
+    from das_study.ledger import Ledger, Source
+
+_CHECK_SECONDS = 30
 
 app = typer.Typer(help="Invite volunteers, and read the study's totals.", no_args_is_help=True)
 
@@ -62,6 +67,7 @@ def serve(
 
     require_extra("study", "The study")
     from das_study.app import serve_study
+    from das_study.ledger import Source
     from das_study.study import Study, StudySettings
 
     tls = services.certificates.tls if services.certificates.tls_cert else None
@@ -79,21 +85,24 @@ def serve(
         batch_size=batch_size,
         contact=contact,
     )
-    if services.server and not services.certificates.tls_ca:
-        # The certificate is for the volunteers. Only an authority says that the orchestrator has TLS.
-        services = replace(services, certificates=flags.Certificates())
-        for name in ("DAS_TLS_CERT", "DAS_TLS_KEY"):
-            os.environ.pop(name, None)
-    with services.connect(judge=judge, uses_home=True) as client:
+    with _for_orchestrator(services).connect(judge=judge, uses_home=True) as client:
         log_to_stderr(services.log_level)
-        study = Study(client, _ledger(services.home), settings)
-        serve_study(
-            study, listen, tls, lambda address: print(f"Listening on {address}", flush=True)
-        )
+        ledger = _ledger(services.home)
+        authority = services.certificates.tls_ca if services.server else ""
+
+        def on_listening(address: str) -> None:
+            # It tells `das study invite` where to look up a text's id.
+            absolute = str(Path(authority).absolute()) if authority else ""
+            ledger.set_source(Source(corpus, client.address, absolute))
+            print(f"Listening on {address}", flush=True)
+
+        serve_study(Study(client, ledger, settings), listen, tls, on_listening)
 
 
 @app.command()
+@grouped
 def invite(
+    services: flags.Services,
     document: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="A text that the code may use. It may repeat."),
@@ -105,14 +114,20 @@ def invite(
     quota: Annotated[
         int, typer.Option(metavar="N", min=1, max=20, help="How many searches it allows.")
     ] = 3,
-    home: flags.Home = None,
+    corpus: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="The corpus of the ids, if not the one last served."),
+    ] = "",
 ) -> None:
     """Print a new invitation code. Only its hash is stored."""
     if bool(document) == unbound:
         raise InvalidInput(
             "Bind the code to the volunteer's texts with --document, or else choose --unbound."
         )
-    print(_ledger(home).invite(quota, document or None))
+    ledger = _ledger(services.home)
+    if document:
+        _check_ids(services, ledger.source(), corpus, document)
+    print(ledger.invite(quota, document or None))
     if unbound:
         note("Whoever holds this code can search from anyone's text: ownership is unverified.")
 
@@ -121,7 +136,7 @@ def invite(
 def revoke(
     code: Annotated[str, typer.Argument(help="An invitation code.")], home: flags.Home = None
 ) -> None:
-    """Delete an invitation code."""
+    """Revoke an invitation code, and end its visit."""
     if not _ledger(home).revoke(code):
         raise NotFound("There is no such code.")
     say("Revoked.")
@@ -152,6 +167,58 @@ def totals(
         note("No batch of answers is complete yet.")
     elif report:
         write_page(report, totals_page(found))
+
+
+def _check_ids(
+    services: flags.Services, source: "Source | None", named: str, ids: Sequence[str]
+) -> None:
+    from das_study.binding import unknown_ids
+
+    corpus = named or (source.corpus if source else "")
+    try:
+        with _connect(services, source) as client:
+            unknown = unknown_ids(client, corpus, ids)
+    except DasError as error:
+        if named:
+            raise
+        # Codes may be made before the corpus is, or while its server is down.
+        note(f"The ids were not checked, and a wrong one will find no text. {error}")
+        return
+    if unknown:
+        where = f"The corpus {corpus} has no" if corpus else "No corpus has a"
+        raise NotFound(
+            f"{where} document with the id {' or '.join(map(repr, unknown))}. "
+            "No code was made. Correct the id, or index its text first."
+        )
+
+
+def _connect(
+    services: flags.Services, source: "Source | None"
+) -> AbstractContextManager[das.Client]:
+    """A client of the orchestrator that the options name, or else of the study's own."""
+    if services.server or source is None:
+        return _for_orchestrator(services).connect(uses_home=True)
+    if not source.address.startswith("unix:"):
+        certificates = services.certificates
+        certificates = replace(certificates, tls_ca=certificates.tls_ca or source.tls_ca)
+        remote = replace(services, server=source.address, certificates=certificates)
+        return _for_orchestrator(remote).connect(uses_home=True)
+    # While the study runs its own services, it holds the data folder, and they must be asked.
+    client = das.Client(source.address, token="", timeout=_CHECK_SECONDS)
+    with suppress(Unavailable):
+        client.corpora()
+        return client
+    client.close()
+    return services.connect()
+
+
+def _for_orchestrator(services: flags.Services) -> flags.Services:
+    """The certificate is for the volunteers. Only an authority says that the orchestrator has TLS."""
+    if services.certificates.tls_ca or not services.server:
+        return services
+    for name in ("DAS_TLS_CERT", "DAS_TLS_KEY"):
+        os.environ.pop(name, None)
+    return replace(services, certificates=flags.Certificates())
 
 
 def _ledger(home: Path | None) -> "Ledger":

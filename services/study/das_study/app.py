@@ -10,11 +10,11 @@ import uvicorn
 from das import Tls
 from das.transport.credentials import server_credentials
 from das_serving.listening import cannot_listen, split_address
-from das_serving.logs import log
+from das_serving.logs import log, log_fault
 from das_study.study import Study
 from das_study.web import web_app
 
-_EXPIRY_SECONDS = 5.0
+_TIDY_SECONDS = 5.0
 
 
 def serve_study(
@@ -26,13 +26,7 @@ def serve_study(
     app.state.pages.judge()
     if tls:
         server_credentials(tls, mutual=False)
-    host, port = split_address(address)
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except OSError:
-        raise cannot_listen(address) from None
+    listener = listen(address)
     config = uvicorn.Config(
         app,
         # An access log would hold volunteers' addresses.
@@ -46,11 +40,7 @@ def serve_study(
     server = uvicorn.Server(config)
     stopped = threading.Event()
 
-    def expire() -> None:
-        while not stopped.wait(_EXPIRY_SECONDS):
-            study.expire()
-
-    threading.Thread(target=expire, daemon=True).start()
+    threading.Thread(target=_keep_tidy, args=(study, stopped), daemon=True).start()
     # Uvicorn raises the signal again once it has stopped, which would skip the clean-up.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
@@ -59,6 +49,28 @@ def serve_study(
         server.run([listener])
     finally:
         stopped.set()
-        study.expire(everyone=True)
+        study.close()
         if study.batch.waiting:
             log.warning("answers dropped, too few for a batch", answers=study.batch.waiting)
+
+
+def listen(address: str) -> socket.socket:
+    host, port = split_address(address)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError:
+        raise cannot_listen(address) from None
+    # Otherwise each page's body waits 40 ms for the browser to acknowledge its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _keep_tidy(study: Study, stopped: threading.Event) -> None:
+    while not stopped.wait(_TIDY_SECONDS):
+        try:
+            study.tidy()
+        except Exception as error:
+            # Such as a locked ledger. Later visits must still end on time.
+            log_fault(error)

@@ -2,13 +2,13 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from das_study.totals import Sums
 
 
 class Batch:
-    """The sums of the answers that have not yet been added to the stored totals.
+    """The answers that have not yet been added to the stored totals, and can still be withdrawn.
 
     They are kept in memory alone: on disk, a batch of one would be one volunteer's answer.
     """
@@ -17,21 +17,37 @@ class Batch:
         self._size = size
         self._store = store
         self._lock = threading.Lock()
-        self._sums: dict[str, float] = defaultdict(float)
-        self._volunteers: set[str] = set()
+        self._answers: list[tuple[str, Sums]] = []
 
     @property
     def waiting(self) -> int:
-        return int(self._sums.get("searches", 0) + self._sums.get("only_text", 0))
+        return len(self._answers)
+
+    def waiting_from(self, volunteer: str) -> int:
+        return sum(giver == volunteer for giver, _ in self._answers)
 
     def add(self, sums: Sums, volunteer: str) -> None:
+        """If a full batch cannot be stored, this answer is not taken, and can be sent again."""
         with self._lock:
-            for name, value in sums.items():
-                self._sums[name] += value
+            answers = [*self._answers, (volunteer, sums)]
             # An answer with nothing to find hides no other, so it does not fill the batch.
-            if "searches" in sums:
-                self._volunteers.add(volunteer)
-            if len(self._volunteers) >= self._size:
-                self._store(self._sums)
-                self._sums = defaultdict(float)
-                self._volunteers = set()
+            volunteers = {giver for giver, given in answers if "searches" in given}
+            if len(volunteers) >= self._size:
+                self._store(_added(given for _, given in answers))
+                answers = []
+            self._answers = answers
+
+    def withdraw(self, volunteer: str) -> int:
+        """Take a volunteer's answers out, and return how many there were."""
+        with self._lock:
+            withdrawn = self.waiting_from(volunteer)
+            self._answers = [(giver, given) for giver, given in self._answers if giver != volunteer]
+            return withdrawn
+
+
+def _added(answers: Iterable[Sums]) -> Sums:
+    total: dict[str, float] = defaultdict(float)
+    for sums in answers:
+        for name, value in sums.items():
+            total[name] += value
+    return total

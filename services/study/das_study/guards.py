@@ -2,11 +2,12 @@
 
 import hmac
 import secrets
+from http import HTTPStatus
 from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
 
-from das.errors import InvalidInput, PermissionDenied
+from das_study.refusals import Refusal
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -53,12 +54,10 @@ class Guards:
         async for chunk in request.stream():
             body += chunk
             if len(body) > _MAX_FORM_BYTES:
-                raise InvalidInput("The form is too long.")
+                raise Refusal(HTTPStatus.BAD_REQUEST, "The form is too long.")
         fields = dict(parse_qsl(body.decode(errors="replace")))
         if not self._matches(request, "csrf", fields.get("csrf", "")):
-            raise PermissionDenied(
-                "That form is out of date, or cookies are turned off. Please try again."
-            )
+            raise Refusal(HTTPStatus.FORBIDDEN, "That form was out of date, so nothing was done.")
         return fields
 
     def _matches(self, request: Request, purpose: str, given: str) -> bool:
@@ -66,6 +65,7 @@ class Guards:
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+    # A strict cookie stays behind when the link is opened from a mail or another site.
     response.set_cookie(
-        name, value, httponly=True, samesite="strict", secure=request.url.scheme == "https"
+        name, value, httponly=True, samesite="lax", secure=request.url.scheme == "https"
     )

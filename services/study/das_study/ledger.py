@@ -1,4 +1,7 @@
-"""All that the study stores: invitations by their hash, and totals. Neither refers to the other."""
+"""All that the study stores: invitations by their hash, totals, and where its corpus is.
+
+Invitations and totals do not refer to one another.
+"""
 
 import base64
 import hmac
@@ -6,7 +9,7 @@ import re
 import secrets
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -15,7 +18,8 @@ from sqlalchemy.dialects.sqlite import insert
 from das.errors import SetupError
 from das_study.totals import Sums, Totals
 
-FORMAT_VERSION = 1
+# Format 2 added the tables `revocations` and `source`.
+FORMAT_VERSION = 2
 
 _schema = sa.MetaData()
 _invitations = sa.Table(
@@ -32,6 +36,25 @@ _totals = sa.Table(
     sa.Column("name", sa.String, primary_key=True),
     sa.Column("value", sa.Double, nullable=False),
 )
+# So that a revoked code's holder is not sent looking for a typing slip.
+_revocations = sa.Table("revocations", _schema, sa.Column("code_hash", sa.String, primary_key=True))
+_source = sa.Table(
+    "source",
+    _schema,
+    sa.Column("corpus", sa.String, nullable=False),
+    sa.Column("address", sa.String, nullable=False),
+    sa.Column("tls_ca", sa.String, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the study's server last found its texts. It holds no credential."""
+
+    corpus: str
+    #: The orchestrator's. If it runs inside the study's server, a socket that goes with it.
+    address: str
+    tls_ca: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,7 +101,9 @@ class Ledger:
                     f"{folder} has format {version}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade DAS."
                 )
-            if not version:
+            if version < FORMAT_VERSION:
+                # All or nothing, and one process at a time. So far, formats only add tables.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
                 _schema.create_all(connection)
                 connection.exec_driver_sql(f"PRAGMA user_version = {FORMAT_VERSION}")
 
@@ -93,7 +118,7 @@ class Ledger:
         with self._engine.begin() as connection:
             connection.execute(
                 _invitations.insert().values(
-                    code_hash=_hash(code, "code"), searches_left=quota, documents=bound
+                    code_hash=_code_hash(code), searches_left=quota, documents=bound
                 )
             )
         return "-".join(textwrap.wrap(code, 4))
@@ -105,16 +130,24 @@ class Ledger:
 
     def revoke(self, typed: str) -> bool:
         with self._engine.begin() as connection:
-            return bool(connection.execute(_invitations.delete().where(_has_code(typed))).rowcount)
+            known = connection.execute(_invitations.delete().where(_has_code(typed))).rowcount
+            if known:
+                connection.execute(_revocations.insert().values(code_hash=_code_hash(typed)))
+        return bool(known)
 
-    def spend(self, code: str, searches: int = 1) -> bool:
+    def was_revoked(self, typed: str) -> bool:
+        query = _revocations.select().where(_revocations.c.code_hash == _code_hash(typed))
+        with self._engine.connect() as connection:
+            return connection.execute(query).first() is not None
+
+    def spend(self, code: str) -> bool:
         left = _invitations.c.searches_left
         with self._engine.begin() as connection:
             return bool(
                 connection.execute(
                     _invitations.update()
-                    .where(_has_code(code), left >= searches)
-                    .values(searches_left=left - searches)
+                    .where(_has_code(code), left > 0)
+                    .values(searches_left=left - 1)
                 ).rowcount
             )
 
@@ -133,6 +166,16 @@ class Ledger:
         with self._engine.connect() as connection:
             return Totals.of({row.name: row.value for row in connection.execute(_totals.select())})
 
+    def set_source(self, source: Source) -> None:
+        with self._engine.begin() as connection:
+            connection.execute(_source.delete())
+            connection.execute(_source.insert().values(asdict(source)))
+
+    def source(self) -> Source | None:
+        with self._engine.connect() as connection:
+            row = connection.execute(_source.select()).first()
+        return Source(row.corpus, row.address, row.tls_ca) if row else None
+
 
 def _plain(typed: str) -> str:
     """Base 32 has no 0, 1 or 8, so each can only be a misread letter."""
@@ -140,7 +183,11 @@ def _plain(typed: str) -> str:
 
 
 def _has_code(typed: str) -> sa.ColumnElement[bool]:
-    return _invitations.c.code_hash == _hash(_plain(typed), "code")
+    return _invitations.c.code_hash == _code_hash(typed)
+
+
+def _code_hash(typed: str) -> str:
+    return _hash(_plain(typed), "code")
 
 
 def _hash(code: str, message: str) -> str:

@@ -2,11 +2,13 @@
 
 import jinja2
 
+from das.wording import count
 from das_study.totals import COLUMNS, Totals
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("das_study"), autoescape=True, undefined=jinja2.StrictUndefined
 )
+TEMPLATES.globals["count"] = count
 
 
 def totals_page(totals: Totals) -> str:
@@ -14,4 +16,7 @@ def totals_page(totals: Totals) -> str:
     from das.report.charts import rank_curves
 
     chart = rank_curves({"Volunteers": totals.rank_at}, totals.chance_at)
-    return TEMPLATES.get_template("totals.html").render(totals=totals, columns=COLUMNS, chart=chart)
+    # Turned on its side, the table fits a phone.
+    header, *rows = zip(COLUMNS, *totals.rows, strict=True)
+    template = TEMPLATES.get_template("totals.html")
+    return template.render(totals=totals, header=header, rows=rows, chart=chart)

@@ -1,22 +1,33 @@
-"""The study's rules. What a volunteer has picked lives in memory, and only until they answer."""
+"""The study's rules. What a volunteer has picked lives in memory, and only until they answer.
+
+Methods that act on a pick take its id from the form. Without one, as from a program that was
+written before forms had it, they mean the current pick.
+"""
 
 import hmac
 import secrets
-import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http import HTTPStatus
 
-from das import Client, DasError, Document, Job, JobState, SearchOptions
-from das.errors import Conflict, InvalidInput, PermissionDenied
+from das import Client, Document, SearchOptions
+from das.errors import InvalidInput, NotFound
 from das_study.batches import Batch
 from das_study.directory import Directory
-from das_study.ledger import Ledger
-from das_study.totals import CUTOFFS, Answer, to_sums
+from das_study.ledger import Invitation, Ledger
+from das_study.refusals import Refusal, SeveralTexts, out_of_date, whom_to_ask
+from das_study.searches import Searches
+from das_study.totals import Answer, to_sums
+from das_study.visits import Ending, Limit, Pick, Visit, Volunteer
 
 # Looking a text up shows it, so an unbound code must not be a way to browse the corpus.
 MAX_LOOKUPS = 30
+# A search that is given up costs no quota, but the operator may have paid a judge for it.
+MAX_ABANDONED = 10
+# Texts with the same details are read through, to find the one with the volunteer's words.
+MAX_NAMESAKES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,156 +43,271 @@ class StudySettings:
     contact: str = ""
 
 
-@dataclass
-class Visit:
-    """One volunteer's session: their code, the text that they picked, and its search job."""
-
-    code: str
-    expires: float
-    document: str = ""
-    job: str = ""
-    lock: threading.RLock = field(default_factory=threading.RLock)
-
-
 class Study:
     """A running study, which takes each volunteer from a code through a search to an answer."""
 
     def __init__(self, client: Client, ledger: Ledger, settings: StudySettings) -> None:
         self.client = client
         self.settings = settings
-        self._ledger = ledger
         self.directory = Directory(client, settings.corpus, settings.fields)
         self.batch = Batch(settings.batch_size, ledger.add)
-        self._visits: dict[str, Visit] = {}
-        self._lookups: dict[str, int] = {}
-        # So that no text counts twice. The key dies with the process.
-        self._counted: set[bytes] = set()
-        self._key = secrets.token_bytes(32)
+        self._ledger = ledger
+        self._keep_seconds = 60 * settings.keep_minutes
+        self.searches = Searches(client, settings.corpus, settings.search, self._keep_seconds)
+        self._operator = whom_to_ask(settings.contact)
+        self._volunteers: dict[str, Volunteer] = {}
+        # It dies with the process.
+        self._secret = secrets.token_bytes(32)
 
-    def enter(self, typed: str) -> str:
-        """Returns the key to a new visit. A code has one visit at a time."""
+    def enter(self, typed: str, browser: str) -> Visit:
+        """Open the code's one visit in this browser. Any earlier browser is shut out."""
         invitation = self._ledger.find(typed)
         if invitation is None:
-            raise PermissionDenied("That is no invitation code. Check it for a typing slip.")
-        self.expire()
-        key = secrets.token_urlsafe(32)
-        for old, visit in list(self._visits.items()):
-            # A closed browser must not cost a search. The earlier browser is shut out.
-            same = visit.code == invitation.code and self._visits.pop(old, None) is not None
-            if same and visit.job:
-                self._visits[key] = visit
-                return key
-        if not invitation.searches_left:
-            raise PermissionDenied("This code's searches are used up.")
-        self._visits[key] = Visit(invitation.code, self._deadline())
-        return key
+            raise self._no_such_code(typed)
+        key = self._hash(invitation.code)
+        volunteer = self._volunteers.setdefault(key, Volunteer(key))
+        with volunteer.lock:
+            self._end_if_over(volunteer)
+            # A closed browser must not cost a search, so a visit that is under way goes on.
+            visit = volunteer.visit or Visit(volunteer, invitation.code, browser, self._deadline())
+            visit.browser = browser
+            volunteer.visit = visit
+            return visit
 
-    def visit(self, key: str) -> Visit | None:
-        visit = self._visits.get(key)
-        return visit if visit and visit.expires > time.monotonic() else None
+    def visit(self, key: str, browser: str) -> Visit | Ending:
+        """The browser's visit, or why it is over."""
+        volunteer = self._volunteers.get(key)
+        if volunteer is None:
+            return Ending.RESTARTED
+        with volunteer.lock:
+            self._end_if_over(volunteer)
+            if volunteer.visit is None:
+                return volunteer.ending
+            return volunteer.visit if volunteer.visit.browser == browser else Ending.MOVED
 
     def searches_left(self, visit: Visit) -> int:
-        invitation = self._ledger.find(visit.code)
-        return invitation.searches_left if invitation else 0
+        return self._invitation(visit).searches_left
 
-    def pick(self, visit: Visit, values: Mapping[str, str]) -> None:
-        with visit.lock:
-            invitation = self._ledger.find(visit.code)
-            if visit.job:
-                raise Conflict("Finish or withdraw your search first.")
-            if (
-                not (invitation and invitation.searches_left)
-                or self._lookups.get(visit.code, 0) >= MAX_LOOKUPS
-            ):
-                raise PermissionDenied("This code is used up.")
-            found = list(filter(invitation.allows, self.directory.find(values)))
-            if not found:
-                raise InvalidInput(
-                    "No text that your code may use has those details. Check each one."
-                )
-            if len(found) > 1:
-                raise InvalidInput(
-                    "Several texts have those details. Please tell the study's operator."
-                )
-            if self._keyed_hash(visit.code, found[0]) in self._counted:
-                raise Conflict("That text has been counted already. Pick another.")
-            if invitation.documents is None:
-                self._lookups[visit.code] = self._lookups.get(visit.code, 0) + 1
-            visit.document = found[0]
+    def limit(self, visit: Visit) -> Limit | None:
+        """What keeps the volunteer from picking another text, if anything does."""
+        invitation = self._invitation(visit)
+        volunteer = visit.volunteer
+        if not invitation.searches_left:
+            return Limit.NO_SEARCHES
+        if invitation.documents and len(volunteer.answered) >= len(set(invitation.documents)):
+            return Limit.ALL_ANSWERED
+        if volunteer.lookups >= MAX_LOOKUPS or volunteer.abandoned >= MAX_ABANDONED:
+            return Limit.TOO_MANY_TRIES
+        return None
 
-    def documents(self, ids: Sequence[str]) -> list[Document]:
-        stored = {
-            document.id: document
-            for document in self.client.documents(self.settings.corpus, ids=ids)
-        }
-        return [stored.get(name) or Document(name, "This text has been removed.") for name in ids]
-
-    def search(self, visit: Visit, *, is_own: bool) -> None:
-        with visit.lock:
-            if visit.job:
-                return  # The button was pressed twice.
-            if not (visit.document and is_own):
-                raise InvalidInput("Pick a text, and confirm that you wrote it.")
-            if not self._ledger.spend(visit.code):
-                raise PermissionDenied("This code's searches are used up.")
-            options = replace(self.settings.search, top_k=max(CUTOFFS), no_cache=True)
-            try:
-                # The orchestrator deletes the job in time, even if this process dies.
-                job = self.client.submit(
-                    self.settings.corpus,
-                    [visit.document],
-                    options,
-                    keep_seconds=60 * self.settings.keep_minutes,
-                )
-            except DasError:
-                self._ledger.spend(visit.code, -1)
-                raise
-            visit.job = job.id
+    def pick(self, visit: Visit, values: Mapping[str, str], words: str = "") -> None:
+        with self._held(visit):
+            if visit.pick and visit.pick.job:
+                raise Refusal(HTTPStatus.CONFLICT, "Finish or withdraw your search first.")
+            if self.limit(visit):
+                raise Refusal(HTTPStatus.FORBIDDEN, "Your code can pick no further text.")
+            document = self._look_up(visit, values, words)
+            if visit.pick is None or visit.pick.document != document:
+                visit.pick = Pick(document)
             visit.expires = self._deadline()
 
-    def job(self, visit: Visit) -> Job:
-        return self.client.job(visit.job)
+    def search(self, visit: Visit, pick_id: str, *, is_own: bool) -> None:
+        with self._held(visit):
+            pick = _current_pick(visit, pick_id)
+            if pick and pick.job:
+                return  # The button was pressed twice.
+            if not (pick and is_own):
+                raise Refusal(HTTPStatus.BAD_REQUEST, "Pick a text, and confirm that you wrote it.")
+            try:
+                pick.job = self.searches.start(pick.document)
+            except NotFound:
+                visit.pick = None
+                raise Refusal(HTTPStatus.GONE, "That text has been removed.") from None
+            visit.expires = self._deadline()
 
-    def matches(self, visit: Visit) -> list[str]:
-        results = list(self.client.watch(visit.job, wait=False)) if visit.job else []
-        if not results:
-            raise Conflict("There is no finished search to answer for.")
-        return [match.id for match in results[0].matches]
+    def results(self, visit: Visit, pick: Pick) -> list[Document]:
+        """The matches, to be shown. Only now does the search cost one of the code's."""
+        with self._held(visit):
+            matches = self.searches.documents(self._matches(pick))
+            self._charge(visit, pick)
+            return matches
 
-    def answer(self, visit: Visit, answer: Answer) -> None:
-        with visit.lock:
-            shown = len(self.matches(visit))
-            sums = to_sums(
-                answer, self.client.corpus(self.settings.corpus).contents.documents, shown
-            )
-            self._counted.add(self._keyed_hash(visit.code, visit.document))
-            self.forget(visit)
-            self.batch.add(sums, visit.code)
+    def answer(self, visit: Visit, pick_id: str, answer: Answer) -> None:
+        with self._held(visit):
+            receipt = self._hash(repr(answer))
+            if _is_repeat(visit, pick_id, receipt):
+                return
+            pick = _current_pick(visit, pick_id)
+            if pick is None:
+                raise _no_finished_search()
+            shown = len(self._matches(pick))
+            documents = self.client.corpus(self.settings.corpus).contents.documents
+            try:
+                sums = to_sums(answer, documents, shown)
+            except InvalidInput as error:
+                raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from None
+            self._charge(visit, pick)
+            self.batch.add(sums, visit.volunteer.key)
+            visit.volunteer.answered.append(self._hash(visit.code, pick.document))
+            visit.receipts[pick.id] = receipt
+            visit.expires = self._deadline()
+            self._forget_pick(visit)
+
+    def begin_again(self, visit: Visit, pick_id: str, *, unless_searched: bool = False) -> None:
+        with self._held(visit):
+            if visit.pick is None:
+                return  # The button was pressed twice.
+            pick = _current_pick(visit, pick_id)
+            if unless_searched and pick and pick.job:
+                raise out_of_date()
+            self._forget_pick(visit)
 
     def leave(self, key: str) -> None:
-        if visit := self._visits.pop(key, None):
-            self.forget(visit)
+        """End the volunteer's visit. Their answers stay."""
+        if volunteer := self._volunteers.get(key):
+            with volunteer.lock:
+                self._end(volunteer, Ending.LEFT)
 
-    def expire(self, *, everyone: bool = False) -> None:
-        for key in list(self._visits):
-            if everyone or not self.visit(key):
-                self.leave(key)
+    def withdraw(self, key: str) -> int:
+        """Leave, and take back the answers that wait. Returns how many are past taking back."""
+        volunteer = self._volunteers.get(key)
+        if volunteer is None:
+            raise Refusal(
+                HTTPStatus.FORBIDDEN, "Nothing was withdrawn. To withdraw, enter your code first."
+            )
+        with volunteer.lock:
+            for _ in range(self.batch.withdraw(key)):
+                volunteer.answered.pop()
+            self._end(volunteer, Ending.LEFT)
+            return len(volunteer.answered)
 
-    def forget(self, visit: Visit) -> None:
-        """Delete the pick and its job. A search that failed costs no quota."""
-        with visit.lock:
-            job = visit.job
-            visit.job = ""
-            visit.document = ""
-            if job:
-                # Should the orchestrator be away, the job still expires there.
-                with suppress(DasError):
-                    if self.client.job(job).state == JobState.FAILED:
-                        self._ledger.spend(visit.code, -1)
-                    self.client.delete_job(job)
+    def tidy(self) -> None:
+        """End the visits that are over, though their browsers may never return."""
+        self.searches.retry_deletions()
+        for volunteer in list(self._volunteers.values()):
+            with volunteer.lock:
+                self._end_if_over(volunteer)
 
-    def _keyed_hash(self, code: str, document: str) -> bytes:
-        return hmac.digest(self._key, f"{code}/{document}".encode(), "sha256")
+    def close(self) -> None:
+        for key in list(self._volunteers):
+            self.leave(key)
+
+    def _look_up(self, visit: Visit, values: Mapping[str, str], words: str) -> str:
+        invitation = self._invitation(visit)
+        found = self.directory.find(values, invitation.allows)
+        if not found:
+            raise Refusal(
+                HTTPStatus.BAD_REQUEST,
+                "No text that your code may use has those details. Check each one.",
+            )
+        answered = visit.volunteer.answered
+        found = [name for name in found if self._hash(visit.code, name) not in answered]
+        if not found:
+            raise Refusal(HTTPStatus.CONFLICT, "That text has been counted already. Pick another.")
+        if len(found) > MAX_NAMESAKES:
+            raise Refusal(
+                HTTPStatus.BAD_REQUEST,
+                f"Too many texts have those details. Please tell {self._operator}.",
+            )
+        if len(found) > 1 and not words.strip():
+            raise SeveralTexts("Several texts have those details. Add a few words from yours.")
+        # Trying words counts too, since it tells what other people's texts hold.
+        if invitation.documents is None:
+            visit.volunteer.lookups += 1
+        if len(found) > 1:
+            found = self.directory.with_words(found, words)
+        if len(found) != 1:
+            how_many = "Several" if found else "None"
+            raise SeveralTexts(
+                f"{how_many} of the texts with those details have those words. Try other words."
+            )
+        return found[0]
+
+    def _matches(self, pick: Pick) -> list[str]:
+        matches = self.searches.matches(pick.job) if pick.job else None
+        if matches is None:
+            raise _no_finished_search()
+        return matches
+
+    def _charge(self, visit: Visit, pick: Pick) -> None:
+        if not (pick.paid or self._ledger.spend(visit.code)):
+            self._forget_pick(visit)
+            raise Refusal(HTTPStatus.FORBIDDEN, "This code's searches are used up.")
+        pick.paid = True
+
+    def _forget_pick(self, visit: Visit) -> None:
+        pick = visit.pick
+        visit.pick = None
+        if pick and pick.job:
+            if not pick.paid and self.searches.is_sound(pick.job):
+                visit.volunteer.abandoned += 1
+            self.searches.delete(pick.job)
+
+    def _end_if_over(self, volunteer: Volunteer) -> None:
+        if volunteer.visit is None:
+            return
+        # `das study revoke` is another process, so only the ledger knows of it.
+        if self._ledger.find(volunteer.visit.code) is None:
+            self._end(volunteer, Ending.REVOKED)
+        elif volunteer.visit.expires <= time.monotonic():
+            self._end(volunteer, Ending.EXPIRED)
+
+    def _end(self, volunteer: Volunteer, ending: Ending) -> None:
+        if visit := volunteer.visit:
+            volunteer.visit = None
+            volunteer.ending = ending
+            self._forget_pick(visit)
+
+    @contextmanager
+    def _held(self, visit: Visit) -> Iterator[None]:
+        """Keep the volunteer's other requests out. One of them may have ended the visit."""
+        with visit.volunteer.lock:
+            if visit.volunteer.visit is not visit:
+                raise out_of_date()
+            yield
+
+    def _invitation(self, visit: Visit) -> Invitation:
+        invitation = self._ledger.find(visit.code)
+        if invitation is None:
+            raise self._no_such_code(visit.code)
+        return invitation
+
+    def _no_such_code(self, typed: str) -> Refusal:
+        if self._ledger.was_revoked(typed):
+            message = f"That code has been revoked. For a new one, ask {self._operator}."
+        else:
+            message = (
+                "That is no invitation code. Check it for a typing slip. "
+                f"If there is none, ask {self._operator}."
+            )
+        return Refusal(HTTPStatus.FORBIDDEN, message)
+
+    def _hash(self, *parts: str) -> str:
+        return hmac.new(self._secret, "/".join(parts).encode(), "sha256").hexdigest()
 
     def _deadline(self) -> float:
-        return time.monotonic() + 60 * self.settings.keep_minutes
+        return time.monotonic() + self._keep_seconds
+
+
+def _current_pick(visit: Visit, pick_id: str) -> Pick | None:
+    """The visit's pick, unless the form is about another."""
+    if pick_id and not (visit.pick and visit.pick.id == pick_id):
+        raise out_of_date()
+    return visit.pick
+
+
+def _is_repeat(visit: Visit, pick_id: str, receipt: str) -> bool:
+    """Whether this very answer has been taken already, as after a double click."""
+    if not (pick_id or visit.pick):
+        pick_id = next(reversed(visit.receipts), "")
+    if pick_id not in visit.receipts:
+        return False
+    if visit.receipts[pick_id] != receipt:
+        raise Refusal(
+            HTTPStatus.CONFLICT, "You have answered for that text already. The first counts stand."
+        )
+    return True
+
+
+def _no_finished_search() -> Refusal:
+    return Refusal(HTTPStatus.CONFLICT, "There is no finished search to answer for.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from das.errors import InvalidInput
+from das.wording import count
 from das_linking import chance_in_top
 
 BAND = 5
@@ -29,9 +30,9 @@ def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
         raise InvalidInput(
             f"The number of your texts must be from 1 to {documents:,}, with this one included."
         )
-    for cutoff, count in zip(CUTOFFS, answer.found, strict=True):
+    for cutoff, found in zip(CUTOFFS, answer.found, strict=True):
         room = min(max(shown - (cutoff - BAND), 0), BAND)
-        if not 0 <= count <= room:
+        if not 0 <= found <= room:
             raise InvalidInput(
                 f"Ranks {cutoff - BAND + 1} to {cutoff} can hold from 0 to {room} of your texts."
             )
@@ -39,14 +40,14 @@ def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
     candidates = documents - 1
     if not 0 <= other_texts - sum(answer.found) <= candidates - shown:
         raise InvalidInput(
-            f"With {answer.texts:,} texts in all, you have {other_texts:,} besides this one. "
+            f"With {count(answer.texts, 'text')} in all, you have {other_texts:,} besides this one. "
             f"That does not fit the {sum(answer.found)} that you found."
         )
     if not other_texts:
         return {"only_text": 1}
     sums = {"searches": 1.0}
-    for cutoff, count in zip(CUTOFFS, accumulate(answer.found), strict=True):
-        sums[f"hits_{cutoff}"] = min(count, 1)
+    for cutoff, found in zip(CUTOFFS, accumulate(answer.found), strict=True):
+        sums[f"hits_{cutoff}"] = min(found, 1)
         sums[f"chance_{cutoff}"] = chance_in_top(
             cutoff, candidates=candidates, same_author=other_texts
         )

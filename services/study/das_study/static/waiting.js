@@ -2,9 +2,10 @@
 async function poll() {
   try {
     const response = await fetch("/status");
-    if (response.status === 403) return location.replace("/");
+    if (response.status === 403 || response.status === 410) return location.replace("/");
     const { ended, news } = await response.json();
-    if (ended) return location.replace("/");
+    // Showing the results spends a search, so they wait until somebody is looking.
+    if (ended && !document.hidden) return location.replace("/");
     const line = document.getElementById("news");
     if (line.textContent !== news) line.textContent = news;
   } catch {
