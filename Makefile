@@ -2,6 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# torch has no wheel for Intel Macs, so there the demo goes without a local judge.
+ifeq ($(shell $(PYTHON) -c 'import platform; print(platform.system(), platform.machine())'),Darwin x86_64)
+EXTRAS := cluster,study,demo,dev
+DEMO_JUDGE := none
+else
+EXTRAS := models,cluster,study,demo,dev
+DEMO_JUDGE := likelihood
+endif
+
 DATA ?= data
 BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments overlap replicas scale growth million habits
 
@@ -10,8 +19,9 @@ BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tourn
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("DAS needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[models,cluster,study,demo,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
 	touch $@
 
 demo: export DAS_HOME := build/demo/home
@@ -19,7 +29,7 @@ demo: export DAS_SERVER :=
 demo: install
 	$(BIN)/python examples/speeches.py build/demo/speeches.jsonl
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
-	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain --judge likelihood
+	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain --judge $(DEMO_JUDGE)
 	$(BIN)/das audit build/demo/speeches.jsonl --exclude-same year --report build/demo/report.html
 
 test: install

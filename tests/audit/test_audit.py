@@ -2,7 +2,6 @@ import json
 import random
 from dataclasses import asdict, replace
 
-import ir_measures
 import pytest
 
 import das
@@ -34,6 +33,7 @@ def labelled(*pairs):
 
 
 def test_the_metrics_agree_with_ir_measures(client, tmp_path):
+    ir_measures = pytest.importorskip("ir_measures", reason="It has no wheel for Linux on Arm.")
     found = audit(client, trec=tmp_path)
     ours = {ir_measures.RR: found.retrieval.mrr}
     ours |= {ir_measures.Success @ k: value for k, value in found.retrieval.rank_at.items()}
