@@ -41,9 +41,9 @@ def workbook(*sheets):
     return out.getvalue()
 
 
-def parquet(rows):
+def parquet(rows, **options):
     out = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), out)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), out, **options)
     return out.getvalue()
 
 

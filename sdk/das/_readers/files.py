@@ -15,6 +15,8 @@ from das.limits import MAX_EXPANSION, MAX_RECORD_BYTES
 
 # A stream holds little in memory, so it may unpack this far however well it was compressed.
 _FREE_STREAM_BYTES = 4 * MAX_RECORD_BYTES
+# Each line and each JSON value takes time, however short it is.
+_FREE_STREAM_RECORDS = 1_000_000
 _BLOCK_BYTES = 1 << 20
 
 
@@ -103,6 +105,7 @@ class _Unpacked(io.RawIOBase):
         self._path = path
         self._packed = packed
         self._file = gzip.GzipFile(fileobj=packed)
+        self._records = 0
 
     def readable(self) -> bool:
         return True
@@ -111,12 +114,17 @@ class _Unpacked(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_SET:
+            self._records = 0
         return self._file.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
         size = self._file.readinto(buffer)
-        if expands_too_far(self._file.tell(), self._packed.tell(), _FREE_STREAM_BYTES):
-            raise over_expansion(str(self._path), "If it is a corpus, unpack it first.")
+        unpacked = self._file.tell()
+        if unpacked > MAX_EXPANSION * self._packed.tell():
+            self._records += sum(map(bytes(buffer[:size]).count, b"\n{["))
+            if unpacked > _FREE_STREAM_BYTES or self._records > _FREE_STREAM_RECORDS:
+                raise over_expansion(str(self._path), "If it is a corpus, unpack it first.")
         return size
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from das._readers.files import open_bytes, over_limit, read_bytes
+from das._readers.files import is_gzipped, open_bytes, over_limit, read_bytes
 from das._readers.mail import COLUMNS, MALFORMED, message_cells
 from das._readers.options import ReadOptions
 from das._readers.source import Tally
-from das._readers.table import Row, Table, locate
+from das._readers.table import Row, Table, locate, read_to_end
 from das._readers.text import Encoding
 from das.errors import InvalidInput
 from das.limits import MAX_RECORD_BYTES
@@ -50,6 +50,9 @@ def read_mbox(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]
         opening = file.read(OPENING_BYTES)
         if opening and not looks_like_mbox(opening):
             raise InvalidInput(f"{path}: not an mbox file, which starts with a `From ` line.")
+        if is_gzipped(path):
+            # Unpacking is far quicker than parsing, so a file past the limit is refused at once.
+            read_to_end(iter(lambda: file.read(_BLOCK_BYTES), b""))
         file.seek(len(opening) - len(opening.removeprefix(_BOM).lstrip()))
         messages = enumerate(_messages(file, str(path)), start=1)
         rows = _rows(f"{path}, message", messages, options, tally)

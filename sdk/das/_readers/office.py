@@ -48,6 +48,7 @@ _RTF_REPLACED = {
     "-": "",
 }
 _RTF_WORD = re.compile(r"\\(?:([a-z]+)(?![a-z]|-?\d) ?|([^a-z]))")
+_RTF_LONG_WORD = 20
 _RTF_PICTURE = re.compile(rb"[0-9a-fA-F\r\n]{1000,}")
 
 
@@ -66,9 +67,14 @@ def zipped_text(data: bytes, where: str) -> str:
 def rtf_text(data: bytes, where: str) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    data = _RTF_PICTURE.sub(b"", data[data.index(RTF_SIGNATURE) :])
+    data = data[data.index(RTF_SIGNATURE) :]
+    if b"\\pict" in data or b"\\*" in data:
+        data = _RTF_PICTURE.sub(b"", data)
     if len(data) > 4 * MAX_DOCUMENT_BYTES:
         raise over_limit(where, 4 * MAX_DOCUMENT_BYTES, "a document's markup")
+    # The library is slow, so a text that is plainly too long is not left for it to find.
+    if len(data) - _RTF_LONG_WORD * data.count(b"\\") > MAX_DOCUMENT_BYTES and b"\\bin" not in data:
+        raise over_limit(where, MAX_DOCUMENT_BYTES, "a text")
     source = data.decode("latin-1")
     if "\\bin" not in source:
         # A byte outside ASCII is in the file's own code page, as an escaped one is.

@@ -67,6 +67,8 @@ class _Parquet:
             with suppress(InvalidInput):
                 for own, record in zip(cells, self._records(leaves, count), strict=False):
                     own.update(flatten(record))
+                    if len(str(record)) > MAX_DOCUMENT_BYTES // 4:
+                        break
         return [Row(f"{self._path}, row", number, own) for number, own in enumerate(cells, start=1)]
 
     def _rows(self, columns: Collection[str]) -> Iterator[Row]:

@@ -53,7 +53,9 @@ def _pages(data: bytes, where: str) -> Iterator[list[Line]]:
             if self.characters > MAX_DOCUMENT_BYTES:
                 raise over_limit(where, MAX_DOCUMENT_BYTES, "a text")
             if self.on_page > _MAX_PAGE_CHARACTERS:
-                raise over_limit(where, _MAX_PAGE_CHARACTERS, "a page")
+                raise InvalidInput(
+                    f"{where}: over the limit of {_MAX_PAGE_CHARACTERS:,} characters for a page."
+                )
             return super().render_char(*arguments, **options)
 
         def handle_undefined_char(self, font: Any, cid: int) -> str:

@@ -4,10 +4,10 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from das._readers.archives import check_workbook
 from das._readers.files import read_bytes
 from das._readers.grid import Line, find_header, header_or_guess, to_table, width
 from das._readers.options import ReadOptions
+from das._readers.sheet_limits import check_workbook
 from das._readers.source import Tally
 from das._readers.table import Table
 from das.errors import InvalidInput

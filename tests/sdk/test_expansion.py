@@ -1,0 +1,132 @@
+"""Small files that unpack to gigabytes are refused while they are read."""
+
+import gzip
+import io
+import subprocess
+import sys
+import zipfile
+import zlib
+
+import openpyxl
+import pytest
+
+from das import read_corpus, read_text
+from das._readers import json_values
+from das.errors import InvalidInput
+from tests.sdk.test_readers import parquet, workbook
+from tests.support import files
+from tests.support.files import read, texts, write
+
+MEGABYTE = 1 << 20
+
+
+def packed(start, unit, megabytes=2000):
+    """A gzip file may have many members, so a huge one is quick to make."""
+    return gzip.compress(start) + gzip.compress(unit * (MEGABYTE // len(unit))) * megabytes
+
+
+def with_parts(data, change):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    return files.zipped(change(parts))
+
+
+def swollen(data, megabytes=100):
+    words = b"a " * (megabytes * MEGABYTE // 2)
+    return with_parts(
+        data, lambda parts: {n: part.replace(b"MARK", words) for n, part in parts.items()}
+    )
+
+
+def stray_cell():
+    book = openpyxl.Workbook()
+    book.active["A1"] = "text"
+    book.active["XFD1048576"] = "x"
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def shared_string():
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(1, 60_000))
+    changed = {
+        "xl/worksheets/sheet2.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+        "xl/sharedStrings.xml": f"<sst><si><t>{'a ' * 16_000}</t></si></sst>",
+    }
+    return with_parts(workbook([["text"]]), lambda parts: parts | changed)
+
+
+def ods(*rows):
+    """Each row is how often it repeats, and its cell's text."""
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    empty = '<table:table-cell table:number-columns-repeated="1000"/>'
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{repeats}">'
+        f"{cell.format(text) if text else ''}{empty}</table:table-row>"
+        for repeats, text in rows
+    )
+    data = files.odt_of(f'<table:table table:name="S">{body}</table:table>')
+    kind = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet"}
+    return with_parts(data, lambda parts: parts | kind)
+
+
+BOMBS = {
+    "a.txt.gz": lambda: packed(b"", b"a "),
+    "a.html.gz": lambda: packed(b"<p>", b"a "),
+    "a.eml.gz": lambda: packed(b"From: a@example.org\n\n", b"a "),
+    "a.mbox.gz": lambda: packed(b"", b"From x\nFrom: a@example.org\n\nHi\n\n"),
+    "one row.jsonl.gz": lambda: packed(b'{"text": "', b"a "),
+    "short rows.jsonl.gz": lambda: packed(b"", b'{"text": "a"}\n', 200),
+    "long rows.jsonl.gz": lambda: packed(b"", b'{"text": "' + b"a " * 500_000 + b'"}\n'),
+    "one row.csv.gz": lambda: packed(b"text\n", b"a ", 200),
+    "a.xlsx.gz": lambda: packed(b"PK\3\4", b"a "),
+    "a.docx": lambda: swollen(files.docx(["MARK"])),
+    "long.odt": lambda: swollen(files.odt(["MARK"]), 20),
+    "spaces.odt": lambda: files.odt_of('<text:p>a<text:s text:c="2000000000"/>b</text:p>'),
+    "a.xlsx": lambda: swollen(workbook([["text"], ["MARK"]])),
+    "stray.xlsx": stray_cell,
+    "shared.xlsx": shared_string,
+    "a.ods": lambda: ods((1, "text"), (1_000_000, "a " * 1000)),
+    "a.pdf": lambda: b"%PDF-1.3\n1 0 obj<<>>stream\n" + zlib.compress(bytes(100 * MEGABYTE)),
+    "a.parquet": lambda: parquet([{"text": "a" * 100 * MEGABYTE}], compression="zstd"),
+}
+_UNDER_A_CAP = """
+import resource, sys
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+from das_cli.main import run
+run()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", BOMBS)
+def test_a_file_that_swells_is_refused_by_name_within_a_gigabyte(tmp_path, name):
+    path = write(tmp_path, {name: BOMBS[name]()})
+    command = [sys.executable, "-c", _UNDER_A_CAP, "inspect", path]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2, done.stderr
+    assert name in done.stderr
+    assert "over the limit" in done.stderr
+
+
+def test_a_draft_is_refused_before_it_is_unpacked_whole(tmp_path):
+    # The damage at the end would be reported if the reader got that far.
+    path = write(tmp_path, {"a.txt.gz": packed(b"", b"a ", 20) + b"damaged"})
+    with pytest.raises(InvalidInput, match="over the limit of 4,194,304 bytes for a text"):
+        read_text(path)
+
+
+def test_the_empty_rows_that_end_a_sheet_do_not_count(tmp_path):
+    assert texts(read(tmp_path, {"a.ods": ods((1, "text"), (2, "a"), (1_000_000, ""))})) == [
+        "a",
+        "a",
+    ]
+
+
+def test_the_limit_is_for_each_record_and_not_for_the_wrapper_around_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_values, "MAX_RECORD_BYTES", 200)
+    rows = [{"text": f"Text {number}"} for number in range(100)]
+    path = write(tmp_path, {"a.json": {"tags": list(range(99)), "rows": rows, "count": 100}})
+    assert len(read_corpus(path)) == 100
+    with pytest.raises(InvalidInput, match="over the limit of 200 bytes for a record"):
+        read(tmp_path, {"a.json": {"rows": [{"text": "a" * 300}]}})
