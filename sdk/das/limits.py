@@ -1,8 +1,6 @@
 """Limits on input, each well above real use. Client and services refuse the same things."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from das._types import Document
 from das.errors import InvalidInput
@@ -53,20 +51,17 @@ def check_corpus_name(name: str) -> None:
 
 
 def check_document(document: Document) -> None:
-    with _unicode("An id"):
-        if not 0 < len(document.id.encode()) <= MAX_ID_BYTES:
-            raise InvalidInput(f"A document needs an id of 1 to {MAX_ID_BYTES:,} bytes.")
+    if not 0 < _size(document.id, "An id") <= MAX_ID_BYTES:
+        raise InvalidInput(f"A document needs an id of 1 to {MAX_ID_BYTES:,} bytes.")
     name = f"Document {document.id!r}"
     check_text(document.text, name)
-    with _unicode(name):
-        size = sum(len(f"{key}{value}".encode()) for key, value in document.metadata.items())
+    size = sum(_size(f"{key}{value}", name) for key, value in document.metadata.items())
     if size > MAX_METADATA_BYTES:
         raise InvalidInput(f"{name} has over {MAX_METADATA_BYTES:,} bytes of metadata.")
 
 
 def check_text(text: str, name: str) -> None:
-    with _unicode(name):
-        size = len(text.encode())
+    size = _size(text, name)
     if size > MAX_DOCUMENT_BYTES:
         raise InvalidInput(
             f"{name} has {size:,} bytes, over the limit of {MAX_DOCUMENT_BYTES:,}. Split it."
@@ -78,10 +73,9 @@ def check_range(name: str, value: int, lowest: int, highest: int) -> None:
         raise InvalidInput(f"{name} must be from {lowest:,} to {highest:,}, not {value:,}.")
 
 
-@contextmanager
-def _unicode(name: str) -> Iterator[None]:
+def _size(text: str, name: str) -> int:
     try:
-        yield
+        return len(text.encode())
     except UnicodeEncodeError as error:
         escape = f"\\u{ord(error.object[error.start]):04x}"
         raise InvalidInput(

@@ -6,12 +6,14 @@ import random
 import subprocess
 import sys
 import threading
+from collections import Counter
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from das import read_text
+from das._readers.printed_lines import Line, join_lines
 from das.errors import InvalidInput
 from tests.sdk.test_readers import workbook
 from tests.support import files
@@ -120,6 +122,22 @@ def test_a_document_is_read_in_the_encoding_that_it_declares(tmp_path, name, dat
     assert text_of(tmp_path, name, data) == "“Café”"
 
 
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [
+        (
+            ["an exam-", "ple of an example, well-", "known well-known"],
+            "an example of an example, well-known well-known",
+        ),
+        (["a well-", "known ﬁgure—", "of sorts"], "a well-known figure—of sorts"),
+        (["• one item that", "wraps", "• another"], "one item that wraps\nanother"),
+    ],
+)
+def test_a_typesetters_hyphens_ligatures_and_bullets_go(printed, typed):
+    lines = [Line(text, 70, 530, 500 - 14 * n, 12, 600, 800) for n, text in enumerate(printed)]
+    assert join_lines([lines]) == typed
+
+
 @pytest.mark.parametrize("gap", [0, 4])
 def test_a_pdf_loses_its_line_wraps_page_numbers_and_running_heads(tmp_path, gap):
     order = random.Random(1)
@@ -152,6 +170,22 @@ def test_a_file_without_readable_text_is_refused_by_name(tmp_path, name, data, w
         read(tmp_path, {name: data()}, encoding=encoding)
     with pytest.raises(InvalidInput, match=f"{name}.*{words}"):
         read_text(tmp_path / name, encoding)
+
+
+PLACES = st.sampled_from([0, 10, 70, 300, 530, 790])
+PRINTED = st.builds(
+    Line,
+    st.text("ab-.1 •你\xad", min_size=1, max_size=6).map(str.strip).filter(bool),
+    *[PLACES] * 6,
+)
+
+
+@given(st.lists(st.lists(PRINTED, max_size=5), max_size=3))
+def test_any_printed_lines_are_joined_without_a_letter_added(pages):
+    letters = "".join(line.text for page in pages for line in page)
+    assert not Counter(
+        join_lines(pages).replace(" ", "").replace("\n", "").replace("-", "")
+    ) - Counter(letters)
 
 
 def test_an_entity_never_reads_another_file(tmp_path):

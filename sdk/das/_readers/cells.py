@@ -26,7 +26,7 @@ def labels_of(row: Row, column: str, lists: Sequence[str], separator: str) -> fr
     """`lists` are those that the column lies in, such as `authors` for `authors.name`."""
     names = [
         _scalar(row, column, item)
-        for value in gather(row, column, lists)
+        for value in (gather(row, column, lists) if lists else [row.cells.get(column)])
         for item in (value if isinstance(value, list) else [value])
     ]
     if separator:

@@ -26,6 +26,9 @@ class _RepeatedKey(Exception):
     pass
 
 
+_FAULTS = (_RepeatedKey, RecursionError, ValueError)
+
+
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
@@ -61,8 +64,10 @@ class JsonCursor:
         """The values up to the end of the file, each with the line that it starts on."""
         while opening := self.peek():
             line = self.line
-            with self._naming_faults(line, opening):
+            try:
                 value = self._value()
+            except _FAULTS as error:
+                raise self._named(error, line, opening) from None
             yield line, value
 
     def items(self) -> Iterator[object]:
@@ -162,16 +167,19 @@ class JsonCursor:
 
     @contextmanager
     def _naming_faults(self, line: int, opening: str) -> Iterator[None]:
-        """`line` and `opening` are the first line and character of the outermost value."""
-        where = f"{self._path}, line"
         try:
             yield
-        except json.JSONDecodeError as error:
+        except _FAULTS as error:
+            raise self._named(error, line, opening) from None
+
+    def _named(self, error: Exception, line: int, opening: str) -> InvalidInput:
+        """`line` and `opening` are the first line and character of the outermost value."""
+        where = f"{self._path}, line"
+        if isinstance(error, json.JSONDecodeError):
             self._move_to(error.pos)
             # A record that is cut short is only noticed in the next one.
             number = line if opening == "{" and self.line == line + 1 else self.line
-            raise InvalidInput(f"{where} {number}: not valid JSON ({error.msg}).") from None
-        except _RepeatedKey as error:
-            raise InvalidInput(f"{where} {line}: an object has the key {error} twice.") from None
-        except (RecursionError, ValueError):
-            raise InvalidInput(f"{where} {line}: JSON too deep, or a number too long.") from None
+            return InvalidInput(f"{where} {number}: not valid JSON ({error.msg}).")
+        if isinstance(error, _RepeatedKey):
+            return InvalidInput(f"{where} {line}: an object has the key {error} twice.")
+        return InvalidInput(f"{where} {line}: JSON too deep, or a number too long.")

@@ -31,9 +31,9 @@ class Ledger:
 
     def add(self, document: Document, row: Row) -> bool:
         """Say whether the document is new. A different one under the same id is an error."""
-        if self.clashes(document):
-            raise self._clash(document, row)
         if document.id in self._entries:
+            if self.clashes(document):
+                raise self._clash(document, row)
             return False
         if len(self._entries) >= MAX_CORPUS_DOCUMENTS:
             raise too_many_rows(row.where)

@@ -14,7 +14,8 @@ from statistics import median_low
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬆ": "st"})
 _PAGE_NUMBER = re.compile(r"(?:page\s*)?\W{0,2}\d{1,4}(?:\s*(?:/|of)\s*\d{1,4})?\W{0,2}", re.I)
 _SENTENCE_END = re.compile(r"[.!?:。][\"'”)\]\N{RIGHT SINGLE QUOTATION MARK}]*$")
-_LIST_ITEM = re.compile(r"[•▪*\N{EN DASH}-] |\(?\d{1,2}[.)] ")
+_LIST_ITEM = re.compile(r"[•▪●◦\uf0b7]|[*\N{EN DASH}-] |\(?\d{1,2}[.)] ")
+_BULLET = re.compile(r"^[•▪●◦\uf0b7]\s*", re.MULTILINE)
 _UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _MARGIN = 0.12
@@ -48,9 +49,10 @@ def join_lines(pages: Sequence[Sequence[Line]]) -> str:
     edges = [edge for page in bodies for edge in _right_edges(page)]
     pieces = []
     for (line, following), edge in zip(pairwise(lines), edges, strict=False):
-        wraps = _wraps(line, following, edge, spacing)
+        wraps = _is_beside(line, following) or _wraps(line, following, edge, spacing)
         pieces.append(_joined(line.text, following.text) if wraps else f"{line.text}\n")
-    return _mend_words("".join([*pieces, lines[-1].text]).translate(_LIGATURES))
+    text = "".join([*pieces, lines[-1].text]).translate(_LIGATURES)
+    return _mend_words(_BULLET.sub("", text))
 
 
 def _without_margins(pages: Sequence[Sequence[Line]]) -> list[list[Line]]:
@@ -88,6 +90,11 @@ def _right_edges(page: Sequence[Line]) -> list[float]:
         edge = median_low(ends[-3:]) if len(ends) > 6 else max(ends, default=line.right)
         edges.append(max(edge, line.right))
     return edges
+
+
+def _is_beside(line: Line, following: Line) -> bool:
+    """A wide space, as after a bullet or in justified text, parts a line in two."""
+    return abs(line.bottom - following.bottom) < line.height / 2 and following.left >= line.right
 
 
 def _is_under(above: Line, below: Line) -> bool:
