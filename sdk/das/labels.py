@@ -44,6 +44,7 @@ _PART_OF_A_DATA_SET = re.compile(
 )
 # OpenReview gives a reviewer a new alias for each paper, such as Reviewer_x7Qd.
 _ALIAS = re.compile(r"Reviewer[_ ](?!\d{4})[A-Za-z0-9]{4}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _GIVEN_NAMES = ("Na", "Nan", "Nil", "Blank")
 # No paper has more reviewers, so higher numbers count people.
 _MOST_SEATS = 12
@@ -118,6 +119,8 @@ def doubts(labels: Labels, documents: int) -> list[str]:
             f"{max(large):,} documents. A shared account or a part of a data set is no author, and "
             "distorts every figure."
         )
+    if all(_YEAR.fullmatch(label) for label in counts):
+        warnings.append("Every label looks like a year. If they are years, they are no authors.")
     spellings = {unicodedata.normalize("NFKC", label).casefold().strip(". ") for label in counts}
     if variants := len(counts) - len(spellings):
         warnings.append(

@@ -102,6 +102,7 @@ def test_a_report_names_the_columns_and_no_pattern_or_glob(das, tmp_path):
     assert "Read 24 texts by 3 authors. Text from &#34;&lt;b&gt;&#34;" in page
     assert "--author-pattern REGEX" in page
     assert "Lincoln" not in page
+    assert "r.html: side file" in das("inspect", ".", "--text-field", "<b>").stdout
 
 
 @pytest.mark.slow

@@ -115,8 +115,10 @@ def test_links_lists_tables_notes_and_tracked_changes_add_no_markup(tmp_path, na
             '<!DOCTYPE TEI [<!ENTITY e "é">]><TEI><text>“Caf&e;”</text></TEI>'.encode("utf-16"),
         ),
         ("a.rtf", b"{\\rtf1\\ansi\\ansicpg1252 \\'93Caf\xe9\\rdblquote}"),
+        ("a.rtf", "{\\rtf1\\ansi “Café”}".encode()),
+        ("a.xml", '<?xml version="1.0" encoding="UTF-16"?><TEI><text>“Café”</text></TEI>'.encode()),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_document_is_read_in_the_encoding_that_it_declares(tmp_path, name, data):
     assert text_of(tmp_path, name, data) == "“Café”"
@@ -138,6 +140,7 @@ def test_a_typesetters_hyphens_ligatures_and_bullets_go(printed, typed):
     assert join_lines([lines]) == typed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", [0, 4])
 def test_a_pdf_loses_its_line_wraps_page_numbers_and_running_heads(tmp_path, gap):
     order = random.Random(1)

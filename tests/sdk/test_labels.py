@@ -79,3 +79,8 @@ def test_names_that_only_resemble_placeholders_are_people(names):
 def test_one_author_among_unlabelled_texts_can_be_audited():
     (warning,) = check_labels(labelled("ann", "ann", "")).warnings
     assert "without a label: 1" in warning
+
+
+def test_years_as_labels_draw_a_warning():
+    (warning,) = check_labels(labelled("2019", "2020", "2020")).warnings
+    assert "looks like a year" in warning

@@ -276,3 +276,13 @@ def test_any_mailbox_gives_documents_or_a_clear_error(tmp_path_factory, data):
     except InvalidInput as error:
         dataset = str(error)
     assert "a.mbox" in dataset if isinstance(dataset, str) else all(d.text.strip() for d in dataset)
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_an_archive_may_have_any_line_ends(tmp_path, line_end):
+    archive = (post("One\nline.") + post("Two.", number=2)).replace("\n", line_end)
+    assert texts(read(tmp_path, {"a.txt": "\ufeff" + archive})) == ["One\nline.", "Two."]
+
+
+def test_plain_mail_is_read_as_such_whatever_encoding_its_neighbours_have(tmp_path):
+    assert texts(read(tmp_path, {"a.mbox": post("Hi!")}, encoding="utf-16")) == ["Hi!"]

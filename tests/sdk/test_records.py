@@ -131,6 +131,8 @@ def test_a_list_of_strings_is_one_text_or_on_request_several(tmp_path):
 )
 def test_value_wrappers_are_seen_through_even_where_only_some_rows_have_them(tmp_path, field):
     forms = [{"value": "a"}, {"value": "b", "readers": ["all"]}, "c"]
+    if not field.endswith(".value"):
+        forms[0]["edited"] = True
     notes = [{"signatures": ["x"], "content": {"review": form}} for form in forms]
     dataset = read(tmp_path, {"a.json": {"notes": notes}}, text_fields=[field])
     assert (texts(dataset), labels(dataset)) == (list("abc"), list("xxx"))
@@ -252,3 +254,19 @@ def test_nested_records_give_what_their_flat_table_gives(tmp_path_factory, paper
     flat = read(folder, {"flat.jsonl": [row for paper in nested for row in paper["reviews"]]})
     crossed = read(folder, {"nested.jsonl": nested}, text_fields=["reviews.text"])
     assert (crossed.documents, crossed.authors) == (flat.documents, flat.authors)
+
+
+def test_parquets_lists_wrappers_and_null_objects_read_as_those_of_json(tmp_path):
+    rows = [
+        {"form": {"text": {"value": ["a", "b"]}}, "by": [{"name": "x"}], "meta": None},
+        {"form": {"text": {"value": ["c"]}}, "by": [], "meta": {"year": 2020}},
+    ]
+    options = {
+        "text_fields": ["form.text"],
+        "author_field": "by.name",
+        "metadata_fields": ["meta.year"],
+    }
+    for files in ({"a.jsonl": rows}, {"a.parquet": parquet(rows)}):
+        dataset = read(tmp_path, files, **options)
+        assert (texts(dataset), labels(dataset)) == (["a\n\nb", "c"], ["x", ""])
+        assert dataset.documents[1].metadata == {"meta.year": "2020"}

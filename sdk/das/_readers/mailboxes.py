@@ -1,6 +1,5 @@
 """Mail files: single messages, and mbox files such as a mailing list's archive."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,7 +31,7 @@ def looks_like_mail(opening: bytes) -> bool:
 
 def looks_like_mbox(opening: bytes, *, strictly: bool = False) -> bool:
     """`strictly` is for a file that its name calls a plain text."""
-    start = opening.removeprefix(_BOM).lstrip()
+    start = opening.removeprefix(_BOM).lstrip().replace(_line_end(opening), b"\n")
     rest = start.partition(b"\n")[2]
     if strictly:
         return bool(_POSTMARK.match(start)) and looks_like_mail(rest)
@@ -52,9 +51,9 @@ def read_mbox(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]
             raise InvalidInput(f"{path}: not an mbox file, which starts with a `From ` line.")
         if is_gzipped(path):
             # Unpacking is far quicker than parsing, so a file past the limit is refused at once.
-            read_to_end(iter(lambda: file.read(_BLOCK_BYTES), b""))
+            read_to_end(_blocks(file, opening))
         file.seek(len(opening) - len(opening.removeprefix(_BOM).lstrip()))
-        messages = enumerate(_messages(file, str(path)), start=1)
+        messages = enumerate(_messages(_blocks(file, opening), str(path)), start=1)
         rows = _rows(f"{path}, message", messages, options, tally)
         yield Table(str(path), COLUMNS, rows, kind="mail")
 
@@ -63,7 +62,7 @@ def only_message(data: bytes, encoding: Encoding, where: str) -> str:
     """The sender's own words in a file that must hold one message."""
     messages = [data.removeprefix(_BOM)]
     if looks_like_mbox(data[:OPENING_BYTES]):
-        messages = list(_messages(io.BytesIO(messages[0].lstrip()), where))
+        messages = list(_messages([messages[0].lstrip().replace(_line_end(data), b"\n")], where))
     if len(messages) > 1:
         raise InvalidInput(
             f"{where}: it holds {len(messages):,} messages, where one text was expected. Save the "
@@ -96,10 +95,21 @@ def _rows(
     tally.skipped["mail without words of its sender"] += wordless
 
 
-def _messages(file: IO[bytes], where: str) -> Iterator[bytes]:
+def _line_end(opening: bytes) -> bytes:
+    """Mail programs of the classic Mac OS end a line with a carriage return alone."""
+    return b"\n" if b"\n" in opening else b"\r"
+
+
+def _blocks(file: IO[bytes], opening: bytes) -> Iterator[bytes]:
+    line_end = _line_end(opening)
+    while block := file.read(_BLOCK_BYTES):
+        yield block.replace(line_end, b"\n")
+
+
+def _messages(blocks: Iterable[bytes], where: str) -> Iterator[bytes]:
     """Not `mailbox.mbox`, which starts a message at every `From `, and cannot read a .gz."""
     message = bytearray()
-    for piece in _pieces(file, where):
+    for piece in _pieces(blocks, where):
         if message and _starts_a_message(piece):
             yield _unwrapped(bytes(message))
             message.clear()
@@ -110,11 +120,11 @@ def _messages(file: IO[bytes], where: str) -> Iterator[bytes]:
         yield _unwrapped(bytes(message))
 
 
-def _pieces(file: IO[bytes], where: str) -> Iterator[bytes]:
+def _pieces(blocks: Iterable[bytes], where: str) -> Iterator[bytes]:
     """The file, cut before each line that begins with `From `."""
     mark = b"\nFrom "
     held = bytearray()
-    while block := file.read(_BLOCK_BYTES):
+    for block in blocks:
         searched = max(0, len(held) - len(mark) + 1)
         held += block
         while (cut := held.find(mark, searched)) >= 0:

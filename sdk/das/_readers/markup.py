@@ -69,7 +69,9 @@ def tei_text(data: bytes, encoding: Encoding, where: str) -> str:
 
 def _decode(data: bytes, encoding: Encoding, where: str) -> str:
     declared = _DECLARED.search(data[:4096])
-    return decode_prose(data, encoding, where, declared[1].decode() if declared else "")
+    label = declared[1].decode() if declared else ""
+    # A declaration that could be found in ASCII is not written in UTF-16, whatever it says.
+    return decode_prose(data, encoding, where, "" if "utf-16" in label.lower() else label)
 
 
 def _feed(parser: Any, source: str, lines: "_Lines") -> str:

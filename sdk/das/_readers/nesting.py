@@ -27,11 +27,11 @@ def flatten(record: Mapping[str, Any], prefix: str = "", depth: int = _MAX_DEPTH
         name = prefix + key
         if not (depth and isinstance(value, dict)):
             cells[name] = value
-        elif _is_wrapper(value):
-            cells[name] = value["value"]
-            cells[name + WRAPPED] = value["value"]
-        else:
-            cells.update(flatten(value, f"{name}.", depth - 1))
+            continue
+        cells.update(flatten(value, f"{name}.", depth - 1))
+        # Whatever else a wrapper holds, its value also goes by the wrapper's own name.
+        if name + WRAPPED in cells:
+            cells[name] = cells[name + WRAPPED]
     return cells
 
 

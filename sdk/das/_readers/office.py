@@ -7,6 +7,7 @@ Each library is imported late, so that it loads only for its own format.
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from das._readers.archives import check_document
@@ -75,15 +76,23 @@ def rtf_text(data: bytes, where: str) -> str:
     # The library is slow, so a text that is plainly too long is not left for it to find.
     if len(data) - _RTF_LONG_WORD * data.count(b"\\") > MAX_DOCUMENT_BYTES and b"\\bin" not in data:
         raise over_limit(where, MAX_DOCUMENT_BYTES, "a text")
-    source = data.decode("latin-1")
-    if "\\bin" not in source:
-        # A byte outside ASCII is in the file's own code page, as an escaped one is.
-        source = re.sub(r"[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):x}", source)
+    source = _rtf_source(data)
     source = _RTF_WORD.sub(lambda word: _RTF_REPLACED.get(word[1] or word[2], word[0]), source)
     with naming_damage(where, "an .rtf file"):
         text: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
         # RTF writes an emoji as its two UTF-16 halves.
         return text.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def _rtf_source(data: bytes) -> str:
+    """Word processors write ASCII alone. Scripts write UTF-8, or the file's own code page."""
+    with suppress(UnicodeDecodeError):
+        return data.decode()
+    source = data.decode("latin-1")
+    if "\\bin" in source:
+        # The library skips a binary picture by its length, which escapes would change.
+        return source
+    return re.sub(r"[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):x}", source)
 
 
 def _docx_paragraphs(data: bytes) -> Iterator[str]:

@@ -73,7 +73,7 @@ class Reading:
             )
 
     def _read_file(self, entry: Entry) -> Iterator[Document]:
-        if self._side_files.has_side_name(entry):
+        if self._side_files.is_side_file(entry):
             self.tally.skip_file(entry.path, "side file")
             return
         reader = find_reader(entry.path)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from das._readers.files import suffix_of
+from das._readers.files import read_opening, suffix_of
 from das._readers.formats import DOCUMENT_SUFFIXES, TABLE_SUFFIXES
 from das._readers.listing import Entry
 from das._readers.table import Row
@@ -19,6 +19,8 @@ _NOTICE = re.compile(
 _LIST_OF_FILES = re.compile(
     r"(?:.*[_-])?(?:manifest|meta|metadata|info|index|contents|labels|truth)", re.IGNORECASE
 )
+# Every report that DAS has written has this line, and one may have been saved beside its corpus.
+_REPORT_MARK = b"""content="default-src 'none'; style-src 'unsafe-inline'">\n<title>"""
 
 
 class SideFiles:
@@ -35,9 +37,12 @@ class SideFiles:
         #: Whether the corpus is made of whole files, so that a table among them is the odd one.
         self.among_texts = len(texts) > tables
 
-    def has_side_name(self, entry: Entry) -> bool:
+    def is_side_file(self, entry: Entry) -> bool:
+        """Whether its name or its opening shows that it is one."""
         if entry.is_named:
             return False
+        if suffix_of(entry.path) in (".html", ".htm") and entry.path.is_file():
+            return _is_notice(entry.path) or _REPORT_MARK in read_opening(entry.path, 1000)
         if suffix_of(entry.path) in TABLE_SUFFIXES:
             return self.among_texts and bool(_LIST_OF_FILES.fullmatch(_stem(entry.path)))
         return _is_notice(entry.path)

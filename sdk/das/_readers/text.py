@@ -84,7 +84,7 @@ class Encoding:
             with suppress(WrongEncoding):
                 return self.decode(data, where)
         with suppress(InvalidInput):
-            return decode(data, codec or ("ascii" if self.is_auto else self.name), where)
+            return decode(data, codec or "ascii", where)
         return self.decode(data, where)
 
 
