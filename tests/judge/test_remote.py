@@ -342,6 +342,19 @@ async def test_a_prompt_that_fits_is_sent_to_ollama_once(judge, endpoint):
     assert len(endpoint.bodies) == 1
 
 
+async def test_a_waiting_call_is_not_sent_between_one_cancellation_and_its_own(judge, endpoint):
+    arrived = asyncio.Event()
+    endpoint.default = lambda _: arrived.set() or asyncio.Event().wait()
+    made = judge(concurrency=1)
+    calls = [asyncio.create_task(made.rank(GROUP)) for _ in range(3)]
+    await arrived.wait()
+    for call in calls:
+        call.cancel()
+        await asyncio.sleep(0.02)
+    await asyncio.wait(calls)
+    assert len(endpoint.bodies) == 1
+
+
 async def test_a_fenced_ranking_between_two_sentences_takes_one_call(judge, endpoint):
     endpoint.default = lambda _: completion(f"My answer:\n```json\n{GOOD}\n```\nBoth are terse.")
     assert (await judge(profile="anthropic").rank(GROUP)).order == [2, 1]

@@ -50,11 +50,11 @@ def held_job(site, client):
 
 
 def assert_no_more_calls(site):
+    """Not even those that were waiting at the judge."""
     eventually(lambda: site.endpoint.in_flight == 0)
-    made = len(site.endpoint.bodies)
     site.is_held = False
-    time.sleep(0.2)
-    assert len(site.endpoint.bodies) == made < CALLS
+    time.sleep(0.4)
+    assert len(site.endpoint.bodies) == IN_FLIGHT
 
 
 @pytest.mark.parametrize("tournament", [Tournament.PAPER, Tournament.ADAPTIVE])

@@ -177,8 +177,7 @@ def _timed(request: Any, lane: _Lane) -> AbstractAsyncContextManager[Any]:
 
 @asynccontextmanager
 async def _in_turn(lane: _Lane) -> AsyncIterator[None]:
-    await lane.entrance.enter()
-    async with lane.queue.entered():
+    async with lane.entrance.entered(), lane.queue.entered():
         await current_call.get().permit.confirm()
         yield
 

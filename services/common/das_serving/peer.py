@@ -27,6 +27,7 @@ from das.transport.channels import (
 )
 from das.transport.credentials import channel_credentials
 from das_serving.context import current_call
+from das_serving.processor import give_way
 
 T = TypeVar("T")
 
@@ -101,7 +102,10 @@ class Peer:
             with self._translating():
                 return await method(request, **self._options(seconds or self.call_seconds))
 
-        return await self.retrying(attempt, is_paid=is_paid)
+        response = await self.retrying(attempt, is_paid=is_paid)
+        # What the caller does with a large response is work too.
+        await give_way()
+        return response
 
     async def call_once(self, method: Any, request: Any) -> Any:
         """A quick call, for a caller that would sooner go on without it than wait."""
@@ -122,6 +126,7 @@ class Peer:
         call = method(request, **self._options(STREAM_SECONDS))
         try:
             while (response := await self._read(call, seconds)) is not grpc.aio.EOF:
+                await give_way()
                 yield response
         finally:
             call.cancel()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from das.errors import InvalidInput, SetupError
-from das_linking.batching import batched, map_in_threads
+from das_linking.batching import batched
 from das_linking.digests import digest
 from das_linking.evidence import Measured, measure
 from das_linking.features import Embeddings
@@ -14,7 +14,7 @@ from das_retriever import layout
 from das_retriever.generation import Generation, pages
 from das_retriever.stores.base import Record
 from das_serving.messages import FIRST_RERANKED_FORMAT, RerankRequest
-from das_serving.processor import paced, paced_batches
+from das_serving.processor import paced, paced_map
 
 
 def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
@@ -66,6 +66,6 @@ def _read(generation: Generation, ids: Sequence[str]) -> dict[str, Measured]:
     )
     batches = batched(records, layout.record_size, BATCH_CHARACTERS, BATCH_TEXTS)
     found: dict[str, Measured] = {}
-    for measured in map_in_threads(measure_batch, paced_batches(batches)):
+    for measured in paced_map(measure_batch, batches):
         found |= measured
     return found

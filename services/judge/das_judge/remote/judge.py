@@ -1,7 +1,8 @@
 """Gets a valid verdict out of an endpoint, or says why there is none."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from das_judge.remote.endpoint import Endpoint, Reply
 
 _ATTEMPTS = 3
+_CANCELLATION_SECONDS = 0.25
 _TEMPLATE_TOKENS = 64
 # Where the endpoint's context proves smaller than its profile says, the prompt shrinks by this.
 _SHRINK = 0.7
@@ -54,12 +56,23 @@ class RemoteJudge:
         question = Question.of(request, self._instructions, _CONTROL_TOKENS)
         call = _Call(self._spec, self._connect(), question, self.info.context_tokens)
         try:
-            async with self._slots.entered(), asyncio.timeout(self._spec.timeout_seconds):
+            async with self._place(), asyncio.timeout(self._spec.timeout_seconds):
                 return call.verdict(order=await call.run())
         except TimeoutError:
             return call.verdict(failure=f"the endpoint took over {self._spec.timeout_seconds:g} s")
         except NoVerdict as error:
             return call.verdict(failure=str(error))
+
+    @asynccontextmanager
+    async def _place(self) -> AsyncIterator[None]:
+        async with self._slots.entered():
+            try:
+                yield
+            except asyncio.CancelledError:
+                # A search's calls are cancelled one by one. The next must not be sent, and paid for,
+                # in the moment before its own cancellation arrives.
+                await asyncio.sleep(_CANCELLATION_SECONDS)
+                raise
 
     def _connect(self) -> "Endpoint":
         if self._endpoint is None:
