@@ -69,6 +69,7 @@ def test_folders_that_are_no_authors_are_refused_by_audit_and_fit(das, tmp_path,
     assert "An audit would be refused" in das("inspect", "c", "--author-from-folder").stdout
 
 
+@pytest.mark.slow
 def test_an_audit_names_its_columns_and_leaves_placeholders_unlabelled(das, tmp_path):
     rows = [
         {"post id": n, "writer": row["author"] if n < 24 else "[deleted]", "body": row["text"]}

@@ -81,8 +81,8 @@ RICH = {
     r'ttp://example.org"}}{\fldrslt{\ul this}}}{\footnote Note} n\-ew{\deleted\revauthdel1 old}{\v hid'
     r"den}.\line A\tab B\par{\listtext\bullet\tab}Item\par\trowd\cellx9 Left\cell Right\cell\row}",
     "a.html": "<title>Head</title><nav>Home</nav><h1>See\n  <a href=x>this</a><!-- Hm --><del> old</del>"
-    " <b>n</b>ew<span hidden>hidden</span>.<br>\nA\tB</h1><script>1<2</script><ul><li>Item</ul>"
-    "<table><tr><td>Left<td>Right</table>",
+    " <b>n</b>ew<span hidden>hidden</span><a role=doc-noteref>1</a>.<br>\nA\tB</h1>"
+    "<script>1<2</script><ul><li>Item</ul><table><tr><td>Left<td>Right</table>",
     "a.xml": files.tei_of(
         "<div><head>See\n  <choice>\n<sic>this</sic>\n<corr>that</corr>\n</choice><note>Note</note> n\n"
         '<lb break="no"/>\new<del>old</del>.<lb/>A\tB</head><fw>12</fw><list><item>Item</item></list>'
@@ -238,5 +238,5 @@ def test_a_formats_library_loads_only_for_that_format(tmp_path):
         *("docx", "odfdo", "pdfminer", "striprtf", "lxml", "bs4", "webencodings", "pyarrow"),
         *("charset_normalizer", "python_calamine", "mailparser_reply", "numpy", "email.policy"),
     }
-    assert "das._readers.pdf" in loaded
+    assert "das._readers.drafts" in loaded
     assert not libraries.intersection(loaded)

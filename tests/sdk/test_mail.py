@@ -268,7 +268,8 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(max_examples=200)
+@pytest.mark.slow
+@settings(max_examples=500)
 @given(st.lists(PIECES, max_size=25).map(b"".join))
 def test_any_mailbox_gives_documents_or_a_clear_error(tmp_path_factory, data):
     try:

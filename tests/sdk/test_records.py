@@ -47,6 +47,12 @@ def test_another_column_of_prose_is_asked_about(tmp_path, name, writer, chosen, 
     assert texts(read(tmp_path, files, text_fields=[other])) == PROSE
 
 
+def test_a_shorter_column_is_asked_about_if_it_is_named_like_a_text(tmp_path):
+    row = {"content": ABSTRACT * 9, "aside": PROSE[0], "comments": PROSE[1]}
+    with pytest.raises(InvalidInput, match="any of content, comments could"):
+        read(tmp_path, {"a.jsonl": [row]})
+
+
 def test_reviews_that_follow_all_the_papers_are_asked_about(tmp_path):
     rows = [{"abstract": f"{ABSTRACT} {n}"} for n in range(150)] + [{"comments": PROSE[0]}]
     with pytest.raises(InvalidInput, match="any of abstract, comments"):

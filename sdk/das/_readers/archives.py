@@ -11,8 +11,6 @@ from das._readers.files import expands_too_far, over_expansion, over_limit
 from das.errors import InvalidInput
 from das.limits import MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES
 
-ZIP_SIGNATURE = b"PK\x03\x04"
-
 _BLOCK_BYTES = 1 << 20
 # A document is parsed into a tree, which takes a few hundred bytes for each of these.
 _MAX_TAGS_AND_ATTRIBUTES = 2_000_000

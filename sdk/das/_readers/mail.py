@@ -2,9 +2,6 @@
 
 import re
 
-from das._readers.mail_bodies import body_of
-from das._readers.quotations import own_words
-from das._readers.senders import sender_of
 from das._readers.text import Encoding
 from das.errors import InvalidInput
 
@@ -18,8 +15,12 @@ _MAX_LINES = 1_000_000
 
 
 def message_cells(data: bytes, encoding: Encoding, where: str) -> dict[str, str]:
-    # Imported late, so that the other formats do not wait for it to load.
+    # Imported late, so that the other formats do not wait for them to load.
     import email.policy
+
+    from das._readers.mail_bodies import body_of
+    from das._readers.quotations import own_words
+    from das._readers.senders import sender_of
 
     if data.count(b"\n") > _MAX_LINES:
         raise InvalidInput(f"{where}: over the limit of {_MAX_LINES:,} lines for a message.")

@@ -1,17 +1,13 @@
 """The text of a message as its sender typed it, before quotations are taken out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, cast
+from email.message import Message
+from typing import cast
 
 from das._readers.files import over_limit
 from das._readers.text import Encoding
 from das.limits import MAX_DOCUMENT_BYTES
-
-if TYPE_CHECKING:
-    from email.message import Message
 
 # A list's footer is a rule, one of these openings, and a few more lines.
 _FOOTER = re.compile(

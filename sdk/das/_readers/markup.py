@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from das._readers.files import over_limit
+from das._readers.table import NotTei
 from das._readers.text import Encoding, decode_prose
 from das.errors import InvalidInput
 from das.limits import MAX_DOCUMENT_BYTES
@@ -18,6 +19,9 @@ _HTML_UNSEEN = frozenset((
     "title", "script", "style", "template", "noscript", "nav", "svg", "select", "button", "iframe",
     "rt", "rp", "xml", "del", "annotation",
 ))  # fmt: skip
+_HTML_UNSEEN_ROLES = ("navigation", "doc-noteref", "doc-footnote", "doc-endnotes")
+# Word marks bullets and footnotes by styles of its own.
+_HTML_UNSEEN_STYLES = ("display:none", "mso-list:ignore", "mso-footnote-id", "mso-element:footnote")
 _TEI_ROOTS = ("TEI", "TEI.2")
 _TEI_BLOCKS = frozenset((
     "ab", "byline", "cell", "closer", "dateline", "div", "epigraph", "head", "item", "l", "lg",
@@ -36,10 +40,6 @@ _DECLARED = re.compile(
 _SPACE = re.compile(r"[ \t\n]+")
 _MAX_ELEMENTS = 1_000_000
 _BLOCK_CHARACTERS = 1 << 16
-
-
-class NotTei(InvalidInput):
-    """An XML file of some other kind, whose text cannot be told from its data."""
 
 
 def html_text(data: bytes, encoding: Encoding, where: str) -> str:
@@ -160,9 +160,12 @@ class _Html(_Lines):
 
     def is_unseen(self, name: str, attributes: Mapping[str, str]) -> bool:
         style = attributes.get("style", "").replace(" ", "").lower()
-        # Word spells out each list item's bullet, in a span of this style.
-        is_hidden = "display:none" in style or "mso-list:ignore" in style
-        return name in _HTML_UNSEEN or "hidden" in attributes or is_hidden
+        return (
+            name in _HTML_UNSEEN
+            or "hidden" in attributes
+            or attributes.get("role") in _HTML_UNSEEN_ROLES
+            or any(mark in style for mark in _HTML_UNSEEN_STYLES)
+        )
 
     def on_start(self, name: str, attributes: Mapping[str, str]) -> None:
         if name == "br":

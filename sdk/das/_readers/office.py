@@ -15,8 +15,6 @@ from das._readers.files import naming_damage, over_limit
 from das._readers.text import not_text
 from das.limits import MAX_DOCUMENT_BYTES
 
-RTF_SIGNATURE = b"{\\rtf"
-
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # A text box is stored twice, and the second copy is the fallback.
 _DOCX_UNSEEN = (f"{_WORD}del", f"{_WORD}moveFrom", f"{_WORD}rt", "{*}Fallback")
@@ -68,7 +66,7 @@ def zipped_text(data: bytes, where: str) -> str:
 def rtf_text(data: bytes, where: str) -> str:
     from striprtf.striprtf import rtf_to_text
 
-    data = data[data.index(RTF_SIGNATURE) :]
+    data = data[data.index(b"{") :]
     if b"\\pict" in data or b"\\*" in data:
         data = _RTF_PICTURE.sub(b"", data)
     if len(data) > 4 * MAX_DOCUMENT_BYTES:

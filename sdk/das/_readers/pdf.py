@@ -12,8 +12,6 @@ from das._readers.printed_lines import Line, join_lines
 from das.errors import InvalidInput
 from das.limits import MAX_DOCUMENT_BYTES
 
-SIGNATURE = b"%PDF-"
-
 # The library takes about a kilobyte for each character of a page. A dense page has 10,000.
 _MAX_PAGE_CHARACTERS = 100_000
 _UNKNOWN = "\N{REPLACEMENT CHARACTER}"

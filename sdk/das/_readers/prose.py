@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from statistics import fmean
 
 from das._readers.names import AUTHOR_NAMES, is_among, key
 from das._readers.nesting import gather
@@ -31,7 +30,7 @@ def prose_lengths(table: Table, sample: Sequence[Row]) -> dict[str, float]:
         for name, cell in cells:
             if text := _as_text(cell):
                 lengths.setdefault(name, []).append(_prose_length(text))
-    return {name: fmean(lengths[name]) for name in table.columns if name in lengths}
+    return {name: sum(lengths[name]) / len(lengths[name]) for name in table.columns if name in lengths}
 
 
 def prose_columns(lengths: Mapping[str, float]) -> list[str]:
@@ -54,10 +53,15 @@ def rivals(chosen: str, others: Collection[str], lengths: Mapping[str, float]) -
         last = key(name.rpartition(".")[2])
         if _ABOUT_A_TEXT.search(last) or (_SUMMARY.search(last) and not is_weak):
             continue
-        is_as_long = name in prose and 2 * lengths[name] >= lengths.get(chosen, 0)
-        # A dump may list all papers first, so that the sample holds no review.
-        may_be_prose = lengths.get(name, 1) > 0
-        if is_as_long or (is_weak and may_be_prose and _LIKE_A_TEXT.search(last)):
+        length = lengths.get(name, 0)
+        is_as_long = length > 0 and 2 * length >= lengths.get(chosen, 0)
+        if _LIKE_A_TEXT.search(last):
+            # A dump may list all papers first, so that the sample holds no review.
+            may_be_prose = length > 0 or name not in lengths
+            is_rival = is_as_long or name in prose or (is_weak and may_be_prose)
+        else:
+            is_rival = is_as_long and name in prose
+        if is_rival:
             found.append(name)
     return found
 

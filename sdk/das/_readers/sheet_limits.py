@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from das._readers.archives import ZIP_SIGNATURE, blocks_of, open_archive
+from das._readers.archives import blocks_of, open_archive
 from das._readers.files import expands_too_far, over_expansion
 from das.errors import InvalidInput
 
@@ -37,7 +37,7 @@ class _Extent:
 
 def check_workbook(data: bytes, where: str) -> None:
     # The old .xls is no zip file, and its sheets are small.
-    if not data.startswith(ZIP_SIGNATURE):
+    if not data.startswith(b"PK"):
         return
     with open_archive(data, where) as archive:
         extents = list(_extents(archive))

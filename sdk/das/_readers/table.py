@@ -48,6 +48,10 @@ class NoTextColumn(InvalidInput):
         self.may_hold_texts = may_hold_texts
 
 
+class NotTei(InvalidInput):
+    """An XML file of some other kind, whose text cannot be told from its data."""
+
+
 def locate(place: str, number: int) -> str:
     """For messages, such as "reviews.csv, line 7"."""
     return f"{place} {number}" if number else place

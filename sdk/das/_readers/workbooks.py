@@ -7,7 +7,6 @@ from pathlib import Path
 from das._readers.files import read_bytes
 from das._readers.grid import Line, find_header, header_or_guess, to_table, width
 from das._readers.options import ReadOptions
-from das._readers.sheet_limits import check_workbook
 from das._readers.source import Tally
 from das._readers.table import Table
 from das.errors import InvalidInput
@@ -34,8 +33,10 @@ def read_workbook(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Ta
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:
-    # Imported late, so that the other formats do not wait for it to load.
+    # Imported late, so that the other formats do not wait for them to load.
     import python_calamine as calamine
+
+    from das._readers.sheet_limits import check_workbook
 
     data = read_bytes(path)
     check_workbook(data, str(path))
