@@ -17,7 +17,7 @@ from das.limits import MAX_EXPANSION, MAX_RECORD_BYTES
 _FREE_STREAM_BYTES = 4 * MAX_RECORD_BYTES
 # Each line and each JSON value takes time, however short it is.
 _FREE_STREAM_RECORDS = 1_000_000
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 16
 
 
 def is_gzipped(path: Path) -> bool:
@@ -35,11 +35,12 @@ def read_bytes(path: Path, limit: int | None = None, what: str = "") -> bytes:
         return read_rest(file, str(path), limit, what)
 
 
-def read_rest(file: IO[bytes], where: str, limit: int | None, what: str) -> bytes:
+def read_rest(file: IO[bytes], where: str, limit: int | None, what: str, leeway: int = 1) -> bytes:
+    """It stops at `leeway` times the limit, for a limit on what the bytes will be decoded to."""
     data = io.BytesIO()
     while block := file.read(_BLOCK_BYTES):
         data.write(block)
-        if limit is not None and data.tell() > limit:
+        if limit is not None and data.tell() > leeway * limit:
             raise over_limit(where, limit, what)
     return data.getvalue()
 

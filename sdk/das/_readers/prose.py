@@ -30,7 +30,9 @@ def prose_lengths(table: Table, sample: Sequence[Row]) -> dict[str, float]:
         for name, cell in cells:
             if text := _as_text(cell):
                 lengths.setdefault(name, []).append(_prose_length(text))
-    return {name: sum(lengths[name]) / len(lengths[name]) for name in table.columns if name in lengths}
+    return {
+        name: sum(lengths[name]) / len(lengths[name]) for name in table.columns if name in lengths
+    }
 
 
 def prose_columns(lengths: Mapping[str, float]) -> list[str]:

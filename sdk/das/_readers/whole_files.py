@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from das._readers.files import open_bytes, over_limit, read_rest, suffix_of
+from das._readers.files import open_bytes, read_rest, suffix_of
 from das._readers.options import ReadOptions
 from das._readers.source import Tally
 from das._readers.table import Row, Table
 from das._readers.text import Encoding, decode_prose, plain_newlines
-from das.errors import InvalidInput
 from das.limits import MAX_DOCUMENT_BYTES, MAX_RECORD_BYTES
 
 PLAIN_SUFFIXES = (".txt", ".md")
@@ -17,8 +16,6 @@ MARKED_UP_SUFFIXES = (".docx", ".odt", ".pdf", ".rtf", ".html", ".htm", ".xhtml"
 _ZIP = b"PK\x03\x04"
 _PDF = b"%PDF-"
 _RTF = b"{\\rtf"
-# UTF-32 takes four bytes for a letter.
-_MAX_PLAIN_BYTES = 4 * MAX_DOCUMENT_BYTES
 # Pictures make most of a document's size.
 _MAX_FILE_BYTES = 4 * MAX_RECORD_BYTES
 
@@ -38,10 +35,8 @@ def read_file(path: Path) -> bytes:
             return opening + read_rest(file, str(path), _MAX_FILE_BYTES, "a document's file")
         if suffix_of(path) in (*MARKED_UP_SUFFIXES, ".eml"):
             return opening + read_rest(file, str(path), MAX_RECORD_BYTES, "a file of this kind")
-        data = opening + file.read(_MAX_PLAIN_BYTES)
-    if len(data) > _MAX_PLAIN_BYTES:
-        raise over_limit(str(path), MAX_DOCUMENT_BYTES, "a text")
-    return data
+        # UTF-32 takes four bytes for a letter.
+        return opening + read_rest(file, str(path), MAX_DOCUMENT_BYTES, "a text", leeway=4)
 
 
 def to_text(data: bytes, path: Path, encoding: Encoding) -> str:
