@@ -136,12 +136,13 @@ def test_a_list_of_strings_is_one_text_or_on_request_several(tmp_path):
     "field", ["content.review", "content.review.value", "notes.content.review"]
 )
 def test_value_wrappers_are_seen_through_even_where_only_some_rows_have_them(tmp_path, field):
-    forms = [{"value": "a"}, {"value": "b", "readers": ["all"]}, "c"]
+    forms = [{"value": ABSTRACT}, {"value": "b", "readers": ["all"]}, "c"]
     if not field.endswith(".value"):
         forms[0]["edited"] = True
     notes = [{"signatures": ["x"], "content": {"review": form}} for form in forms]
     dataset = read(tmp_path, {"a.json": {"notes": notes}}, text_fields=[field])
-    assert (texts(dataset), labels(dataset)) == (list("abc"), list("xxx"))
+    assert (texts(dataset), labels(dataset)) == ([ABSTRACT, "b", "c"], list("xxx"))
+    assert not dataset.source.unread_prose
 
 
 def test_an_id_that_is_the_author_never_becomes_a_documents_id(tmp_path):

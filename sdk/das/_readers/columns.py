@@ -70,6 +70,7 @@ def choose_columns(
 
     metadata = _metadata(scope, options, set(authors))
     used = {*texts, id_column, *authors, *metadata.values()}
+    unread = [name for name in prose_columns(lengths) if name not in used]
     return Columns(
         texts,
         id_column,
@@ -78,7 +79,7 @@ def choose_columns(
         lists=scope.lists,
         other_lists={name: scope.other_lists(name) for name in filter(None, used)},
         id_is_shared=table.lists.get(id_column or "", ()) != scope.lists,
-        unread_prose=[name for name in prose_columns(lengths) if name not in used],
+        unread_prose=[name for name in unread if name.removesuffix(WRAPPED) not in used],
     )
 
 
