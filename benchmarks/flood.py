@@ -29,7 +29,7 @@ CORPUS = "blogs"
 DOCUMENTS = 3000
 ENDPOINT_SECONDS = 0.2
 SPELLS = 2
-SPELL_SECONDS = 2.5
+SPELL_SECONDS = 2.0
 RAMP_SECONDS = 1.5
 # Between two searches, in multiples of the usual time. Without a pause, the fair share is a half.
 PAUSE = 3

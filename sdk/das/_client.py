@@ -26,7 +26,7 @@ from das._types import (
     Target,
 )
 from das.errors import Unavailable
-from das.transport.batching import timely_batches
+from das.transport.batching import timely_batches, with_heartbeats
 from das.transport.channels import DEFAULT_ADDRESS, named_error
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
@@ -81,12 +81,15 @@ class Client:
         remove: Sequence[str] = (),
         replace: bool = False,
         temporary: bool = False,
+        keep_alive: bool = False,
         on_progress: OnProgress | None = None,
     ) -> IndexSummary:
         """Add `documents` or replace them by id, and `remove` others: all of it, or nothing.
 
         With `replace`, the corpus starts from nothing. A `temporary` one is deleted once unused.
         A call without any change rebuilds the corpus from its stored texts.
+        A server ends an upload whose `documents` yield nothing for a minute. With `keep_alive` it
+        waits for them, and so do other changes to the corpus.
         """
         total = len(documents) if isinstance(documents, Sized) else 0
         # gRPC reads the requests in a thread of its own, and would swallow what they raise.
@@ -96,7 +99,8 @@ class Client:
             try:
                 header = {"corpus": corpus, "replace": replace, "temporary": temporary}
                 yield encode(header | {"remove": remove}, pb.IndexRequest)
-                for batch in timely_batches(documents):
+                batches = timely_batches(documents)
+                for batch in with_heartbeats(batches) if keep_alive else batches:
                     for document in batch:
                         limits.check_document(document)
                     yield encode({"documents": batch}, pb.IndexRequest)

@@ -84,6 +84,24 @@ def test_a_source_that_is_slow_but_goes_on_is_not_taken_for_idle(site):
     site.admin.delete_corpus("slow")
 
 
+@pytest.mark.slow
+def test_a_source_that_pauses_needs_keep_alive_and_its_errors_still_arrive(site):
+    def pausing(seconds=IDLE_SECONDS + 1):
+        time.sleep(seconds)
+        yield from DOCUMENTS
+
+    def failing():
+        yield from pausing(0)
+        raise OSError("The disk is gone.")
+
+    with pytest.raises(errors.DeadlineExceeded, match="keep_alive"):
+        site.admin.index("paused", pausing())
+    with pytest.raises(OSError, match="disk is gone"):
+        site.admin.index("paused", failing(), keep_alive=True)
+    assert site.admin.index("paused", pausing(), keep_alive=True).added == len(DOCUMENTS)
+    site.admin.delete_corpus("paused")
+
+
 def test_a_token_that_fills_the_queue_keeps_no_other_out(site, threads):
     flooder = site.client("flooder")
     site.is_held = True

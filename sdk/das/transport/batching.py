@@ -1,7 +1,9 @@
 """Batches of the size that one message should carry."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from das._types import Document
@@ -40,6 +42,38 @@ def timely_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
     while not is_exhausted:
         yield from message_batches(for_a_while(), document_size)
+
+
+def with_heartbeats(batches: Iterator[list[T]]) -> Iterator[list[T]]:
+    """The batches, and an empty one for each second that the next takes to read."""
+    wanted = SimpleQueue[bool]()
+    answers = SimpleQueue[list[T] | Exception | None]()
+
+    def read() -> None:
+        try:
+            while wanted.get():
+                answers.put(next(batches, None))
+        except Exception as error:
+            answers.put(error)
+
+    # No executor's thread: a source that never answers would keep the program from ending.
+    threading.Thread(target=read, daemon=True).start()
+    wanted.put(True)
+    try:
+        while True:
+            try:
+                answer = answers.get(timeout=_BATCH_SECONDS)
+            except Empty:
+                yield []
+                continue
+            if answer is None:
+                return
+            if isinstance(answer, Exception):
+                raise answer
+            yield answer
+            wanted.put(True)
+    finally:
+        wanted.put(False)
 
 
 def document_size(document: Document) -> int:

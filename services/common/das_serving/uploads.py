@@ -41,6 +41,6 @@ async def _next(requests: AsyncIterator[Any], seconds: float) -> Any:
             return await anext(requests, None)
     except TimeoutError:
         raise DeadlineExceeded(
-            f"The upload sent nothing for {seconds:g} seconds, so nothing was changed. Prepare the "
-            "documents before you send them, or ask the operator for a longer --upload-idle-seconds."
+            f"The upload sent nothing for {seconds:g} seconds, so nothing was changed. Index with "
+            "keep_alive=True, or ask the operator for a longer --upload-idle-seconds."
         ) from None
