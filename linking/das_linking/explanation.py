@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from das_linking.features import Spans, find_spans
 from das_linking.habits import Habit, Span
+from das_linking.quirks import MARKS, QUIRKS, describe_letters
 from das_linking.sparse import Mask, Positions, Row, SparseRows
 from das_linking.views import SLOT_BITS, STYLE_VIEWS
 
@@ -18,15 +19,8 @@ HABITS = 12
 
 _VIEW_KINDS = [view.habit for view in STYLE_VIEWS.values()]
 _WHOLE_TOKENS = ("word", "phrase")
-_PLAIN_WORDS = re.compile(r" ?[^\W\d_]+( [^\W\d_]+)* ?")
-# What a shared pattern often comes down to. The group is the part that a writer would change.
-_QUIRKS = {
-    "a small letter after a full stop": re.compile(r"\w[.!?] +([a-z])"),
-    "two spaces after a sentence": re.compile(r"[.!?](  )\S"),
-    "a space before a punctuation mark": re.compile(r"\w( [,.;:!?])(?!\w)"),
-    "no space after a comma": re.compile(r"[^\W\d](,)[^\W\d]"),
-    "words in capitals": re.compile(r"\b([A-Z]{3,})\b"),
-}
+_WORD_START = re.compile(r"\w{0,30}\Z")
+_WORD_END = re.compile(r"\w{0,30}")
 _MAX_SPANS = 200
 _MAX_EXAMPLE_CHARACTERS = 60
 
@@ -60,8 +54,9 @@ def find_habits(
     habits = []
     for candidate, row in zip(candidates, contributions, strict=True):
         merged = _merge(reader.shared_with(candidate, row))
-        strongest = sorted(merged, key=lambda shared: -shared.weight)[:limit]
-        habits.append([shared.to_habit() for shared in strongest])
+        strongest = sorted(merged, key=lambda shared: -shared.weight)
+        plain = filter(None, map(reader.in_plain_words, strongest))
+        habits.append([shared.to_habit() for shared in islice(plain, limit)])
     return habits
 
 
@@ -70,10 +65,13 @@ class _Target:
         self._text = text
         self._spans = spans
         self._quirk_spans: dict[str, Spans] = {}
+        #: Each quirk's first place in the candidate that is being read.
+        self._in_candidate: dict[str, re.Match[str] | None] = {}
 
     def shared_with(self, candidate: str, contributions: Row) -> list[_Shared]:
         """Whole tokens come first, to claim their characters: "vely" says less than "lovely"."""
         in_candidate = find_spans(candidate, contributions.indices, 1)
+        self._in_candidate = {}
         pairs = zip(contributions.indices.tolist(), contributions.values.tolist(), strict=True)
         shared = []
         for feature, weight in sorted(pairs, key=lambda pair: _kind(pair[0]) not in _WHOLE_TOKENS):
@@ -83,30 +81,71 @@ class _Target:
             here = _example(self._text, spans)
             there = _example(candidate, in_candidate[feature])
             found = _Shared(_habit_kind(feature, here, spans), here, there, weight, spans)
-            if _kind(feature) != "pattern":
-                # Otherwise they are two different features that share a hash slot.
-                if here.split() == there.split():
-                    shared.append(found)
-            # Plain words in a row are nothing that a reader would call a habit.
-            elif not (_PLAIN_WORDS.fullmatch(here) and here == here.lower()):
-                shared.append(self._as_quirk(found))
+            if _kind(feature) == "pattern":
+                shared += self._as_quirk(found, candidate, _quirk_of(here, there))
+            # Otherwise they are two different features that share a hash slot.
+            elif here.split() == there.split():
+                shared += self._as_quirk(found, candidate, MARKS.get(here, "")) or [found]
         return shared
 
-    def _as_quirk(self, pattern: _Shared) -> _Shared:
-        for description, quirk in _QUIRKS.items():
-            if quirk.search(pattern.in_target) and quirk.search(pattern.in_candidate):
-                spans = self._find_quirk(description)
-                if len(spans.starts):
-                    shown = _example(self._text, spans)
-                    return _Shared("pattern", shown, shown, pattern.weight, spans, description)
-        return pattern
+    def in_plain_words(self, shared: _Shared) -> _Shared | None:
+        """None for what no writer could act on, such as one word's end and the next one's start."""
+        if shared.kind == "letters":
+            description = describe_letters(shared.in_target)
+            if not description:
+                return None
+            spans = _whole_words(self._text, shared.spans)
+            shown = _example(self._text, spans)
+            return replace(shared, in_target=shown, spans=spans, description=description)
+        # Only a piece of a word, or the full stop that everyone writes.
+        if shared.kind in ("opening", "ending") and not self._ends_between_words(shared.spans):
+            return None
+        return None if shared.in_target.strip() == "." else shared
+
+    def _ends_between_words(self, spans: Spans) -> bool:
+        edges = (int(spans.starts[0]), int(spans.ends[0]))
+        inner = (edge for edge in edges if 0 < edge < len(self._text))
+        return not any(self._text[edge - 1 : edge + 1].isalnum() for edge in inner)
+
+    def _as_quirk(self, found: _Shared, candidate: str, description: str) -> list[_Shared]:
+        """Nothing, unless both texts have it."""
+        if not description:
+            return []
+        spans = self._find_quirk(description)
+        if description not in self._in_candidate:
+            self._in_candidate[description] = QUIRKS[description].search(candidate)
+        there = self._in_candidate[description]
+        if not (len(spans.starts) and there):
+            return []
+        here = _example(self._text, spans)
+        return [_Shared("pattern", here, there[0], found.weight, spans, description)]
 
     def _find_quirk(self, description: str) -> Spans:
         if description not in self._quirk_spans:
-            matches = islice(_QUIRKS[description].finditer(self._text), _MAX_SPANS)
-            pairs = np.array([match.span(1) for match in matches], np.intp).reshape(-1, 2)
+            matches = islice(QUIRKS[description].finditer(self._text), _MAX_SPANS)
+            spans = [match.span(match.lastindex or 0) for match in matches]
+            pairs = np.array(spans, np.intp).reshape(-1, 2)
             self._quirk_spans[description] = Spans(pairs[:, 0], pairs[:, 1])
         return self._quirk_spans[description]
+
+
+def _quirk_of(here: str, there: str) -> str:
+    both = (name for name, quirk in QUIRKS.items() if quirk.search(here) and quirk.search(there))
+    return next(both, "")
+
+
+def _whole_words(text: str, spans: Spans) -> Spans:
+    """The spans without a space at their edge, and widened to the words that they lie in."""
+    starts = []
+    ends = []
+    for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):
+        start += text[start] == " "
+        end -= text[end - 1] == " "
+        before = _WORD_START.search(text, max(start - 30, 0), start)
+        after = _WORD_END.match(text, end)
+        starts.append(before.start() if before else start)
+        ends.append(after.end() if after else end)
+    return Spans(np.array(starts), np.array(ends))
 
 
 def _merge(shared: Sequence[_Shared]) -> list[_Shared]:

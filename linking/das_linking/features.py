@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from das_linking.batching import batched
-from das_linking.segments import Segments, mixed, segment
+from das_linking.segments import Segmented, Segments, mixed, segment
 from das_linking.sparse import Floats, Indices, Positions, Row, SparseRows
 from das_linking.views import SLOT_BITS, STYLE_FEATURES, STYLE_VIEWS, VIEW_STARTS
 
@@ -95,6 +95,12 @@ def find_spans(text: str, features: Indices, most: int) -> dict[int, Spans]:
         for feature, own in zip(distinct.tolist(), np.split(places, firsts)[1:], strict=True):
             spans[feature] = Spans(found.starts[own[:most]], found.ends[own[:most]])
     return spans
+
+
+def find_features(segmented: Segmented, view: str) -> tuple[Indices, Spans]:
+    """Every occurrence of one view's features in a text: which it is, and where."""
+    found = STYLE_VIEWS[view].find(segmented)
+    return _features(list(STYLE_VIEWS).index(view), found), Spans(found.starts, found.ends)
 
 
 def _scan(occurring: Indices, lacking: np.ndarray) -> Positions:
