@@ -12,7 +12,7 @@ DEMO_JUDGE := likelihood
 endif
 
 DATA ?= data
-BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments overlap replicas scale growth million habits
+BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments protect checks reading flood overlap replicas scale growth million habits
 
 .PHONY: bench install demo test test-slow lint stubs
 
@@ -31,6 +31,9 @@ demo: install
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
 	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain --judge $(DEMO_JUDGE)
 	$(BIN)/das audit build/demo/speeches.jsonl --exclude-same year --report build/demo/report.html
+	$(BIN)/python examples/speeches.py build/demo/few.jsonl 3
+	$(BIN)/das protect build/demo/few.jsonl --max-linked 0.2 --out build/demo/release.jsonl --key build/demo/key.csv --report build/demo/protection.html
+	$(BIN)/das audit build/demo/few.jsonl --rewritten build/demo/release.jsonl --key build/demo/key.csv
 
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"

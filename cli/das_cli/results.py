@@ -10,9 +10,10 @@ from typing import Annotated
 
 import typer
 
-from das import Estimate, Habit, Match, SearchResult
+from das import Estimate, Match, SearchResult
 from das.trec import run_lines
 from das.wording import count
+from das_cli.habits import describe_habit
 from das_cli.terminal import console, note, print_json, printable
 
 CAUTION = (
@@ -106,7 +107,7 @@ def show_table(result: SearchResult) -> None:
         text.truncate(room, overflow="ellipsis")
         if match.habits:
             text.append(
-                "\nShared: " + ", ".join(map(describe_habit, match.habits[:_HABITS_SHOWN])), "cyan"
+                "\nShared: " + "; ".join(map(describe_habit, match.habits[:_HABITS_SHOWN])), "cyan"
             )
         figures = [f"{match.score:.2f}"]
         if reranked:
@@ -119,30 +120,6 @@ def show_table(result: SearchResult) -> None:
     screen.print(Text(f"Nearest to {printable(result.target)}", "bold"))
     screen.print(table if result.matches else "No match.")
     screen.print(printable(describe_judging(result)) + "\n", style="dim", soft_wrap=True)
-
-
-def describe_habit(habit: Habit) -> str:
-    here = f"\u201c{printable(habit.in_target)}\u201d"
-    there = f"\u201c{printable(habit.in_candidate)}\u201d"
-    if habit.description:
-        return printable(habit.description)
-    if habit.kind == "spacing" and set(habit.in_target) == {" "}:
-        return f"{len(habit.in_target)} spaces in a row"
-    if habit.kind in ("opening", "ending"):
-        return f"the {habit.kind} {here}"
-    return f"{here} like {there}" if habit.kind == "pattern" and here != there else here
-
-
-def explain_habit(habit: Habit) -> str:
-    """The same, for a reader who does not know the views."""
-    lead = {
-        "word": "the word ",
-        "phrase": "the phrase ",
-        "punctuation": "the punctuation ",
-        "letters": "the run of characters ",
-        "pattern": "the way capitals, marks and spaces fall in ",
-    }
-    return ("" if habit.description else lead.get(habit.kind, "")) + describe_habit(habit)
 
 
 def describe_judging(result: SearchResult) -> str:

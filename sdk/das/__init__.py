@@ -45,25 +45,45 @@ if TYPE_CHECKING:
     from das._audit.outcome import Audit
     from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
-    from das._check import Check, check, estimate_check
+    from das._check.outcome import Check, Passage, Suggestion
+    from das._check.run import check, check_against, estimate_check
+    from das._check.suggestion import suggest
     from das._client import Client
+    from das._protect.evening import even_out
+    from das._protect.outcome import Protected, Protection
+    from das._protect.run import protect
+    from das._protect.settings import ProtectOptions
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
     from das._readers.drafts import read_text
     from das._readers.inspection import Inspection, inspect_corpus
     from das._readers.options import ReadOptions
     from das._readers.source import ReadSummary, Source
+    from das.releases import read_release, write_release
     from das.report.export import export_audit
     from das.report.page import render_report
+    from das.report.protection import render_protection
     from das.style_models import load_style_model
 
 # These load on first use, so that a command pays only for the libraries that it needs.
 _LAZY = {
     "Audit": "das._audit.outcome",
     "AuditOptions": "das._audit.settings",
-    "Check": "das._check",
-    "check": "das._check",
-    "estimate_check": "das._check",
+    "Check": "das._check.outcome",
+    "Passage": "das._check.outcome",
+    "Suggestion": "das._check.outcome",
+    "check": "das._check.run",
+    "check_against": "das._check.run",
+    "estimate_check": "das._check.run",
+    "suggest": "das._check.suggestion",
     "Client": "das._client",
+    "ProtectOptions": "das._protect.settings",
+    "Protected": "das._protect.outcome",
+    "Protection": "das._protect.outcome",
+    "even_out": "das._protect.evening",
+    "protect": "das._protect.run",
+    "render_protection": "das.report.protection",
+    "read_release": "das.releases",
+    "write_release": "das.releases",
     "InProcess": "das._audit.in_process",
     "load_style_model": "das.style_models",
     "CorpusStream": "das._readers.corpus",
@@ -104,7 +124,11 @@ __all__ = [
     "JobState",
     "JudgeInfo",
     "Match",
+    "Passage",
     "Progress",
+    "ProtectOptions",
+    "Protected",
+    "Protection",
     "Purged",
     "ReadOptions",
     "ReadSummary",
@@ -119,6 +143,7 @@ __all__ = [
     "ServerInfo",
     "Source",
     "Span",
+    "Suggestion",
     "Target",
     "Tls",
     "Tournament",
@@ -126,15 +151,22 @@ __all__ = [
     "__version__",
     "audit",
     "check",
+    "check_against",
     "estimate_audit",
     "estimate_check",
+    "even_out",
     "export_audit",
     "inspect_corpus",
     "load_style_model",
+    "protect",
     "read_corpus",
+    "read_release",
     "read_text",
+    "render_protection",
     "render_report",
     "stream_corpus",
+    "suggest",
+    "write_release",
 ]
 
 

@@ -4,3 +4,7 @@ UNLIKE_STYLE_MODEL = (
     "These texts are unlike those that the style model was fitted on, so it may do harm, and "
     "matches carry no probability. An audit measures what it gains or loses."
 )
+BACKGROUND_KIND = (
+    "A background should be a few hundred texts or more by other people, from the place where the "
+    "draft will appear: the same forum's posts, or the same venue's reviews."
+)

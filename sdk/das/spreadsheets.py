@@ -15,6 +15,11 @@ def to_csv(rows: Iterable[Sequence[Cell]]) -> str:
     return out.getvalue()
 
 
+def from_cell(cell: str) -> str:
+    """The text that `to_csv` was given."""
+    return cell.removeprefix("'")
+
+
 def _as_text(cell: Cell) -> Cell:
     """An apostrophe keeps a spreadsheet from running a cell. One that had one gets a second."""
     if isinstance(cell, str) and cell.lstrip().startswith((*_FORMULA_STARTS, "'")):

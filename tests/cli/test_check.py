@@ -29,6 +29,7 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
         "v1.txt",
         "--corpus",
         "crowd",
+        "--ignore-versions",
     )
 
     shown = das(*check, "--judge", "none").stdout
@@ -51,3 +52,36 @@ def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
     (das.folder / "draft.txt").write_text(plain[0])
     (das.folder / "v1.txt").write_text(plain[0])
     assert das.json(*check, "--judge", "none")["mine"][0]["rank"] > int(rank)
+
+
+@pytest.mark.slow
+def test_a_writer_goes_from_a_draft_to_a_better_one_with_no_index(
+    das_command, speeches_file, remote
+):
+    das, plain = das_command, [row["text"] for row in speeches.all_rows()[3::300][:4]]
+    (das.folder / "mine").mkdir()
+    for name, text in zip(("draft", "a", "b", "c"), plain, strict=True):
+        (das.folder / f"mine/{name}.txt").write_text(text.replace(", ", " ,, whilst "))
+    (das.folder / "edited.txt").write_text(plain[0] + " \x1b[2J")
+    options = ("--mine", "mine", "--background", speeches_file)
+
+    found = das.json("check", "mine/draft.txt", *options, "--suggest", "masked.txt")
+    assert (found["verdict"], found["passages"], len(found["mine"])) == ("linked", [], 3)
+    assert (das.folder / "masked.txt").read_text() == found["suggestion"]["text"] + "\n"
+    shown = das("check", "edited.txt", *options, "--before", "mine/draft.txt").stdout
+    assert re.search("No longer among the strongest habits: .*the word “whilst”", shown)
+    assert "\x1b" not in shown
+    assert not das.home.exists()
+
+    judged = das.json("check", "mine/draft.txt", *options, "--judge-url", remote.url)
+    assert judged["judge_calls"] > 0
+    assert not holds(das.home, speeches.rows()[0]["text"][:40])
+    assert (
+        "is the input"
+        in das("check", "edited.txt", *options, "--suggest", "edited.txt", status=2).stderr
+    )
+
+
+def test_without_a_background_the_message_says_what_would_serve(das_command):
+    done = das_command("check", "draft.txt", "--mine", "posts", status=2)
+    assert "by other people, from the place where the draft will appear" in done.stderr

@@ -23,7 +23,7 @@ from das_cli.terminal import (
 )
 
 # Where things are says nothing of the result, and a path can name a person.
-_PLACES = ("rewritten", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
+_PLACES = ("rewritten", "key", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
 _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
 _PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
 
@@ -94,12 +94,19 @@ class Experiment:
     ] = None
 
     rewritten_field: Annotated[str, option("Experiment", "Their column in that file.", "NAME")] = ""
+    key: Annotated[
+        Path | None, option("Experiment", "Their key, if `das protect` wrote them.", "FILE.csv")
+    ] = None
 
     def options(self, search: das.SearchOptions, reading: flags.Reading) -> "das.AuditOptions":
         if self.queries != "all" and not self.queries.isdecimal():
             raise InvalidInput("--queries takes a number, or all.")
         rewritten = None
-        if self.rewritten:
+        if self.key and not self.rewritten:
+            raise InvalidInput(
+                "--key goes with --rewritten, which names the release that it opens."
+            )
+        if self.rewritten and not self.key:
             rewritten = _read_rewritten(self.rewritten, reading, self.rewritten_field)
         return das.AuditOptions(
             queries=None if self.queries == "all" else int(self.queries),
@@ -151,13 +158,17 @@ def audit(
     """Measure how linkable a corpus is, from its author labels."""
     check_page(report)
     check_folder(trec)
-    check_rows(rows, [*paths, *filter(None, [experiment.rewritten, run])])
+    check_rows(rows, [*paths, *filter(None, [experiment.rewritten, experiment.key, run])])
     check_apart(export, paths)
     check_folder(export)
     options = experiment.options(ranking.options(judge), reading)
     fields = [*options.exclude_same, *(field for field, _ in options.known_values)]
     dataset = das.read_corpus(*paths, options=reading.options(list(dict.fromkeys(fields))))
     note_reading(dataset)
+    if experiment.rewritten and experiment.key:
+        released = das.read_release(experiment.rewritten, experiment.key)
+        withheld = dict.fromkeys((document.id for document in dataset), "")
+        options = replace(options, rewritten=withheld | released)
     if ":" in options.defence:
         # As `python -m` does, but last, so that a file there cannot stand in for a library.
         sys.path.append(str(Path.cwd()))

@@ -4,40 +4,49 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from itertools import groupby
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import das
-from das.wording import count
-from das_cli import flags, results
-from das_cli.terminal import (
-    console,
-    note,
-    note_reading,
-    print_json,
-    print_table,
-    printable,
-    progress_display,
-)
+from das.errors import InvalidInput
+from das.files import private_file
+from das.notices import BACKGROUND_KIND
+from das_cli import checks, flags, results
+from das_cli.crowds import Crowd, open_crowd
+from das_cli.flags import option
+from das_cli.outputs import check_apart, check_folder
+from das_cli.terminal import note, note_encoding, note_reading, print_json
 
-CAUTION = (
-    "Passing is no guarantee: a stronger method, a smaller crowd, or what the draft says can still "
-    "give you away. The background must be the same kind of text as yours: "
-    "among another kind, anyone stands out."
-)
-_TEXTS_SHOWN = 10
+
+@dataclass(frozen=True)
+class Revising:
+    """The options that help a writer from one version of a draft to the next."""
+
+    before: Annotated[
+        Path | None, option("Revising", "The draft before your edit, to compare with.", "FILE")
+    ] = None
+    suggest: Annotated[
+        Path | None, option("Revising", "Write the draft with its telling words masked.", "FILE")
+    ] = None
+    max_change: Annotated[
+        float, option("Revising", "The share of its words that --suggest may mask (0.15).", "SHARE")
+    ] = 0.15
+    ignore_versions: Annotated[
+        bool,
+        option("Revising", "Take near-copies for unpublished drafts.", None, "--ignore-versions"),
+    ] = False
 
 
 def check(
-    draft: Annotated[Path, typer.Argument(metavar="DRAFT", help="A text file.")],
+    draft: Annotated[Path, typer.Argument(metavar="DRAFT", help="A text file or a document.")],
     mine: Annotated[
         list[Path], typer.Option(metavar="PATH...", help="Your earlier texts: files and folders.")
     ],
-    corpus: flags.CorpusName,
+    revising: Revising,
     reading: flags.Reading,
     ranking: flags.Ranking,
     judge: flags.Judge,
@@ -47,74 +56,94 @@ def check(
         list[Path] | None,
         typer.Argument(metavar="PATH", help="More of your texts, as in --mine a b c."),
     ] = None,
+    background: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Other people's texts of the same kind. It may repeat."),
+    ] = None,
+    corpus: Annotated[
+        str, typer.Option("--corpus", metavar="NAME", help="Or an indexed corpus of them.")
+    ] = "",
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """See whether a draft points to your earlier texts. Neither is stored."""
-    text = das.read_text(draft, reading.encoding).rstrip()
-    options = ranking.options(judge)
-    own = das.read_corpus(*mine, *more or (), options=reading.options(), labelled=False)
-    note_reading(own, "text")
-    with services.connect(None, judge, ranking.preset) as client, progress_display() as show:
+    if bool(background) == bool(corpus):
+        raise InvalidInput(f"Give either --background PATH or --corpus NAME. {BACKGROUND_KIND}")
+    own_paths = [*mine, *(more or ())]
+    drafts = {path: _read_draft(path, reading) for path in filter(None, (draft, revising.before))}
+    _check_suggestion_path(revising.suggest, [*drafts, *own_paths, *(background or ())])
+    own = _read_mine(own_paths, reading, drafts)
+    search = ranking.options(judge)
+    ignore = revising.ignore_versions
+
+    with open_crowd(corpus, background, reading, ranking, judge, services) as crowd:
         if dry_run:
-            results.show_estimate(
-                das.estimate_check(client, corpus, text, own, options),
-                as_json=output == flags.Format.JSON,
-            )
+            estimate = das.Estimate()
+            if crowd.client:
+                estimate = das.estimate_check(
+                    crowd.client, crowd.corpus, drafts[draft], own, search, ignore_versions=ignore
+                )
+            results.show_estimate(estimate, as_json=output == flags.Format.JSON)
             return
-        outcome = das.check(client, corpus, text, own, options, on_progress=show)
+        outcome = crowd.check(drafts[draft], own, search, ignore)
+        before = (
+            crowd.check(drafts[revising.before], own, search, ignore) if revising.before else None
+        )
+        suggestion = _suggest(crowd, drafts[draft], own, revising)
+
     for warning in outcome.warnings:
         note(f"Warning: {warning}")
     if output == flags.Format.JSON:
-        print_json(asdict(outcome))
-        note(CAUTION)
-    else:
-        _show(outcome, text)
+        extras = {"before": before, "suggestion": suggestion}
+        print_json(asdict(outcome) | {name: asdict(one) for name, one in extras.items() if one})
+        note(checks.CAUTION)
+        return
+    checks.show_check(outcome, drafts[draft], before)
+    if suggestion:
+        checks.show_suggestion(suggestion)
+    checks.show_caution(outcome)
 
 
-def _show(outcome: "das.Check", draft: str) -> None:
-    screen = console()
-    best = outcome.mine[0].rank
-    verdict = (
-        "This draft points to you"
-        if outcome.linked
-        else f"None of your texts is in this draft's top {outcome.within}"
+def _read_draft(path: Path, reading: flags.Reading) -> str:
+    return das.read_text(path, reading.encoding, on_guess=partial(note_encoding, path)).rstrip()
+
+
+def _check_suggestion_path(path: Path | None, inputs: Sequence[Path]) -> None:
+    if path:
+        if path.suffix.lower() not in ("", ".txt", ".md") or path.is_dir():
+            raise InvalidInput(f"{path}: the suggestion is plain text. Name a .txt file.")
+        check_apart(path, inputs)
+        check_folder(path.parent)
+
+
+def _read_mine(
+    paths: Sequence[Path], reading: flags.Reading, drafts: dict[Path, str]
+) -> list[das.Document]:
+    """A draft that lies in a folder of --mine is no earlier text. A copy under another name is."""
+    dataset = das.read_corpus(*paths, options=reading.options(), labelled=False)
+    note_reading(dataset, "text")
+    own = list(dataset)
+    for path, text in drafts.items():
+        if any(path.resolve().is_relative_to(source.resolve()) for source in paths):
+            same = [document for document in own if document.text.strip() == text.strip()]
+            same.sort(key=lambda document: Path(document.id).stem != path.stem)
+            own = [document for document in own if document not in same[:1]]
+    return own
+
+
+def _suggest(
+    crowd: Crowd, draft: str, mine: Sequence[das.Document], revising: Revising
+) -> "das.Suggestion | None":
+    if not revising.suggest:
+        return None
+    suggestion = das.suggest(
+        crowd.documents(),
+        draft,
+        mine,
+        max_change=revising.max_change,
+        ignore_versions=revising.ignore_versions,
     )
-    place = f"ranks {best:,}" if best else "is not in the first 1,000"
-    screen.print(f"{verdict}: your nearest text {place} of {outcome.candidates:,}.", style="bold")
-    screen.print(
-        f"By chance it would rank about {outcome.chance_rank:,.0f}, and be in the top "
-        f"{outcome.within} for {outcome.chance:.1%} of drafts.\n"
-    )
-    print_table(
-        ("Rank", "Your text"),
-        [[f"{p.rank:,}" if p.rank else "over 1,000", p.id] for p in outcome.mine[:_TEXTS_SHOWN]],
-    )
-    if len(outcome.mine) > _TEXTS_SHOWN:
-        screen.print(f"and {len(outcome.mine) - _TEXTS_SHOWN:,} more, lower down.")
-    if outcome.habits:
-        screen.print(
-            "\nWhat the draft shares with your nearest texts, strongest first", style="bold"
-        )
-        for number, habit in enumerate(outcome.habits, start=1):
-            screen.print(
-                f"{number:3}. {results.explain_habit(habit)}, {count(len(habit.spans), 'time')}"
-            )
-        screen.print("\nWhere they stand. Change them, and check again.", style="bold")
-        screen.print(_highlighted(draft, outcome.habits))
-    judged = f"Judged by {printable(outcome.judge_model)}. " if outcome.judge_model else ""
-    screen.print(f"\n{judged}{CAUTION}")
-
-
-def _highlighted(draft: str, habits: Sequence[das.Habit]) -> object:
-    from rich.text import Text
-
-    places = {
-        place for habit in habits for span in habit.spans for place in range(span.start, span.end)
-    }
-    highlighted = Text()
-    for inside, run in groupby(enumerate(draft), key=lambda pair: pair[0] in places):
-        piece = "\n".join(map(printable, "".join(character for _, character in run).split("\n")))
-        # Brackets as well as colour, so that it reads in a file or a screen reader too.
-        highlighted.append(f"[{piece}]" if inside else piece, "bold yellow" if inside else "")
-    return highlighted
+    with private_file(revising.suggest) as file:
+        file.write(f"{suggestion.text}\n")
+    note(f"Wrote {revising.suggest}.")
+    return suggestion

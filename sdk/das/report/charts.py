@@ -56,6 +56,22 @@ def bars(
     return _svg(axes, shares=True)
 
 
+def risk_against_change(
+    curves: Mapping[str, Sequence[tuple[float, float]]], levels: Mapping[str, float]
+) -> str:
+    """Each curve has shares of words changed, with the share then linked."""
+    axes = _axes("Words changed", "Texts linked")
+    for (name, points), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):
+        across, up = zip(*points, strict=True)
+        axes.plot(across, up, color=colour, marker=marker, markersize=4, label=name, clip_on=False)
+    for (name, level), dashes in zip(levels.items(), ("--", ":"), strict=False):
+        axes.axhline(level, linestyle=dashes, color="#555555", label=name)
+    axes.set_xlim(0, max(axes.get_xlim()[1], 0.01))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _legend(axes)
+    return _svg(axes, shares=True)
+
+
 def mean_ranks(curves: Mapping[str, Sequence[float]]) -> str:
     axes = _axes("Rounds or trials played", "Mean rank")
     for (name, curve), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):

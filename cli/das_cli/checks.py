@@ -1,0 +1,122 @@
+"""Prints a check: the verdict, then the worst leak, then what to change."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from das.wording import count, percent
+from das_cli.habits import in_context, marked, name_habit, quoted
+from das_cli.terminal import console, print_table, printable
+
+if TYPE_CHECKING:
+    from das import Check, Passage, Suggestion
+
+CAUTION = (
+    "Passing is no guarantee: a stronger method, a smaller crowd, texts of yours that you did not "
+    "give, or what the draft says can still give you away."
+)
+_HEADLINES = {
+    "linked": "This draft points to you",
+    "not linked": "No link was found",
+    "cannot tell": "Cannot tell",
+}
+_SHOWN = 10
+_PASSAGE_CHARACTERS = 300
+
+
+def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
+    screen = console()
+    headline = _HEADLINES[outcome.verdict]
+    if outcome.passages or outcome.verdict == "cannot tell":
+        screen.print(f"{headline}. {outcome.reason}", style="bold")
+    else:
+        screen.print(f"{headline}: your nearest text {_place(outcome)}.", style="bold")
+        screen.print(
+            f"By chance it would rank about {outcome.chance_rank:,.0f}, and be in the top "
+            f"{outcome.within} for {percent(outcome.chance)} of drafts."
+        )
+    if outcome.passages:
+        screen.print("\nPassages to remove or rewrite first", style="bold")
+        _show_passages(outcome.passages)
+        screen.print(
+            "If that text is only an unpublished version of the draft, add --ignore-versions."
+        )
+    if before:
+        _show_change(before, outcome)
+
+    screen.print()
+    ranks = [[f"{p.rank:,}" if p.rank else "over 1,000", p.id] for p in outcome.mine[:_SHOWN]]
+    print_table((f"Rank of {outcome.candidates:,}", "Your text"), ranks)
+    if len(outcome.mine) > _SHOWN:
+        screen.print(f"and {len(outcome.mine) - _SHOWN:,} more, lower down.")
+    _show_habits(outcome, draft)
+
+
+def show_suggestion(suggestion: "Suggestion") -> None:
+    screen = console()
+    screen.print("\nThe suggested draft", style="bold")
+    place = f"ranks {suggestion.rank}" if suggestion.rank else "is not in the first 100"
+    ending = "It is still linked: rewrite it, or raise --max-change." if suggestion.linked else ""
+    screen.print(
+        f"It is evened out, and {percent(suggestion.changed)} of its words are masked. For someone "
+        f"who evens out all texts alike, your nearest text {place} of {suggestion.candidates:,}. "
+        f"The masks were chosen against these very texts, so others of yours will be nearer. {ending}".strip()
+    )
+    _show_passages(suggestion.passages)
+
+
+def show_caution(outcome: "Check") -> None:
+    judged = f"Judged by {printable(outcome.judge_model)}. " if outcome.judge_model else ""
+    console().print(f"\n{judged}{CAUTION}")
+
+
+def _place(outcome: "Check") -> str:
+    best = outcome.mine[0].rank
+    place = f"ranks {best:,}" if best else "is not in the first 1,000"
+    return f"{place} of {outcome.candidates:,}"
+
+
+def _show_passages(passages: Sequence["Passage"]) -> None:
+    for passage in passages[:_SHOWN]:
+        text = " ".join(passage.text.split())
+        cut = "\u2026" if len(text) > _PASSAGE_CHARACTERS else ""
+        console().print(
+            f"- Also in {printable(passage.id)}: {quoted(text[:_PASSAGE_CHARACTERS] + cut)}"
+        )
+    if len(passages) > _SHOWN:
+        console().print(f"and {len(passages) - _SHOWN:,} more.")
+
+
+def _show_change(before: "Check", after: "Check") -> None:
+    screen = console()
+    screen.print("\nWhat your edit changed", style="bold")
+    for title, one in (("Before", before), ("Now", after)):
+        screen.print(
+            f"- {title}: {one.verdict}. Your nearest text {_place(one)}, with "
+            f"{count(len(one.passages), 'shared passage')}."
+        )
+    old = list(map(name_habit, before.habits))
+    new = list(map(name_habit, after.habits))
+    for title, names in (
+        ("No longer among the strongest habits", [name for name in old if name not in new]),
+        ("New among them", [name for name in new if name not in old]),
+    ):
+        if names:
+            screen.print(f"- {title}: {'; '.join(names)}.")
+
+
+def _show_habits(outcome: "Check", draft: str) -> None:
+    screen = console()
+    if outcome.habits:
+        screen.print(
+            "\nWhat the draft shares with your nearest texts, strongest first", style="bold"
+        )
+    for number, habit in enumerate(outcome.habits, start=1):
+        times = count(len(habit.spans), "time")
+        screen.print(
+            f"{number:3}. {name_habit(habit)}, {times}: {in_context(draft, habit.spans[0])}"
+        )
+    spans = [passage.span for passage in outcome.passages]
+    spans += [span for habit in outcome.habits for span in habit.spans]
+    if spans:
+        screen.print("\nWhere they stand. Change them, and check again.", style="bold")
+        screen.print(marked(draft, spans))

@@ -1,0 +1,82 @@
+"""The background of `das check`: an indexed corpus, or files that are read for this one check."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import das
+from das.errors import DasError
+from das.judges import needs_judge
+from das_cli import flags
+from das_cli.terminal import note_reading, progress_display
+
+_SUGGESTION_TEXTS = 1000
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Other people's texts: a corpus at the services, or those that were read, or both."""
+
+    client: "das.Client | None"
+    corpus: str
+    texts: "das.Dataset | None"
+
+    def check(
+        self, draft: str, mine: Sequence[das.Document], search: das.SearchOptions, ignore: bool
+    ) -> "das.Check":
+        with progress_display() as show:
+            if self.client:
+                return das.check(
+                    self.client,
+                    self.corpus,
+                    draft,
+                    mine,
+                    search,
+                    ignore_versions=ignore,
+                    on_progress=show,
+                )
+            return das.check_against(
+                self.texts or (), draft, mine, ignore_versions=ignore, on_progress=show
+            )
+
+    def documents(self) -> Sequence[das.Document]:
+        if self.client and not self.texts:
+            return list(islice(self.client.documents(self.corpus), _SUGGESTION_TEXTS))
+        return list(self.texts or ())
+
+
+@contextmanager
+def open_crowd(
+    corpus: str,
+    background: Sequence[Path] | None,
+    reading: flags.Reading,
+    ranking: flags.Ranking,
+    judge: flags.Judge,
+    services: flags.Services,
+) -> Iterator[Crowd]:
+    if not background:
+        with services.connect(None, judge, ranking.preset) as client:
+            yield Crowd(client, corpus, None)
+        return
+    texts = das.read_corpus(*background, options=reading.options(), labelled=False)
+    note_reading(texts, "background text")
+    judges = [] if services.server else judge.specs(default="chat" if ranking.preset else "")
+    is_named = judge.judge not in ("", das.NO_JUDGE) or needs_judge(ranking.options(judge))
+    if not is_named and all(spec.on_request for spec in judges):
+        yield Crowd(None, "", texts)
+        return
+    # A judge runs at the services, which need the background for as long as the check takes.
+    name = f"check-{uuid.uuid4().hex}"
+    with services.connect(flags.Embedding(), judge, ranking.preset) as client:
+        client.index(
+            name, [das.Document(uuid.uuid4().hex, one.text) for one in texts], temporary=True
+        )
+        try:
+            yield Crowd(client, name, texts)
+        finally:
+            # If the service is away, the corpus expires by itself.
+            with suppress(DasError):
+                client.delete_corpus(name)

@@ -1,0 +1,148 @@
+"""Runs a check."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from das._audit.in_process import InProcess
+from das._audit.outcome import LINKED_WITHIN
+from das._check import crowds
+from das._check.outcome import LINKED, Check, Placing
+from das._check.verdict import HIGH_CHANCE, decide
+from das._check.writer import Writer
+from das._types import Document, Estimate, OnProgress, SearchOptions, Target
+from das.errors import InvalidInput
+from das.limits import check_document
+from das.notices import BACKGROUND_KIND
+from das_linking import Habit, chance_in_top
+from das_linking.mismatch import DOUBTFUL, FEWEST_TEXTS, mismatch
+
+if TYPE_CHECKING:
+    from das._client import Client
+
+_HABITS = 12
+
+
+def check(
+    client: "Client",
+    corpus: str,
+    draft: str,
+    mine: Iterable[Document],
+    options: SearchOptions | None = None,
+    *,
+    ignore_versions: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Check:
+    """Hide `mine` among a corpus, and rank them for `draft`. Nothing is stored or cached.
+
+    With `ignore_versions`, texts that are largely the draft are taken for unpublished earlier drafts.
+    """
+    writer = Writer.of(draft, mine, ignore_versions=ignore_versions)
+    ranked = crowds.rank_at_services(client, corpus, draft, writer.texts, options, on_progress)
+    sample = crowds.stored_sample(client, corpus)
+    if sample is None:
+        unread = (
+            "Your token may not read the corpus, so whether it is of your texts' kind was not "
+            "measured. Among another kind, anyone stands out."
+        )
+        return _conclude(writer, replace(ranked, warnings=[*ranked.warnings, unread]), [])
+    return _conclude(writer, ranked, crowds.without_copies(sample, [draft, *writer.texts]))
+
+
+def check_against(
+    background: Iterable[Document],
+    draft: str,
+    mine: Iterable[Document],
+    *,
+    models: InProcess | None = None,
+    ignore_versions: bool = False,
+    on_progress: OnProgress | None = None,
+) -> Check:
+    """`check` among other people's texts as they are given, with no service and no judge."""
+    writer = Writer.of(draft, mine, ignore_versions=ignore_versions)
+    others = strangers_texts(background, writer)
+    ranked = crowds.rank_here(others, draft, writer.texts, models or InProcess(), on_progress)
+    return _conclude(writer, ranked, crowds.sample_of(others))
+
+
+def estimate_check(
+    client: "Client",
+    corpus: str,
+    draft: str,
+    mine: Iterable[Document],
+    options: SearchOptions | None = None,
+    *,
+    ignore_versions: bool = False,
+) -> Estimate:
+    """Say what `check` would cost, without calling or loading the judge's model."""
+    extras = crowds.disguised(Writer.of(draft, mine, ignore_versions=ignore_versions).texts)
+    targets = [Target(text=draft)]
+    return client.estimate(corpus, targets, crowds.private(options), extra_candidates=extras)
+
+
+def strangers_texts(background: Iterable[Document], writer: Writer) -> list[str]:
+    texts = []
+    for document in background:
+        check_document(document)
+        texts.append(document.text)
+    others = crowds.without_copies(list(filter(str.strip, texts)), [writer.draft, *writer.texts])
+    if not others:
+        raise InvalidInput(f"The background has no text but yours. {BACKGROUND_KIND}")
+    return others
+
+
+def _conclude(writer: Writer, ranked: crowds.Ranked, sample: Sequence[str]) -> Check:
+    own = len(writer.mine)
+    chance = chance_in_top(LINKED_WITHIN, candidates=ranked.candidates, same_author=own)
+    measurable = len(sample) >= FEWEST_TEXTS
+    unlike = mismatch([writer.draft, *writer.texts], sample) if measurable else None
+    as_near = partial(crowds.strangers_as_near, sample, writer.draft, writer.texts)
+    passages = writer.passages(sample)
+    verdict, reason = decide(
+        passages=passages,
+        rank=min(ranked.ranks.values(), default=None),
+        others=ranked.candidates - own,
+        chance=chance,
+        mismatch=unlike,
+        strangers_as_near=as_near if measurable else None,
+    )
+
+    warnings = list(ranked.warnings)
+    if writer.ignored:
+        warnings.append(
+            f"Texts of yours that are the draft, or a version of it, were left out: {writer.ignored:,}."
+        )
+    if chance > HIGH_CHANCE:
+        warnings.append("The background is too small to hide in: even chance would often link you.")
+    if verdict == LINKED and not passages and unlike is not None and unlike > DOUBTFUL:
+        warnings.append(
+            "Your texts are somewhat unlike the background. If it is of another kind, the link may "
+            "come from that alone."
+        )
+    order = dict.fromkeys([*ranked.ranks, *range(own)])
+    return Check(
+        verdict=verdict,
+        reason=reason,
+        passages=passages,
+        candidates=ranked.candidates,
+        mine=[Placing(writer.mine[number].id, ranked.ranks.get(number)) for number in order],
+        linked=verdict == LINKED,
+        within=LINKED_WITHIN,
+        chance=chance,
+        chance_rank=(ranked.candidates + 1) / (own + 1),
+        habits=_strongest(ranked.habits),
+        mismatch=unlike,
+        judge_model=ranked.judge_model,
+        judge_calls=ranked.judge_calls,
+        warnings=warnings,
+    )
+
+
+def _strongest(by_text: Sequence[Sequence[Habit]]) -> list[Habit]:
+    habits: dict[tuple[str, str], Habit] = {}
+    for habit in (habit for own in by_text for habit in own):
+        key = (habit.kind, habit.description or habit.in_target)
+        known = habits.get(key)
+        habits[key] = replace(known, weight=known.weight + habit.weight) if known else habit
+    return sorted(habits.values(), key=lambda habit: -habit.weight)[:_HABITS]

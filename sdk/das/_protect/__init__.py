@@ -1,0 +1,1 @@
+"""Makes a corpus safer to release, and measures what remains."""

@@ -1,0 +1,64 @@
+"""One round of edits: scores the words of some drafts, and hands each to an editor."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from das._protect.drafts import Draft, Editor
+from das._protect.links import Authors
+from das._protect.pieces import render
+from das_linking.features import Spans
+from das_linking.telling import Guide
+
+#: The share of its words that a text loses before it is scored and ranked anew.
+STEP = 0.025
+
+
+class Workshop:
+    """Drafts by position, and a guide that knows them and the `known` texts, and no others.
+
+    The known texts are evened out already, and are never changed.
+    """
+
+    def __init__(
+        self,
+        drafts: Mapping[int, Draft],
+        authors: Authors,
+        editor: Editor,
+        known: Sequence[str] = (),
+        known_authors: Authors = (),
+    ) -> None:
+        self.drafts = drafts
+        self._editor = editor
+        self._places = {position: place for place, position in enumerate(drafts)}
+        originals = [render(draft.original).text for draft in drafts.values()]
+        own_authors = [authors[position] for position in drafts]
+        self._guide = Guide([*originals, *known], [*own_authors, *known_authors])
+
+    def edit(
+        self,
+        goals: Mapping[int, int],
+        limits: Mapping[int, int],
+        partners: Mapping[int, Collection[int]] | None = None,
+    ) -> None:
+        """Both are by position, and count words lost: how many to reach, and never to pass.
+
+        `partners` has the drafts that some are linked to now.
+        """
+        wanted = [p for p, goal in goals.items() if self.drafts[p].lost < min(goal, limits[p])]
+        if not wanted:
+            return
+        changed = [p for p, draft in self.drafts.items() if draft.pieces is not draft.original]
+        shown = {position: self.drafts[position].unmasked for position in {*wanted, *changed}}
+        words = {
+            self._places[p]: Spans(np.array(shown[p].starts), np.array(shown[p].ends))
+            for p in wanted
+        }
+        linked = {
+            self._places[p]: [self._places[other] for other in others]
+            for p, others in (partners or {}).items()
+        }
+        edited = {self._places[p]: one.text for p, one in shown.items()}
+        scores = self._guide.score(edited, words, linked)
+        for p in wanted:
+            self._editor.edit(self.drafts[p], scores[self._places[p]], goals[p], limits[p])
