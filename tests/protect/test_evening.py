@@ -43,6 +43,11 @@ def test_an_address_goes_whole_and_one_mask_hides_how_many_words_went():
     assert draft.text == f"{MASK} 9."
 
 
+def test_html_entities_stay_whole_and_never_become_tags():
+    text = "Don&#39;t&nbsp;go: caf&eacute; &lt;b&gt;"
+    assert even_out(text) == "don't &nbsp; go café &lt; b &gt;."
+
+
 def test_scripts_without_spaces_or_with_marks_keep_their_words():
     assert even_out("我不喜欢这个。") == "我不喜欢这个."
     assert even_out("हिन्दी में, Straße!") == "हिन्दी में straße."

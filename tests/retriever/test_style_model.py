@@ -31,7 +31,9 @@ def test_a_model_links_more_of_the_texts_that_it_never_saw_and_warns_of_those_it
     assert unseen.retrieval.precision_at[10] > das.audit(client, TESTING).retrieval.precision_at[10]
     in_process = das.InProcess(style_model=das.load_style_model(model.parent))
     here = das.audit(in_process, TESTING)
-    assert here.retrieval == unseen.retrieval
+    # Qdrant adds float32 terms in another order, which can swap two all but equal candidates.
+    assert here.retrieval.rank_at == pytest.approx(unseen.retrieval.rank_at, abs=0.03)
+    assert here.retrieval.precision_at == pytest.approx(unseen.retrieval.precision_at, abs=0.01)
     assert not here.warnings
     assert f"fitted on {len(FITTING)} of these texts" in seen.warnings[0]
 

@@ -1,5 +1,6 @@
 """Evens out case, punctuation and spacing, and leaves every word, number and formula in its place."""
 
+import html
 import unicodedata
 from functools import lru_cache
 
@@ -17,13 +18,13 @@ _MARKUP = r"""
   | \$\$[^$]{1,2000}+\$\$ | \$(?![\s$])[^$\n]{1,200}+(?<![\s(])\$(?![\d$])
   | \\\(.{1,200}?\\\) | \\\[.{1,2000}?\\\] | \\[a-zA-Z]{2,30}+(?:\{[^{}\n]{0,200}+\}){0,4}
   | </?[a-zA-Z][a-zA-Z0-9]{0,20}+(?:\s[\w-]{1,30}+=[^<>\n]{1,300}+)?\s?/?>
-  | \[\d{1,4}+(?:[,\u2013-]\ ?\d{1,4}+){0,20}\]
+  | \[\d{1,4}+(?:[,\u2013-]\ ?\d{1,4}+){0,20}\] | &(?:amp|lt|gt);
 """
-# These say who, not what, so they can be masked: each as a whole.
+# Addresses say who, not what, and the remaining entities are marks. Each can be masked as a whole.
 _ADDRESS = r"""
     (?i:https?://|www\.)[^\s<>"]*[\w/]
   | (?<![\w.+-])[a-zA-Z0-9][\w.+-]{0,63}+@[\w-]{1,63}+(?:\.[\w-]{1,63}+){1,8}
-  | (?:\(\d{3}\)\ ?|\d{3}[-.])\d{3}[-.]\d{4}(?!\d)
+  | (?:\(\d{3}\)\ ?|\d{3}[-.])\d{3}[-.]\d{4}(?!\d) | &\#?\w{2,8};
 """
 _NUMBER = rf"""
     (?:(?<![\w.,)!?%-])[-+\u2212\u00b1~\#])?\p{{Sc}}?(?:(?<![\w.])\.)?
@@ -51,6 +52,7 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _INVISIBLE = regex.compile("[\u00ad\u200b\u2060\ufeff]")
+_ENTITY = regex.compile(r"&#?\w{2,8};")
 _RUN = regex.compile(r"\w+")
 
 _STOP = Piece(".", Kind.STOP, words=0)
@@ -68,7 +70,8 @@ def even_out(text: str) -> str:
 def to_pieces(text: str) -> list[Piece]:
     """The pieces of the text once it is evened out. A text without a word has none."""
     pieces: list[Piece] = []
-    for found in _PIECE.finditer(unicodedata.normalize("NFC", _INVISIBLE.sub("", text))):
+    text = _ENTITY.sub(_within_a_word, _INVISIBLE.sub("", text))
+    for found in _PIECE.finditer(unicodedata.normalize("NFC", text)):
         piece = _piece(found.lastgroup, found[0])
         if piece.kind is not Kind.STOP or (pieces and pieces[-1].kind is not Kind.STOP):
             pieces.append(piece)
@@ -77,6 +80,12 @@ def to_pieces(text: str) -> list[Piece]:
     if pieces and pieces[-1].kind is not Kind.STOP:
         pieces.append(_STOP)
     return pieces
+
+
+def _within_a_word(entity: regex.Match[str]) -> str:
+    """A letter or an apostrophe is spelt out, or it would cut its word in two."""
+    character = html.unescape(entity[0])
+    return character if character.isalpha() or character in "'\u2019" else entity[0]
 
 
 @lru_cache(maxsize=100_000)
