@@ -1,4 +1,4 @@
-# deploy/make-secrets.sh deploy/secrets
+# das secrets deploy/secrets
 # docker compose -f deploy/compose.yaml --env-file deploy/secrets/secrets.env up --build
 name: das
 

@@ -20,6 +20,7 @@ from das_cli.commands import (
     jobs,
     protect,
     search,
+    secrets,
     serve,
     study,
     token,
@@ -44,6 +45,7 @@ for command in (
     fit.fit,
     doctor.doctor,
     token.token,
+    secrets.secrets,
 ):
     app.command()(grouped(command))
 app.add_typer(corpus.app, name="corpus")
