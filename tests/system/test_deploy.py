@@ -1,66 +1,40 @@
-import base64
 import json
 import os
 import re
 import shlex
 import ssl
 import subprocess
-import sys
 import urllib.request
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
 
 from benchmarks.endpoint import listening
 from das import Client, Tls
+from das_cli import certificates, secret_folder
 from das_local._loop import entered
-from tests.support import speeches
+from tests.support import manifests, speeches
 from tests.support.commands import eventually, free_port
 from tests.support.endpoint import Endpoint
+from tests.support.manifests import BASE, DEPLOY, OVERLAYS, container_of, pods, render
 from tests.support.postgres import postgres
 from tests.support.programs import program, running
 
-DEPLOY = Path(__file__).parents[2] / "deploy"
-FOLDERS = [DEPLOY / "kubernetes/base", *sorted((DEPLOY / "kubernetes/overlays").iterdir())]
-
-
-def render(folder):
-    return list(
-        yaml.safe_load_all(subprocess.check_output([program("kubectl"), "kustomize", folder]))
-    )
-
-
-def pods(objects):
-    return {
-        o["metadata"]["name"]: o["spec"]["template"]
-        for o in objects
-        if "template" in o.get("spec", {})
-    }
+FOLDERS = [BASE, *sorted(OVERLAYS.iterdir())]
 
 
 @pytest.fixture(scope="module")
 def secrets(tmp_path_factory):
-    program("openssl")
-    folder, path = (
-        tmp_path_factory.mktemp("deploy") / "secrets",
-        f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    )
-    subprocess.run(
-        [DEPLOY / "make-secrets.sh", folder], check=True, env=os.environ | {"PATH": path}
-    )
+    folder = tmp_path_factory.mktemp("deploy") / "secrets"
+    secret_folder.create(folder, ())
     return folder
 
 
 @pytest.fixture(scope="module")
 def secret_values(secrets):
-    made = {o["metadata"]["name"]: o["data"] for o in render(secrets)}
-    values = {
-        (name, key): base64.b64decode(value).decode()
-        for name, data in made.items()
-        for key, value in data.items()
-    }
-    return values | {("das-judge-api", "key"): "the operator's own"}
+    return manifests.secret_values(secrets)
 
 
 @pytest.fixture(scope="module")
@@ -129,22 +103,52 @@ def test_every_secret_image_and_network_path_that_a_pod_needs_exists(folder, sec
             for rule in rules
         )
 
-    for name, pod in pods(objects).items():
-        (container,) = pod["spec"]["containers"]
-        assert (
-            not container["image"].startswith("das-")
-            or container["image"].removeprefix("das-") in stages
-        )
+    made = {(one["kind"], one["metadata"]["name"]) for one in objects}
+    made |= {("Secret", name) for name in secret_values}
+    hosts = certificates.hosts_of(secret_values["das-tls"]["tls.crt"].encode())
+    for pod in pods(objects).values():
+        name = pod["metadata"]["labels"]["app"]
+        image = container_of(pod)["image"]
+        assert not image.startswith("das-") or image.removeprefix("das-") in stages
         for volume in pod["spec"]["volumes"]:
-            assert "secret" not in volume or volume["secret"]["secretName"] in {
-                secret for secret, _ in secret_values
-            }
-        for variable in container["env"]:
-            if reference := variable.get("valueFrom", {}).get("secretKeyRef"):
-                assert (reference["name"], reference["key"]) in secret_values
-            for peer, port in re.findall(r"(das-\w+):(\d+)", variable.get("value", "")):
-                assert allowed("egress", "to", name, peer, port)
-                assert allowed("ingress", "from", peer, name, port)
+            for source, kind, key in (
+                ("secret", "Secret", "secretName"),
+                ("configMap", "ConfigMap", "name"),
+                ("persistentVolumeClaim", "PersistentVolumeClaim", "claimName"),
+            ):
+                assert source not in volume or (kind, volume[source][key]) in made
+        variables = manifests.environment(pod, secret_values)
+        addresses = [*variables.values(), f"{variables.get('PGHOST')}:{variables.get('PGPORT')}"]
+        for peer, port in re.findall(r"(das-\w+):(\d+)", " ".join(addresses)):
+            assert ("Service", peer) in made
+            assert peer in hosts
+            assert allowed("egress", "to", name, peer, port)
+            assert allowed("ingress", "from", peer, name, port)
+
+
+def test_each_qdrant_peer_has_a_name_that_its_certificate_and_the_others_know(secret_values):
+    objects = render(OVERLAYS / "qdrant-cluster")
+    specs = {(one["kind"], one["metadata"]["name"]): one.get("spec") for one in objects}
+    peers = specs["StatefulSet", "das-qdrant"]
+    service = specs["Service", peers["serviceName"]]
+    assert (service["clusterIP"], service["publishNotReadyAddresses"]) == ("None", True)
+    flags = dict(word.split("=") for word in container_of(peers["template"])["args"])
+    addresses = [
+        urlsplit(flags["--uri"].replace("$(POD_NAME)", f"das-qdrant-{number}"))
+        for number in range(peers["replicas"])
+    ]
+    assert addresses[0].geturl() == flags["--bootstrap"]
+
+    hosts = certificates.hosts_of(secret_values["das-tls"]["tls.crt"].encode())
+    policy = specs["NetworkPolicy", "qdrant-peers"]
+    for address in addresses:
+        assert address.hostname in hosts
+        assert address.hostname.endswith(f".{peers['serviceName']}")
+        assert all(
+            {"port": address.port} in policy[way][0]["ports"] for way in ("ingress", "egress")
+        )
+    retriever = manifests.environment(pods(objects)["das-retriever"], secret_values)
+    assert int(retriever["DAS_QDRANT_REPLICAS"]) == peers["replicas"] == 3
 
 
 def test_the_compose_file_is_valid(secrets):
@@ -181,20 +185,13 @@ def test_each_service_starts_with_its_manifests_command_and_environment(
         }
 
         def start(pod, **changes):
-            (container,), environment = pod["spec"]["containers"], {}
-            for variable in container["env"]:
-                reference = variable.get("valueFrom", {}).get("secretKeyRef")
-                value = (
-                    secret_values[reference["name"], reference["key"]]
-                    if reference
-                    else variable["value"]
-                )
+            container = container_of(pod)
+            environment = {}
+            for name, value in manifests.environment(pod, secret_values).items():
                 value = re.sub(
                     r"(das-\w+):\d+", lambda found: f"127.0.0.1:{ports[found[1]]}", value
                 )
-                environment[variable["name"]] = re.sub(
-                    "^/(tls|data|(?=tokens))", f"{secrets}/", value
-                )
+                environment[name] = re.sub("^/(tls|data|(?=tokens))", f"{secrets}/", value)
             environment |= {"DAS_STATUS_LISTEN": "127.0.0.1:0"} | changes
             listen = re.sub(
                 r"\d+$", str(ports[pod["metadata"]["labels"]["app"]]), environment.pop("DAS_LISTEN")
@@ -232,7 +229,7 @@ def test_each_service_starts_with_its_manifests_command_and_environment(
             )
         assert (
             vllm.headers[0]["authorization"]
-            == f"Bearer {secret_values['das-secrets', 'VLLM_API_KEY']}"
+            == f"Bearer {secret_values['das-secrets']['VLLM_API_KEY']}"
         )
 
         start(overlay["das-study"])

@@ -1,4 +1,4 @@
-# The Secrets come from deploy/make-secrets.sh. Name your own images in an overlay.
+# The Secrets come from `das secrets`. Name your own images in an overlay.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: das
@@ -11,6 +11,7 @@ resources:
   - judge.yaml
   - qdrant.yaml
   - postgres.yaml
+  - backup
 patches:
   - path: grpc-service.patch.yaml
     target: {labelSelector: das/kind=grpc}
