@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-# torch has no wheel for Intel Macs, so there the demo goes without a local judge.
-ifeq ($(shell $(PYTHON) -c 'import platform; print(platform.system(), platform.machine())'),Darwin x86_64)
+# torch has no wheel for Intel Macs, nor for Python 3.15 before macOS 14. There the demo has no judge.
+LACKS_TORCH := import platform, sys; mac, _, machine = platform.mac_ver(); \
+	print(machine == "x86_64" or "" < mac < "14" and sys.version_info >= (3, 15))
+ifeq ($(shell $(PYTHON) -c '$(LACKS_TORCH)'),True)
 EXTRAS := cluster,study,demo,dev
 DEMO_JUDGE := none
 else
