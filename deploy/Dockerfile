@@ -1,21 +1,47 @@
 # From the repository's root:  docker build -f deploy/Dockerfile --target retriever -t das-retriever .
-FROM python:3.11-slim AS bare
-ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1 DAS_HOME=/data HF_HOME=/models HOME=/tmp
-RUN useradd --uid 10001 --no-create-home das && install -d -o das -m 700 /data /models
-RUN --mount=target=/src pip install /src
+# The base needs glibc, `useradd`, and a `python3` with its venv module.
+ARG BASE=python:3.11-slim
+
+FROM ${BASE} AS base
+ENV PATH=/opt/das/bin:$PATH PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1 DAS_HOME=/data HF_HOME=/models HOME=/tmp
+RUN useradd --uid 10001 --no-create-home das \
+    && install -d -o das -g das -m 700 /data /models \
+    && python3 -m venv /opt/das
 ENTRYPOINT ["das"]
-USER 10001
 
-FROM bare AS cluster
-USER root
-RUN --mount=target=/src pip install "/src[cluster]"
-USER 10001
+# DAS is built apart from its libraries and laid on top, so a change to it reinstalls none of them.
+FROM base AS package
+COPY . /src
+RUN pip install --no-deps --root /package /src && python /src/deploy/requirements.py /src /needs
 
-FROM bare AS models
+FROM base AS bare-libraries
+COPY --from=package /needs/bare.txt /needs/
+RUN pip install --requirement /needs/bare.txt
+
+FROM bare-libraries AS cluster-libraries
+COPY --from=package /needs/cluster.txt /needs/
+RUN pip install --requirement /needs/cluster.txt
+
+FROM bare-libraries AS study-libraries
+COPY --from=package /needs/study.txt /needs/
+RUN pip install --requirement /needs/study.txt
+
+FROM bare-libraries AS models-libraries
 # PyPI's torch runs on GPUs too, and is several gigabytes. An index of CPU builds can be named here.
 ARG PIP_EXTRA_INDEX_URL
-USER root
-RUN --mount=target=/src pip install --constraint /src/constraints.txt "/src[models]"
+COPY --from=package /needs/models.txt /src/constraints.txt /needs/
+RUN pip install --constraint /needs/constraints.txt --requirement /needs/models.txt
+
+FROM bare-libraries AS bare
+COPY --from=package /package /
+USER 10001
+
+FROM cluster-libraries AS cluster
+COPY --from=package /package /
+USER 10001
+
+FROM models-libraries AS models
+COPY --from=package /package /
 USER 10001
 
 FROM bare AS embedder
@@ -35,9 +61,8 @@ CMD ["serve", "judge"]
 FROM bare AS judge-remote
 CMD ["serve", "judge"]
 
-FROM bare AS study
-USER root
-RUN --mount=target=/src pip install "/src[study]"
+FROM study-libraries AS study
+COPY --from=package /package /
 USER 10001
 CMD ["serve", "study"]
 
