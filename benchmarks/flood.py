@@ -135,8 +135,8 @@ def flooding(kind: str, address: str, token: str, documents: Documents) -> Itera
     with das.Client(address, token=token) as client:
         for job in client.jobs():
             client.delete_job(job.id)
-    # A job notices within a second that it is gone.
-    time.sleep(1.5 if kind == "jobs" else 0.5)
+    # Jobs and builds take a moment to stop, and must not slow the next quiet spell.
+    time.sleep(2 if kind in ("jobs", "uploads") else 0.5)
 
 
 def search_seconds(client: das.Client, target: str, options: das.SearchOptions) -> float:

@@ -23,7 +23,6 @@ from das_orchestrator.stages.rerank import RerankStage
 from das_orchestrator.stages.retrieve import RetrieveStage
 from das_orchestrator.stages.trim import TrimStage
 from das_serving.events import Emit
-from das_serving.processor import give_way
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,6 @@ class Searcher:
             stages = self._stages(search, progress, paid or PaidCalls())
             async with aclosing(run_stages(search.texts.targets(), stages)) as rankings:
                 async for ranking in rankings:
-                    await give_way()
                     await progress.count_target()
                     await emit(to_result(ranking, search.plan, search.corpus))
 

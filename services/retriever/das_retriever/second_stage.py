@@ -1,6 +1,7 @@
 """Serves the second stage. The store keeps no vector that can be read back, so texts are read again."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from das.errors import InvalidInput, SetupError
 from das_linking.batching import batched
@@ -30,7 +31,14 @@ def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
         raise InvalidInput("A candidate to rerank is neither stored nor among the extras.")
 
     reranker = Reranker(statistics.weights)
-    targets = statistics.measure(request.digests, request.targets)
+
+    def measure_targets(rows: list[int]) -> list[Measured]:
+        return statistics.measure(
+            [request.digests[row] for row in rows], request.targets.take(rows)
+        )
+
+    all_rows = list(range(len(request.digests)))
+    targets = chain.from_iterable(paced_map(measure_targets, [all_rows]))
     return [
         reranker.rerank(target, [measured[name] for name in shortlist])
         for target, shortlist in paced(zip(targets, request.shortlists, strict=True))

@@ -9,6 +9,7 @@ from das import Habit, Target
 from das_linking.features import Embeddings
 from das_orchestrator.judging import Judged
 from das_serving.messages import NO_ENTRIES, Entries, Hit
+from das_serving.processor import give_way
 
 
 @dataclass(frozen=True)
@@ -51,4 +52,5 @@ async def run_stages(
         for stage in stages:
             rankings = await stack.enter_async_context(aclosing(stage.run(rankings)))
         async for ranking in rankings:
+            await give_way()
             yield ranking
