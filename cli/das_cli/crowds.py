@@ -52,6 +52,7 @@ class Crowd:
 def open_crowd(
     corpus: str,
     background: Sequence[Path] | None,
+    own: Sequence[str],
     reading: flags.Reading,
     ranking: flags.Ranking,
     judge: flags.Judge,
@@ -69,10 +70,13 @@ def open_crowd(
         yield Crowd(None, "", texts)
         return
     # A judge runs at the services, which need the background for as long as the check takes.
+    from das_linking.near_duplicates import without_copies
+
+    others = without_copies([document.text for document in texts], own)
     name = f"check-{uuid.uuid4().hex}"
     with services.connect(flags.Embedding(), judge, ranking.preset) as client:
         client.index(
-            name, [das.Document(uuid.uuid4().hex, one.text) for one in texts], temporary=True
+            name, [das.Document(uuid.uuid4().hex, text) for text in others], temporary=True
         )
         try:
             yield Crowd(client, name, texts)

@@ -52,6 +52,13 @@ def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
     return found
 
 
+def without_copies(background: Sequence[str], own: Sequence[str]) -> list[str]:
+    """The background less its near-duplicates of `own`: a writer's public posts may well be in it."""
+    copies = find_near_duplicates([*own, *background])
+    dropped = set().union(*(copies.get(position, ()) for position in range(len(own))))
+    return [text for place, text in enumerate(background, len(own)) if place not in dropped]
+
+
 def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]:
     """Each text's near-duplicates, and the groups that are too large to compare in pairs."""
     parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]

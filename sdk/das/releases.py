@@ -71,7 +71,8 @@ def read_release(release: str | os.PathLike[str], key: str | os.PathLike[str]) -
     )
     if strangers := sum(document.id not in originals for document in documents):
         raise InvalidInput(f"{key} is not the key of {release}: it lacks {strangers:,} of its ids.")
-    return {originals[document.id]: document.text for document in documents}
+    unescape = from_cell if Path(release).suffix.lower() == ".csv" else str
+    return {originals[document.id]: unescape(document.text) for document in documents}
 
 
 def _jsonl(documents: Sequence[Document]) -> str:

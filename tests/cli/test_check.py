@@ -68,7 +68,9 @@ def test_a_writer_goes_from_a_draft_to_a_better_one_with_no_index(
     found = das.json("check", "mine/draft.txt", *options, "--suggest", "masked.txt")
     assert (found["verdict"], found["passages"], len(found["mine"])) == ("linked", [], 3)
     assert (das.folder / "masked.txt").read_text() == found["suggestion"]["text"] + "\n"
-    shown = das("check", "edited.txt", *options, "--before", "mine/draft.txt").stdout
+    edited = ("check", "edited.txt", *options, "--before", "mine/draft.txt")
+    assert "draft.txt" in das.json(*edited)["passages"][0]["id"]
+    shown = das(*edited, "--ignore-versions").stdout
     assert re.search("No longer among the strongest habits: .*the word “whilst”", shown)
     assert "\x1b" not in shown
     assert not das.home.exists()

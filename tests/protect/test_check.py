@@ -47,7 +47,22 @@ def test_a_repeated_post_is_a_link_unless_it_is_called_a_version(client):
 def test_a_form_that_the_background_has_too_is_no_passage():
     form = "Please describe the strengths and the weaknesses of this paper in detail."
     assert shared_passages(f"{form} Fine.", [f"{form} Poor."])[0]
-    assert not shared_passages(f"{form} Fine.", [f"{form} Poor."], [f"{form} A", f"{form} B"])[0]
+    quoting = [f"{form} {number}" for number in range(5)]
+    assert shared_passages(f"{form} Fine.", [f"{form} Poor."], quoting[:2])[0]
+    assert not shared_passages(f"{form} Fine.", [f"{form} Poor."], quoting)[0]
+
+
+@pytest.mark.parametrize(
+    "saying", ["to the best of our knowledge this is new", "ขอบคุณมากนะครับทุกคน"]
+)
+def test_a_saying_is_no_passage(saying):
+    background = [f"{saying} {number}" for number in range(2)] if saying.isascii() else []
+    assert not shared_passages(saying, [saying], background)[0]
+
+
+def test_a_background_of_copies_is_too_small_to_tell():
+    copies = [Document(str(number), RECIPES[number % 4]) for number in range(300)]
+    assert das.check_against(copies, DRAFT, MINE).verdict == "cannot tell"
 
 
 @given(st.integers(0, 60), st.integers(8, 30), st.sampled_from([str, str.upper, str.title]))

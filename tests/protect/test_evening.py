@@ -13,7 +13,7 @@ from tests.support import speeches
 
 KEPT = [
     "3.5%", "-2", "$1,000.50", "10-15", "1e-3", "12:30pm", "p < 0.05", "x = y", "25 °C", "10²", "½",
-    "`foo_Bar()`", r"$\alpha^2 + B$", r"\cite{Smith20}", "[1, 2]", "<b>", '<a href="X">',
+    "`foo_Bar()`", r"$\alpha^2 + B$", r"\cite{Smith20}", "[1, 2]", "<b>", '<p class="X">', "–0.3", "★★☆",
     "```\nif A:\n    b()\n```", "not", "never", "don't", "twenty", "1990's",
 ]  # fmt: skip
 
@@ -41,6 +41,31 @@ def test_an_address_goes_whole_and_one_mask_hides_how_many_words_went():
     draft = Draft.of("row", "Mail ann.lee@example.com or ring 555-010-1234 at 9")
     Masker().edit(draft, _all_telling(draft), goal=100, most=100)
     assert draft.text == f"{MASK} 9."
+
+
+@pytest.mark.parametrize(
+    ("text", "evened"),
+    [
+        ("No, problems remain", "no. problems remain."),
+        ("Bugs: no\nLoss: yes", "bugs no. loss yes."),
+        ("I do not\nknow", "i do not know."),
+        ("不，要去。", "不. 要去."),
+        ("It isn´t, x = -y, n<m", "it isn't. x = - y n < m."),
+        ("コーヒー", "コーヒー."),
+    ],
+)
+def test_a_mark_that_carries_the_meaning_leaves_its_trace(text, evened):
+    assert even_out(text) == evened
+
+
+@pytest.mark.parametrize(
+    "address",
+    ['<a href="http://ann.example/">', "+44 20 7946 0958", "+1-555-123-4000", r"C:\annlee"],
+)
+def test_what_says_who_can_be_masked(address):
+    draft = Draft.of("row", f"See {address} now")
+    Masker().edit(draft, _all_telling(draft), goal=100, most=100)
+    assert draft.text == f"{MASK}."
 
 
 def test_html_entities_stay_whole_and_never_become_tags():
@@ -95,6 +120,7 @@ def test_what_an_author_repeats_is_masked_before_what_is_merely_rare():
         ("we did buy 3 pears", False),
         ("we did not buy 4 pears", False),
         ("we did not buy 3 apples" + " and so on" * 9, False),
+        ("critics falsely claim we did not buy 3 apples", False),
         ("they would not sell 3 pears", False),
     ],
 )

@@ -8,7 +8,9 @@ import pytest
 import das
 from das import Dataset, Document, ProtectOptions
 from das._protect import editing
+from das._protect.evening import to_pieces
 from das._protect.links import Link, Links
+from das._protect.warnings import give_aways
 from das._protect.withholding import riskiest
 from das.errors import InvalidInput
 from tests.support import speeches
@@ -142,10 +144,19 @@ def test_a_limit_that_is_no_share_is_refused(share):
         ProtectOptions(max_linked=share)
 
 
-def test_a_field_that_holds_the_old_ids_is_refused():
-    kept = [Document(one.id, one.text, {"number": one.id}) for one in CORPUS]
-    with pytest.raises(InvalidInput, match="old ids"):
+@pytest.mark.parametrize(("field", "message"), [("id", "old ids"), ("text", "unprotected text")])
+def test_a_field_that_holds_the_old_ids_or_the_text_is_refused(field, message):
+    kept = [Document(one.id, one.text, {"kept": getattr(one, field)}) for one in CORPUS]
+    with pytest.raises(InvalidInput, match=message):
         das.protect(replace(CORPUS, documents=kept))
+
+
+def test_a_label_or_an_authors_own_number_that_remains_is_warned_of():
+    texts = {"a": "Yours, Ann Lee 12345678", "b": "Ticket 12345678", "c": "Ann Lee said 1990"}
+    labels = {"a": frozenset(["ann.lee"]), "b": frozenset(["ann.lee"]), "c": frozenset(["other"])}
+    named, marked = give_aways(Dataset([], labels), {n: to_pieces(t) for n, t in texts.items()})
+    assert "label: 1." in named
+    assert "repeats: 2." in marked
 
 
 def test_withholding_takes_the_row_that_others_hang_on():
@@ -202,7 +213,10 @@ def test_public_texts_guide_the_masks_and_are_measured():
     strangers = [row | {"author": "stranger"} for row in speeches.all_rows()[5::40]]
     rows = {row["id"]: row for row in (*strangers, *map(speeches.with_pet_words, others.values()))}
     public = speeches.dataset(list(rows.values()))
-    found = das.protect(corpus(), ProtectOptions(max_linked=0.3), outside=public).summary
+    one_each = corpus(rows=speeches.pairs()[::2])
+    found = das.protect(one_each, ProtectOptions(max_linked=0.3), outside=public).summary
+    assert (found.met, found.after.within, found.unmeasured) == (True, None, 0)
+    assert "public texts" in das.render_protection(found)
     assert found.before.public > 0.5
     assert found.after.public <= 0.3
     assert "public texts" in found.verdict.sentence

@@ -72,11 +72,14 @@ def check(
     own_paths = [*mine, *(more or ())]
     drafts = {path: _read_draft(path, reading) for path in filter(None, (draft, revising.before))}
     _check_suggestion_path(revising.suggest, [*drafts, *own_paths, *(background or ())])
-    own = _read_mine(own_paths, reading, drafts)
+    given = das.read_corpus(*own_paths, options=reading.options(), labelled=False)
+    note_reading(given, "text")
+    own = _without_itself(given.documents, own_paths, draft, drafts[draft])
+    texts = [*drafts.values(), *(document.text for document in own)]
     search = ranking.options(judge)
     ignore = revising.ignore_versions
 
-    with open_crowd(corpus, background, reading, ranking, judge, services) as crowd:
+    with open_crowd(corpus, background, texts, reading, ranking, judge, services) as crowd:
         if dry_run:
             estimate = das.Estimate()
             if crowd.client:
@@ -86,9 +89,11 @@ def check(
             results.show_estimate(estimate, as_json=output == flags.Format.JSON)
             return
         outcome = crowd.check(drafts[draft], own, search, ignore)
-        before = (
-            crowd.check(drafts[revising.before], own, search, ignore) if revising.before else None
-        )
+        before = None
+        if revising.before:
+            earlier = drafts[revising.before]
+            others = _without_itself(own, own_paths, revising.before, earlier)
+            before = crowd.check(earlier, others, search, ignore)
         suggestion = _suggest(crowd, drafts[draft], own, revising)
 
     for warning in outcome.warnings:
@@ -116,19 +121,15 @@ def _check_suggestion_path(path: Path | None, inputs: Sequence[Path]) -> None:
         check_folder(path.parent)
 
 
-def _read_mine(
-    paths: Sequence[Path], reading: flags.Reading, drafts: dict[Path, str]
+def _without_itself(
+    own: Sequence[das.Document], paths: Sequence[Path], draft: Path, text: str
 ) -> list[das.Document]:
     """A draft that lies in a folder of --mine is no earlier text. A copy under another name is."""
-    dataset = das.read_corpus(*paths, options=reading.options(), labelled=False)
-    note_reading(dataset, "text")
-    own = list(dataset)
-    for path, text in drafts.items():
-        if any(path.resolve().is_relative_to(source.resolve()) for source in paths):
-            same = [document for document in own if document.text.strip() == text.strip()]
-            same.sort(key=lambda document: Path(document.id).stem != path.stem)
-            own = [document for document in own if document not in same[:1]]
-    return own
+    if not any(draft.resolve().is_relative_to(source.resolve()) for source in paths):
+        return list(own)
+    same = [document for document in own if document.text.strip() == text.strip()]
+    same.sort(key=lambda document: Path(document.id).stem != draft.stem)
+    return [document for document in own if document not in same[:1]]
 
 
 def _suggest(

@@ -12,7 +12,7 @@ import numpy as np
 from das._audit.in_process import InProcess, one_blas_thread
 from das._types import NO_JUDGE, Document, OnProgress, Progress, SearchOptions, Target
 from das.errors import PermissionDenied
-from das_linking import Habit, Index, find_near_duplicates
+from das_linking import Habit, Index
 from das_linking.digests import digest
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ DEPTH = 1000
 SAMPLE_TEXTS = 1000
 
 _SAMPLE_CHARACTERS = 4_000_000
+_SAMPLED_TEXT_CHARACTERS = 40_000
 _EXPLAINED_TEXTS = 3
 
 
@@ -126,13 +127,6 @@ def sample_of(background: Iterable[str]) -> list[str]:
     return _first_texts(sorted(set(background), key=digest))
 
 
-def without_copies(background: Sequence[str], own: Sequence[str]) -> list[str]:
-    """A writer's public posts may well be in the background, where they are no stranger's."""
-    copies = find_near_duplicates([*own, *background])
-    dropped = set().union(*(copies.get(position, ()) for position in range(len(own))))
-    return [text for place, text in enumerate(background, len(own)) if place not in dropped]
-
-
 def private(options: SearchOptions | None) -> SearchOptions:
     return replace(
         options or SearchOptions(), top_k=DEPTH, no_cache=True, explain=False, excerpt_characters=0
@@ -148,8 +142,8 @@ def _first_texts(texts: Iterable[str]) -> list[str]:
     sample = []
     characters = 0
     for text in islice(texts, SAMPLE_TEXTS):
-        sample.append(text)
-        characters += len(text)
+        sample.append(text[:_SAMPLED_TEXT_CHARACTERS])
+        characters += len(sample[-1])
         if characters > _SAMPLE_CHARACTERS:
             break
     return sample

@@ -17,6 +17,7 @@ from das.limits import check_document
 from das.notices import BACKGROUND_KIND
 from das_linking import Habit, chance_in_top
 from das_linking.mismatch import DOUBTFUL, FEWEST_TEXTS, mismatch
+from das_linking.near_duplicates import without_copies
 
 if TYPE_CHECKING:
     from das._client import Client
@@ -46,8 +47,8 @@ def check(
             "Your token may not read the corpus, so whether it is of your texts' kind was not "
             "measured. Among another kind, anyone stands out."
         )
-        return _conclude(writer, replace(ranked, warnings=[*ranked.warnings, unread]), [])
-    return _conclude(writer, ranked, crowds.without_copies(sample, [draft, *writer.texts]))
+        return _conclude(writer, replace(ranked, warnings=[*ranked.warnings, unread]), None)
+    return _conclude(writer, ranked, without_copies(sample, [draft, *writer.texts]))
 
 
 def check_against(
@@ -86,13 +87,15 @@ def strangers_texts(background: Iterable[Document], writer: Writer) -> list[str]
     for document in background:
         check_document(document)
         texts.append(document.text)
-    others = crowds.without_copies(list(filter(str.strip, texts)), [writer.draft, *writer.texts])
+    others = without_copies(list(filter(str.strip, texts)), [writer.draft, *writer.texts])
     if not others:
         raise InvalidInput(f"The background has no text but yours. {BACKGROUND_KIND}")
     return others
 
 
-def _conclude(writer: Writer, ranked: crowds.Ranked, sample: Sequence[str]) -> Check:
+def _conclude(writer: Writer, ranked: crowds.Ranked, readable: Sequence[str] | None) -> Check:
+    """`readable` is a sample of the background, or None where it may not be read."""
+    sample = list(dict.fromkeys(readable or ()))
     own = len(writer.mine)
     chance = chance_in_top(LINKED_WITHIN, candidates=ranked.candidates, same_author=own)
     measurable = len(sample) >= FEWEST_TEXTS
@@ -102,7 +105,7 @@ def _conclude(writer: Writer, ranked: crowds.Ranked, sample: Sequence[str]) -> C
     verdict, reason = decide(
         passages=passages,
         rank=min(ranked.ranks.values(), default=None),
-        others=ranked.candidates - own,
+        others=ranked.candidates - own if readable is None else len(sample),
         chance=chance,
         mismatch=unlike,
         strangers_as_near=as_near if measurable else None,

@@ -30,7 +30,7 @@ def decide(
     if others < FEWEST_TEXTS:
         return (
             CANNOT_TELL,
-            f"With {count(others, 'text')}, the background is too small. {BACKGROUND_KIND}",
+            f"With {count(others, 'distinct text')}, the background is too small. {BACKGROUND_KIND}",
         )
     if mismatch is not None and mismatch > MISMATCHED:
         return CANNOT_TELL, (

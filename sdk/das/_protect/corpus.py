@@ -35,14 +35,17 @@ class Corpus:
         self.documents: Sequence[Document] = truth.originals
         self._numbers: dict[str, int] = {}
         self.authors = [self._numbered(dataset, document) for document in self.documents]
-        siblings = Siblings(enumerate(self.authors))
-        #: The documents that have another by their author.
+        self.public = self._public(outside) if outside else Public()
+        siblings = Siblings(enumerate([*self.authors, *self.public.authors]))
+        #: The documents that have another by their author, here or among the public texts.
         self.measurable = {p for p, own in enumerate(self.authors) if len(siblings.of(own)) > 1}
+        if not self.measurable:
+            raise InvalidInput(
+                "No two documents share an author, so there is no link to break. Give the authors' "
+                "public texts with --outside."
+            )
         #: Each has about half of every author's texts. Near-duplicates stay together.
         self.halves = deal(truth, tied_groups(truth, truth.present), 2, f"{seed}/outside")
-        self.public = self._public(outside) if outside else Public()
-        if not self.measurable:
-            raise InvalidInput("No two documents share an author, so there is no link to break.")
 
     def usual_texts(self, positions: Sequence[int]) -> list[int]:
         """How many of these each author with several texts wrote."""

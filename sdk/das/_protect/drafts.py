@@ -1,8 +1,8 @@
 """A text while it is being protected, and the two ways of changing one."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
 from typing import Protocol
 
 import numpy as np
@@ -27,7 +27,7 @@ class Draft:
     row: str
     original: Pieces
     pieces: Pieces
-    #: How many of the original's words are gone.
+    #: How many words have been masked or rewritten.
     lost: int = 0
     #: The sentences that a rewriter has been given, or has written.
     tried: set[str] = field(default_factory=set)
@@ -114,14 +114,12 @@ class Paraphraser:
             if not _is_faithful(old, new):
                 self.unfaithful.add(text)
                 continue
-            edited = [*sentences[:number], new, *sentences[number + 1 :]]
-            pieces = [piece for sentence in edited for piece in sentence]
-            lost = _words_lost(draft.original, pieces)
+            lost = draft.lost + _words_changed(old, new)
             if lost > most:
                 self.too_different.add(text)
                 continue
-            sentences = edited
-            draft.pieces = pieces
+            sentences[number] = new
+            draft.pieces = [piece for sentence in sentences for piece in sentence]
             draft.lost = lost
             draft.tried.add(render(new).text)
 
@@ -150,11 +148,17 @@ def _is_faithful(old: Pieces, new: Pieces) -> bool:
     """It can only count. Whether the meaning stayed is for a reader to say."""
 
     def fixed(pieces: Pieces) -> tuple[list[str], int]:
-        literals = sorted(piece.text for piece in pieces if piece.kind is Kind.LITERAL)
+        literals = [piece.text for piece in pieces if piece.kind is Kind.LITERAL]
         return literals, sum(piece.kind is Kind.NEGATION for piece in pieces)
 
     return fixed(old) == fixed(new) and len(new) <= 2 * len(old) + 3
 
 
-def _words_lost(original: Pieces, pieces: Pieces) -> int:
-    return count_words(list((Counter(original) - Counter(pieces)).elements()))
+def _words_changed(old: Pieces, new: Pieces) -> int:
+    """A word that is added or moved changes the meaning as much as one that goes."""
+    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return sum(
+        max(count_words(old[old_start:old_end]), count_words(new[new_start:new_end]), 1)
+        for kind, old_start, old_end, new_start, new_end in edits
+        if kind != "equal"
+    )

@@ -75,7 +75,7 @@ class Protector:
 
     @property
     def met(self) -> bool:
-        return self.exposure.highest <= self._options.max_linked
+        return bool(self.exposure.both) and self.exposure.highest <= self._options.max_linked
 
     def edit(self) -> None:
         """First every text that is near a link loses the same share, and then only the linked ones.

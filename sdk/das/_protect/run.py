@@ -16,7 +16,7 @@ from das._protect.rehearsal import outside_before, rehearse
 from das._protect.rounds import Protector
 from das._protect.settings import ProtectOptions
 from das._protect.verdict import conclude
-from das._protect.warnings import check_kept_fields, warnings_of
+from das._protect.warnings import check_kept_fields, give_aways, warnings_of
 from das._readers.corpus import Dataset
 from das._types import Document, OnProgress, Progress
 from das.errors import InvalidInput
@@ -107,12 +107,12 @@ def protect(
         withheld=len(originals) - len(released),
         changed=steps[-1].changed,
         most_changed=max(changed.values()),
-        met=protector.met and after.within is not None,
+        met=protector.met,
         before=before,
         after=after,
         evened=sum(render(drafts[p].original).text != originals[p] for p in released),
         unmeasured=len(released.keys() - corpus.measurable),
-        outside_texts=median_low(held),
+        outside_texts=median_low(held or [0]),
         meaning=measure_meaning(pairs, meaning, options.seed) if meaning else None,
         steps=steps,
         max_linked=options.max_linked,
@@ -122,6 +122,7 @@ def protect(
         warnings=(),
     )
     warnings += warnings_of(summary, editor, wordless=len(originals) - len(drafts))
+    warnings += give_aways(dataset, {corpus.documents[p].id: drafts[p].pieces for p in released})
     summary = replace(summary, verdict=conclude(summary), warnings=warnings)
     return _disguised(corpus.documents, released, changed, summary)
 

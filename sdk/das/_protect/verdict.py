@@ -14,7 +14,13 @@ _ONE_VERSION = (
 
 
 def conclude(found: Protection) -> Conclusion:
-    sentences = [_within(found), _public(found), _outside(found), _other_rankers(found)]
+    sentences = [
+        _target(found),
+        _within(found),
+        _public(found),
+        _outside(found),
+        _other_rankers(found),
+    ]
     return Conclusion(" ".join(filter(None, sentences)), _advice(found))
 
 
@@ -24,29 +30,38 @@ def _figures(name: str, before: Risk, after: Risk) -> str:
     return f"{percent(getattr(after, name))} ({was}guessing: {percent(after.chance[name])})"
 
 
-def _within(found: Protection) -> str:
-    after = found.after
+def _target(found: Protection) -> str:
     target = percent(found.max_linked)
-    if after.within is None:
-        return "No two released texts share an author, so linking within the release is unmeasured."
+    if found.after.within is None and found.after.public is None:
+        return f"Whether the target of {target} is met could not be measured."
     if found.met:
-        opening = f"The target of {target} is met."
-    elif max(after.chance["within"], after.chance.get("public", 0)) > found.max_linked:
-        opening = f"The target of {target} cannot be met: even guessing links more."
-    else:
-        opening = (
-            f"The target of {target} cannot be met within the limits on change and withholding."
-        )
+        return f"The target of {target} is met."
+    if _guessing_links_more(found):
+        return f"The target of {target} cannot be met: even guessing links more."
+    return f"The target of {target} cannot be met within the limits on change and withholding."
+
+
+def _guessing_links_more(found: Protection) -> bool:
+    chance = found.after.chance
+    return max(chance.get("within", 0), chance.get("public", 0)) > found.max_linked
+
+
+def _within(found: Protection) -> str:
+    if found.after.within is None:
+        return "No two released texts share an author."
     return (
-        f"{opening} Within the release, the share of texts with one by their author among their ten "
-        f"nearest is {_figures('within', found.before, after)}."
+        "Within the release, the share of texts with one by their author among their ten nearest is "
+        f"{_figures('within', found.before, found.after)}."
     )
 
 
 def _public(found: Protection) -> str:
     if found.after.public is None:
         return ""
-    return f"Among the public texts, it is {_figures('public', found.before, found.after)}."
+    return (
+        "The share with one by their author among the ten nearest public texts is "
+        f"{_figures('public', found.before, found.after)}."
+    )
 
 
 def _outside(found: Protection) -> str:
@@ -80,8 +95,8 @@ def _advice(found: Protection) -> list[str]:
             "Do not promise that the authors cannot be found. Where they have signed texts "
             "elsewhere, give those with --outside, and ask their consent or share under an agreement."
         )
-    if not found.met and after.within is not None:
-        if max(after.chance["within"], after.chance.get("public", 0)) > found.max_linked:
+    if not found.met:
+        if _guessing_links_more(found):
             advice.append(
                 "The corpus is small, or a few authors wrote much of it. Release fewer texts by "
                 "each author, or add other authors' texts."
