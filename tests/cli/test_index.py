@@ -38,3 +38,9 @@ def test_a_log_shows_a_total_only_where_one_is_known(monkeypatch, capsys):
         "embedding: 3,000",
         "storing: 2,000 of 3,000, about 20 s left",
     ]
+
+
+def test_the_command_starts_without_any_heavy_library(das_command):
+    imported = das_command("--version", PYTHONPROFILEIMPORTTIME=1).stderr.split()
+    assert "typer" in imported
+    assert not {"grpc", "numpy", "scipy", "regex", "sqlalchemy", "pyarrow"}.intersection(imported)

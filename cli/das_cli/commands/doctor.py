@@ -13,7 +13,8 @@ from typing import Any
 
 import typer
 
-from das import Client, DasError, Finding, __version__
+import das
+from das import DasError, Finding, __version__
 from das.errors import PermissionDenied, SetupError
 from das.wording import count
 from das_cli import flags
@@ -62,7 +63,7 @@ def doctor(
         raise typer.Exit(SetupError.exit_code)
 
 
-def _budget(client: Client) -> list[Finding]:
+def _budget(client: "das.Client") -> list[Finding]:
     try:
         left = client.info().judge_calls_left
     except DasError:

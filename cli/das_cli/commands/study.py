@@ -194,7 +194,7 @@ def _check_ids(
 
 def _connect(
     services: flags.Services, source: "Source | None"
-) -> AbstractContextManager[das.Client]:
+) -> "AbstractContextManager[das.Client]":
     """A client of the orchestrator that the options name, or else of the study's own."""
     if services.server or source is None:
         return _for_orchestrator(services).connect(uses_home=True)
