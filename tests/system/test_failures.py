@@ -6,6 +6,7 @@ import signal
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import psycopg
 import pytest
 
 from benchmarks.endpoint import completion, listening, ranked
@@ -54,6 +55,7 @@ class Cluster:
         """Answer so many calls, and hold the others until `go_on`."""
         self.endpoint.__init__()
         self.open = False
+        self.stored_before = self.stored_verdicts()
 
         async def answer(body):
             held = len(self.endpoint.bodies) > calls
@@ -65,6 +67,13 @@ class Cluster:
 
     def wait_until_stalled(self, calls):
         eventually(lambda: len(self.endpoint.bodies) == calls + IN_FLIGHT)
+        # The judge sends its next calls before the orchestrator has stored the last answers.
+        eventually(lambda: self.stored_verdicts() >= self.stored_before + calls)
+
+    def stored_verdicts(self):
+        with psycopg.connect(self.settings["DAS_DATABASE_URL"]) as connection:
+            query = "SELECT count(*) FROM verdicts WHERE value -> 'order' IS NOT NULL"
+            return connection.execute(query).fetchone()[0]
 
     def go_on(self):
         self.open = True
@@ -92,7 +101,6 @@ def cluster(tmp_path_factory, postgres_server):
 def test_kill_9_in_mid_search_gives_the_same_ranking_and_repeats_only_calls_in_flight(
     cluster, seed, victim, as_job
 ):
-    # The first round has eight groups, so the ninth call shows that their verdicts are stored.
     options, targets = replace(FIXED, seed=seed, excerpt_characters=20), IDS[:2]
     cluster.stall_after(8)
     with ThreadPoolExecutor() as threads:
