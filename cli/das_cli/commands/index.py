@@ -33,7 +33,9 @@ def index(
     check_corpus_name(corpus)
     documents = das.stream_corpus(*paths, options=reading.options(keep_field))
     with services.connect(embedding, preset=preset) as client, progress_display() as show:
-        summary = client.index(corpus, documents, replace=replace, on_progress=show)
+        summary = client.index(
+            corpus, documents, replace=replace, keep_alive=True, on_progress=show
+        )
     note_reading(documents)
     if summary.corpus.contents.unlike_style_model:
         note(f"Warning: {UNLIKE_STYLE_MODEL}")
