@@ -41,7 +41,7 @@ test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 test-slow: install
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m slow
 
 bench: export DAS_BENCH_DATA := $(DATA)
 bench: export DAS_SERVER :=

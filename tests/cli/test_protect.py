@@ -36,6 +36,7 @@ def test_protect_and_then_audit_the_release_through_its_key(das_command, corpus)
     assert found["meaning"]["mean"] > 0.8 > found["meaning"]["unrelated"]
     assert any("links texts by itself" in warning for warning in found["warnings"])
     audit = das_command.json("audit", corpus, "--rewritten", "out.jsonl", "--key", "key.csv")
+    assert "This flatters the release" in audit["verdict"]["sentence"]
     again = audit["defence"]["retrieval"]["whole_corpus"]["stage"]["rank_at"]["10"]
     assert again == pytest.approx(found["after"]["within"])
 

@@ -26,6 +26,10 @@ from das_cli.terminal import (
 _PLACES = ("rewritten", "key", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
 _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
 _PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
+_FLATTERED = (
+    "This flatters the release, which was edited against these very texts: `das protect` reports "
+    "what someone does who holds others."
+)
 
 
 class Adversary(StrEnum):
@@ -190,6 +194,8 @@ def audit(
             on_progress=show,
             on_estimate=lambda cost: note(results.describe_estimate(cost)),
         )
+    if experiment.key:
+        outcome = _with_doubt(outcome)
     if report:
         write_page(report, das.render_report(outcome, _command(services.context)))
     if rows:
@@ -206,6 +212,11 @@ def audit(
         from das_cli.audits import show_audit
 
         show_audit(outcome)
+
+
+def _with_doubt(outcome: "das.Audit") -> "das.Audit":
+    verdict = replace(outcome.verdict, sentence=f"{outcome.verdict.sentence} {_FLATTERED}")
+    return replace(outcome, verdict=verdict)
 
 
 def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:
