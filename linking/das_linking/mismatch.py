@@ -1,8 +1,9 @@
 """Measures whether one writer's texts are of another kind than a background's.
 
 Among another kind, any two texts of the writer's kind find each other, whoever wrote them. Nothing
-but the writer's own texts shows that kind, so a very unusual writer looks the same. The measure is
-a weighted sum of five signs, by TF-IDF. docs/benchmarks.md says how often it is right.
+but the writer's own texts shows that kind, so a very unusual writer looks the same. So there are two
+measures, by words and by form, and the lower counts: a quirk of punctuation is not another kind.
+docs/benchmarks.md says how often it is right.
 """
 
 from collections.abc import Sequence
@@ -22,15 +23,7 @@ DOUBTFUL = 0.0
 FEWEST_TEXTS = 40
 
 _MAX_CHARACTERS = 20_000
-# A logistic regression on blogs, product reviews and email, each as the writer and as the background.
-_INTERCEPT = -3.1
-_PAIRS_NEAR_NEAREST = -3.7
-_WORDS_NEAR_ALL = -1.7
-# These two work as a contrast: unusual marks, in sentences of the usual build, are another medium.
-_SHORT_SHAPES_NEAR_ALL = -3.9
-_LONG_SHAPES_NEAR_ALL = 3.5
-_SHORT_SHAPES_NEAR_EACH_OTHER = 0.9
-# It was fitted on backgrounds of this size and more. In a smaller one, every newcomer looks strange.
+# Both measures were fitted on backgrounds of this size and more. In a smaller one, every newcomer looks strange.
 _FITTED_TEXTS = 400
 _SMALLNESS = -0.8
 
@@ -44,15 +37,24 @@ def mismatch(own: Sequence[str], background: Sequence[str]) -> float:
     pairs = _Cosines(_in_view(counts, "token pairs"), size)
     short_shapes = _Cosines(_in_view(counts, "short shapes"), size)
     long_shapes = _Cosines(_in_view(counts, "long shapes"), size)
-    return float(
-        _INTERCEPT
-        + _PAIRS_NEAR_NEAREST * pairs.near_nearest()
-        + _WORDS_NEAR_ALL * words.near_all()
-        + _SHORT_SHAPES_NEAR_ALL * short_shapes.near_all()
-        + _LONG_SHAPES_NEAR_ALL * long_shapes.near_all()
-        + _SHORT_SHAPES_NEAR_EACH_OTHER * short_shapes.near_each_other()
-        + _SMALLNESS * np.log(max(_FITTED_TEXTS / size, 1))
+    # Each is a logistic regression on blogs, product reviews and email, as writer and as background.
+    by_words = (
+        2.75
+        - 0.85 * words.near_all()
+        - 2.25 * words.near_nearest()
+        + 3.0 * words.near_each_other()
+        - 2.9 * words.shared_rarity
     )
+    # The shapes work as a contrast: unusual marks, in sentences of the usual build, are another medium.
+    by_form = (
+        -3.1
+        - 1.7 * words.near_all()
+        - 3.7 * pairs.near_nearest()
+        - 3.9 * short_shapes.near_all()
+        + 3.5 * long_shapes.near_all()
+        + 0.9 * short_shapes.near_each_other()
+    )
+    return float(min(by_words, by_form) + _SMALLNESS * np.log(max(_FITTED_TEXTS / size, 1)))
 
 
 class _Cosines:
@@ -63,6 +65,10 @@ class _Cosines:
         vectors = has_feature.multiply(np.log((size + 1) / (holders + 1))).tocsr()
         lengths = np.sqrt(vectors.power(2).sum(axis=1))
         vectors = vectors.multiply(1 / np.maximum(lengths, 1e-9)[:, None]).tocsr()
+        uses = has_feature[size:].sum(axis=0)
+        pairs = uses * (uses - 1)
+        #: One writer's texts share rare words, such as names. Texts of one kind share ordinary ones.
+        self.shared_rarity = float(pairs @ np.log(size / (holders + 0.5)) / (pairs.sum() + 1))
         self._size = size
         self._features = has_feature.sum(axis=1)
         self._among_own = (vectors[size:] @ vectors[size:].T).toarray()

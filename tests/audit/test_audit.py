@@ -32,6 +32,7 @@ def labelled(*pairs):
     return Dataset(documents, {str(n): frozenset(authors) for n, (authors, _) in enumerate(pairs)})
 
 
+@pytest.mark.slow
 def test_the_metrics_agree_with_ir_measures(client, tmp_path):
     ir_measures = pytest.importorskip("ir_measures", reason="It has no wheel for Linux on Arm.")
     found = audit(client, trec=tmp_path)
@@ -111,6 +112,7 @@ def test_any_shared_author_is_a_hit(client):
     assert (found.queries, found.chance.rank_at[1], found.retrieval.rank_at[3]) == (2, 0.5, 1)
 
 
+@pytest.mark.slow
 def test_near_duplicates_are_left_out_of_the_headline_and_counted_beside_it(client):
     texts = [d.text for d in DATA]
     unrelated = [([f"u{n % 20}"], text) for n, text in enumerate(texts[:40])]
@@ -162,6 +164,7 @@ def test_a_one_to_many_test_never_shows_a_server_its_candidates(client, monkeypa
         assert "ranked the whole corpus" in found.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_prolific_authors_best_stranger_is_found_without_telling_the_server(client, monkeypatch):
     sizes = []
     search_many = client.search_many

@@ -49,6 +49,7 @@ def test_it_comes_in_order_and_in_plain_words(found):
     assert "/home/ann" not in page
 
 
+@pytest.mark.slow
 def test_it_reads_on_a_phone_and_prints_on_a4_with_every_column(found):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 340, "height": 700})

@@ -90,6 +90,7 @@ def test_no_cell_can_start_a_formula_and_each_can_be_read_back(text):
     assert (cell.removeprefix("'"), number) == (text, "-0.5")
 
 
+@pytest.mark.slow
 def test_an_export_has_each_table_in_numbers_and_each_chart(tmp_path):
     found = das.audit(
         das.InProcess(), DATA, AuditOptions(defence="examples.defence:keep_common_words")

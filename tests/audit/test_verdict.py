@@ -176,6 +176,7 @@ def test_rows_give_each_its_own_risk_as_text_and_never_a_match(tmp_path):
         assert float(rows[document.id]["risk"]) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_partly_rewritten_release_is_headlined_as_it_would_go_out():
     chance = random.Random(0)
     noise = {d.id: " ".join(chance.choices("abcdefgh", k=200)) for d in DATA.documents[::10]}

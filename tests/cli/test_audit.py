@@ -115,11 +115,13 @@ def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
     assert [das.json(*audit)["judge_calls"] for _ in range(2)] == [1, 0]
 
 
+@pytest.mark.slow
 def test_the_terminal_says_why_a_band_may_be_missing(das_command, speeches_file):
     shown = das_command("audit", speeches_file, "--judge", "none").stdout
     assert shown.count("fewer than five authors") == shown.count("Risk by") > 0
 
 
+@pytest.mark.slow
 def test_without_a_judge_it_starts_no_service(das_command, speeches_file):
     das_command.program.insert(1, "-Ximporttime")
     done = das_command("audit", speeches_file, "--judge", "none")
@@ -153,6 +155,7 @@ def test_rows_never_overwrite_the_input(das_command):
     )
 
 
+@pytest.mark.slow
 def test_a_blank_row_of_a_rewritten_file_is_withheld(das_command):
     rows = speeches.rows()[::4]
     (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))

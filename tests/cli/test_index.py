@@ -1,6 +1,8 @@
 import json
 from types import SimpleNamespace
 
+import pytest
+
 from das import Progress
 from das_cli import terminal
 
@@ -16,6 +18,7 @@ def test_what_was_read_and_skipped_is_counted(das_command):
     assert "Read 2 documents. Skipped 1 (empty text), 1 (repeat of an earlier row)." in done.stderr
 
 
+@pytest.mark.slow
 def test_an_error_in_a_late_row_leaves_the_corpus_unchanged(das_command):
     (das_command.folder / "a.csv").write_text("id,text\nkept,One\n")
     rows = "".join(f"{n},Text {n}\n" for n in range(600))

@@ -37,6 +37,7 @@ def test_the_table_shows_users_text_as_text_and_warns_against_proof(das):
     assert "a lead, not proof" in shown
 
 
+@pytest.mark.slow
 def test_trec_lines_have_six_columns_whatever_the_ids(das):
     lines = das(*SEARCH, "--id", FIRST.id, "--format", "trec").stdout.splitlines()
     assert [len(line.split()) for line in lines] == [6] * 20
@@ -74,5 +75,6 @@ def test_help_and_retrieval_import_no_torch(das, arguments):
     assert not {"torch", "transformers"} & imported
 
 
+@pytest.mark.slow
 def test_a_terminal_that_cannot_show_a_character_gets_its_escape(das):
     assert "\\u201c" in das(*SEARCH, "--id", FIRST.id, "--explain", PYTHONIOENCODING="ascii").stdout

@@ -22,6 +22,7 @@ def client(tmp_path_factory):
         yield started
 
 
+@pytest.mark.slow
 def test_scores_are_those_of_a_plain_transformers_loop(client):
     from benchmarks.plain_judge import PlainJudge
 
@@ -33,12 +34,14 @@ def test_scores_are_those_of_a_plain_transformers_loop(client):
     assert (result.judge_model, result.judge_calls) == (MODEL, 5)
 
 
+@pytest.mark.slow
 def test_the_papers_tournament_runs_on_it_and_agrees_with_its_scores(client):
     best = max(client.search("few", TARGET.id).matches, key=lambda match: match.judge_score)
     played = client.search("few", TARGET.id, SearchOptions(tournament=Tournament.PAPER))
     assert (played.matches[0].id, played.matches[0].score) == (best.id, 10)
 
 
+@pytest.mark.slow
 def test_a_repeated_search_costs_no_call_and_baselines_outlive_a_target(client):
     first, again = (client.search("few", DOCUMENTS[1].id) for _ in range(2))
     assert (again.judge_calls, again.cached_calls, again.matches) == (0, 5, first.matches)

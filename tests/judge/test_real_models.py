@@ -33,6 +33,7 @@ def test_the_chat_judge_completes_a_search_on_a_real_instruct_model(tmp_path, ca
     assert result.judge_model == models.INSTRUCT
 
 
+@pytest.mark.slow
 def test_the_chat_judge_completes_a_search_on_a_qwen_and_fits_its_context(tmp_path, qwen):
     long = [Document(old.id, old.text + "汉字" * 900) for old in DOCUMENTS]
     result = search(
@@ -45,12 +46,14 @@ def test_the_chat_judge_completes_a_search_on_a_qwen_and_fits_its_context(tmp_pa
     assert 3700 < result.input_tokens < 4096
 
 
+@pytest.mark.slow
 async def test_a_group_past_the_alphabet_is_generated_and_nonsense_is_no_verdict(qwen):
     registry = JudgeRegistry([JudgeSpec(name="chat", kind="chat", model=qwen)])
     verdict = await registry.rank(
         RankRequest("chat", "A target.", [f"Text {n}." for n in range(27)])
     )
-    assert (list(verdict.order), verdict.failure) == ([], "the reply was not JSON")
+    assert not verdict.order
+    assert verdict.failure == "the reply ended in the middle of a ranking"
     assert verdict.output_tokens > 0
 
 

@@ -28,6 +28,7 @@ def nearest_shares_author(model):
     return fmean(a["author"] == b["author"] for a, b in zip(TESTING, nearest, strict=True))
 
 
+@pytest.mark.slow
 def test_a_fitted_model_finds_authors_far_more_often_than_a_random_one():
     authors = [row["author"] for row in FITTING]
     model = fitted(authors)

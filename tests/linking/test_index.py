@@ -144,6 +144,7 @@ def run_python(code, folder):
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
+@pytest.mark.slow
 def test_a_view_added_to_one_file_is_scored_explained_and_fitted(tmp_path):
     shutil.copytree(Path(das_linking.__file__).parent, tmp_path / "das_linking")
     views = tmp_path / "das_linking/views.py"

@@ -78,6 +78,7 @@ def test_an_audit_says_that_a_guessing_judge_was_not_trusted_and_credits_a_good_
     assert "not trusted in 4 of 4" in guessing.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_ranking_owes_nothing_to_the_cache_an_interruption_or_the_other_targets(client, judge):
     alone = client.search("speeches", IDS[9], FRESH)
     assert alone.judge_trusted

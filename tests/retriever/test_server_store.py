@@ -108,6 +108,7 @@ def test_a_vector_that_passes_the_limit_alone_is_refused_and_never_sent(qdrant, 
     assert total_bytes(qdrant.requests) < 10_000
 
 
+@pytest.mark.slow
 def test_queries_that_pass_the_limit_together_are_answered_in_order(qdrant, collection):
     vectors = SparseRows.of([vector(35_000)] * len(IDS))
     answers = collection.search(vectors, [Filter(only=[one]) for one in IDS], 5, ["n"])

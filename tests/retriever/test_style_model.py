@@ -69,4 +69,6 @@ def test_the_file_holds_numbers_alone_and_a_wrong_one_is_explained(model, tmp_pa
 
 def test_too_few_authors_are_refused(tmp_path):
     with pytest.raises(InvalidInput, match="needs 5 authors"):
-        das_local.fit(replace(FITTING, documents=FITTING.documents[:4]), tmp_path)
+        das_local.fit(
+            replace(FITTING, documents=FITTING.documents[:: len(FITTING) // 3][:4]), tmp_path
+        )

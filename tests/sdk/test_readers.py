@@ -86,6 +86,7 @@ def test_every_format_gives_the_same_documents(name):
     assert as_rows(read(name, WRITERS[name](ROWS))) == ROWS
 
 
+@pytest.mark.slow
 def test_every_format_gives_the_same_ranking(client):
     rows = speeches.rows()
     expected = speeches.ranking(client.search("speeches", rows[0]["id"]))

@@ -218,6 +218,7 @@ def test_listening_beyond_loopback_needs_credentials(address):
     assert Listening(address, insecure=True).address == address
 
 
+@pytest.mark.slow
 def test_an_inner_service_wants_the_service_token_and_is_unready_without_its_store(das_command):
     server = das_command.serve(
         "retriever", DAS_SERVICE_TOKEN="s" * 16, DAS_QDRANT_URL=f"http://127.0.0.1:{free_port()}"
@@ -288,6 +289,7 @@ def test_a_token_that_loses_read_gets_no_text_from_its_earlier_jobs(site):
         list(client.watch(job.id))
 
 
+@pytest.mark.slow
 def test_a_damaged_database_is_named_and_an_emptied_tokens_file_still_works(das_command):
     for folder, file, command in (
         ("orchestrator", "state.db", ("corpus", "list")),

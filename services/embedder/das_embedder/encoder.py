@@ -24,6 +24,7 @@ class Encoder:
     def __init__(self, model: str) -> None:
         self.name = model
         transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         with loading(model):
             self._model = SentenceTransformer(model, trust_remote_code=False)
         limit = min(self._model.max_seq_length or _MAX_CHUNK_TOKENS, _MAX_CHUNK_TOKENS)
