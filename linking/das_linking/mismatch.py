@@ -23,7 +23,7 @@ DOUBTFUL = 0.0
 FEWEST_TEXTS = 40
 
 _MAX_CHARACTERS = 20_000
-# Both measures were fitted on backgrounds of this size and more. In a smaller one, every newcomer looks strange.
+# Both measures were fitted on backgrounds of this size and more. In a smaller one, anyone looks strange.
 _FITTED_TEXTS = 400
 _SMALLNESS = -0.8
 
