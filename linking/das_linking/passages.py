@@ -64,7 +64,7 @@ def _joined(runs: Iterable[tuple[int, Run]]) -> list[tuple[int, int, list[Run]]]
     for first, run in runs:
         start = first
         end = first + len(run)
-        parts = []
+        parts: list[Run] = []
         if stretches and first < stretches[-1][1]:
             start, earlier_end, parts = stretches.pop()
             end = max(end, earlier_end)
