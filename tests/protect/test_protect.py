@@ -167,11 +167,14 @@ def test_withholding_takes_the_row_that_others_hang_on():
 
 @pytest.mark.slow
 def test_without_masks_rows_are_withheld_until_the_target_holds():
-    found = das.protect(CORPUS, ProtectOptions(max_change=0, max_linked=0.3)).summary
+    # Without their pet words, only some of the pairs are linked.
+    weak = corpus(rows=[row | {"text": row["text"][:-38]} for row in speeches.pairs()])
+    options = ProtectOptions(max_change=0, max_linked=0.17)
+    found = das.protect(weak, options).summary
     assert (found.met, found.changed) == (True, 0)
-    assert 1 < found.withheld <= len(CORPUS) / 2
-    assert found.after.within <= 0.3
-    capped = das.protect(CORPUS, ProtectOptions(max_change=0, max_linked=0.3, max_withheld=0.05))
+    assert 1 < found.withheld <= len(weak) / 4
+    assert found.after.within <= 0.17
+    capped = das.protect(weak, replace(options, max_withheld=0.015))
     assert not capped.summary.met
     assert "cannot be met within the limits" in capped.summary.verdict.sentence
 
