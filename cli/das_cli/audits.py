@@ -2,8 +2,9 @@
 
 from das import Audit
 from das.report import tables, words
-from das.report.cells import Figure, Table
-from das_cli.terminal import console, print_table, printable
+from das.report.cells import Figure
+from das_cli.sections import show_list, show_table
+from das_cli.terminal import console
 
 
 def show_audit(audit: Audit) -> None:
@@ -15,25 +16,14 @@ def show_audit(audit: Audit) -> None:
         ("Findings", [*words.findings(audit), words.BRACKETS]),
     ):
         if lines:
-            screen.print(f"\n{title}", style="bold")
-        for line in lines:
-            screen.print(f"- {printable(line)}")
+            show_list(title, lines)
     for table in tables.details(audit):
-        screen.print(f"\n{table.title}", style="bold")
-        screen.print(table.note, style="dim")
-        _show_table(table)
+        show_table(table, _cell)
     screen.print(f"\n{words.CAUTION}")
 
 
-def _show_table(table: Table) -> None:
-    rows = [[name, *map(_cell, figures)] for name, figures in table.rows]
-    print_table(table.columns, rows, lines=True)
-
-
-def _cell(figure: Figure | None) -> str:
+def _cell(figure: Figure) -> str:
     """Intervals would not fit a terminal beside every share, but a difference means little without."""
-    if figure is None:
-        return ""
     if figure.kind == "gain" and figure.interval:
         return f"{figure.text}\n{figure.interval_text}"
     return figure.text

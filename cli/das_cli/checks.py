@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from das.wording import count, percent
 from das_cli.habits import in_context, marked, name_habit, quoted
-from das_cli.terminal import console, print_table, printable
+from das_cli.terminal import console, print_table, printable, shortened
 
 if TYPE_CHECKING:
     from das import Check, Passage, Suggestion
@@ -77,11 +77,8 @@ def _place(outcome: "Check") -> str:
 
 def _show_passages(passages: Sequence["Passage"]) -> None:
     for passage in passages[:_SHOWN]:
-        text = " ".join(passage.text.split())
-        cut = "\u2026" if len(text) > _PASSAGE_CHARACTERS else ""
-        console().print(
-            f"- Also in {printable(passage.id)}: {quoted(text[:_PASSAGE_CHARACTERS] + cut)}"
-        )
+        text = shortened(passage.text, _PASSAGE_CHARACTERS)
+        console().print(f"- Also in {printable(passage.id)}: {quoted(text)}")
     if len(passages) > _SHOWN:
         console().print(f"and {len(passages) - _SHOWN:,} more.")
 

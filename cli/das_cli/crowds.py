@@ -64,7 +64,7 @@ def open_crowd(
         return
     texts = das.read_corpus(*background, options=reading.options(), labelled=False)
     note_reading(texts, "background text")
-    judges = [] if services.server else judge.specs(default="chat" if ranking.preset else "")
+    judges = services.embedded_judges(judge, ranking.preset)
     is_named = judge.judge not in ("", das.NO_JUDGE) or needs_judge(ranking.options(judge))
     if not is_named and all(spec.on_request for spec in judges):
         yield Crowd(None, "", texts)

@@ -14,6 +14,7 @@ import typer
 
 import das
 from das.errors import InvalidInput
+from das_cli.loading import load_encoder
 
 if TYPE_CHECKING:
     from das_local import JudgeSpec
@@ -157,15 +158,7 @@ class Embedding:
 
     def in_process(self) -> "das.InProcess":
         style_model = das.load_style_model(self.style_model) if self.style_model else None
-        if not self.encoder:
-            return das.InProcess(style_model=style_model)
-        from das_serving.extras import require_extra
-        from das_serving.models import model_name
-
-        require_extra("models", "An encoder")
-        from das_embedder.encoder import Encoder as SentenceEncoder
-
-        encoder = SentenceEncoder(model_name(self.encoder))
+        encoder = load_encoder(self.encoder, "An encoder") if self.encoder else None
         return das.InProcess(style_model=style_model, encoder=encoder)
 
 
@@ -356,7 +349,7 @@ class Services:
 
         log_to_stderr(self.log_level, for_people=True)
         models = embedding.with_preset(preset) if embedding else Embedding()
-        judges = judge.specs(default="chat" if preset else "") if judge else []
+        judges = self.embedded_judges(judge, preset) if judge else []
         with das_local.start(
             self.home, encoder=models.encoder, style_model=models.style_model, judges=judges
         ) as client:
@@ -366,10 +359,14 @@ class Services:
         self, embedding: Embedding, judge: Judge, preset: Preset | None, *, needs_judge: bool
     ) -> "AbstractContextManager[das.Client | das.InProcess]":
         """Without a server and without a judge, an audit needs no service."""
-        judges = [] if self.server else judge.specs(default="chat" if preset else "")
+        judges = self.embedded_judges(judge, preset)
         if self.server or any(needs_judge or not spec.on_request for spec in judges):
             return self.connect(embedding, judge, preset)
         return nullcontext(embedding.with_preset(preset).in_process())
+
+    def embedded_judges(self, judge: Judge, preset: Preset | None) -> "list[JudgeSpec]":
+        """Those that this process would set up. A server has its own."""
+        return [] if self.server else judge.specs(default="chat" if preset else "")
 
     def _refuse_embedded_options(self, but: set[str]) -> None:
         embedded = {"home"} | {field.name for field in fields(Embedding) + fields(Judge)}

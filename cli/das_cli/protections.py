@@ -2,8 +2,8 @@
 
 from das import Dataset, Protected
 from das.report import protection
-from das.report.cells import Figure
-from das_cli.terminal import console, print_table, printable
+from das_cli.sections import show_list, show_table
+from das_cli.terminal import console, printable, shortened
 
 _EXAMPLE_CHARACTERS = 260
 # From the least changed text to the most: a usual one, a heavy one, and the worst.
@@ -14,23 +14,12 @@ def show_protection(protected: Protected, originals: Dataset) -> None:
     found = protected.summary
     screen = console()
     screen.print(printable(found.verdict.sentence), style="bold")
-    for title, lines in (
-        ("What it cost", protection.costs(found)),
-        ("What to do", found.verdict.advice),
-    ):
-        screen.print(f"\n{title}", style="bold")
-        for line in lines:
-            screen.print(f"- {printable(line)}")
+    show_list("What it cost", protection.costs(found))
+    show_list("What to do", found.verdict.advice)
     for table in protection.tables(found):
-        screen.print(f"\n{table.title}", style="bold")
-        screen.print(table.note, style="dim")
-        print_table(table.columns, [[name, *map(_cell, figures)] for name, figures in table.rows])
+        show_table(table, lambda figure: figure.in_words)
     _show_examples(protected, originals)
     screen.print(f"\n{protection.CAUTION}")
-
-
-def _cell(figure: Figure | None) -> str:
-    return figure.in_words if figure else ""
 
 
 def _show_examples(protected: Protected, originals: Dataset) -> None:
@@ -44,6 +33,5 @@ def _show_examples(protected: Protected, originals: Dataset) -> None:
         after = edited[place]
         screen.print(f"{changed[after.id]:.0%} of this one's words changed:", style="dim")
         for title, text in (("Before", texts[protected.key[after.id]]), ("After", after.text)):
-            opening = " ".join(text[: 4 * _EXAMPLE_CHARACTERS].split())
-            cut = "\u2026" if len(opening) > _EXAMPLE_CHARACTERS else ""
-            screen.print(f"  {title:6}  {printable(opening[:_EXAMPLE_CHARACTERS])}{cut}")
+            opening = shortened(text[: 4 * _EXAMPLE_CHARACTERS], _EXAMPLE_CHARACTERS)
+            screen.print(f"  {title:6}  {printable(opening)}")

@@ -8,7 +8,7 @@ from pathlib import Path
 from das.errors import InvalidInput
 from das.files import private_file, writing
 from das_cli import certificates
-from das_serving.access import Action, Token, token_hash
+from das_serving.access import Action, Token, new_token, token_hash
 from das_serving.token_files import add_token
 
 _PARTS = ("orchestrator", "embedder", "retriever", "judge", "qdrant", "postgres", "vllm")
@@ -85,7 +85,7 @@ def _fill(folder: Path, hosts: Sequence[str]) -> None:
         ("study", "study", [Action.SEARCH, Action.READ]),
     )
     for name, corpus, actions in holders:
-        secret = f"das_{secrets.token_urlsafe(32)}"
+        secret = new_token()
         token = Token(name=name, corpora=[corpus], actions=actions, sha256=token_hash(secret))
         add_token(tokens, token)
         _write(folder / f"{name}.token", f"{secret}\n")

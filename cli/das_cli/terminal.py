@@ -31,6 +31,12 @@ def printable(text: str) -> str:
     )
 
 
+def shortened(text: str, characters: int) -> str:
+    """On one line, with an ellipsis where it was cut."""
+    line = " ".join(text.split())
+    return f"{line[:characters]}\u2026" if len(line) > characters else line
+
+
 def _is_control(character: str) -> bool:
     return (
         unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from das_linking.features import count_features
+from das_linking.features import count_features, in_view
 from das_linking.sparse import Floats, Positions
-from das_linking.views import SLOT_BITS, STYLE_FEATURES, STYLE_VIEWS
+from das_linking.views import STYLE_FEATURES
 
 _DELTA_WORDS = 500
 _BATCH_SCORES = 8_000_000
@@ -18,8 +18,7 @@ _WORD = re.compile(r"[\w']+")
 
 def character_tfidf(texts: Sequence[str]) -> csr_array:
     """Unit vectors of character 4-grams, by sublinear frequency times idf."""
-    counts = count_features(texts)
-    grams = counts.where(counts.indices >> SLOT_BITS == list(STYLE_VIEWS).index("characters"))
+    grams = in_view(count_features(texts), "characters")
     frequencies = np.bincount(grams.indices, minlength=STYLE_FEATURES)[grams.indices]
     idf = np.log((1 + len(texts)) / (1 + frequencies)) + 1
     weighed = grams.with_values(((1 + np.log(grams.values)) * idf).astype(np.float32))

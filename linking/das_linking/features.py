@@ -80,6 +80,11 @@ class RememberedCounts:
         return SparseRows.of([self._rows[text] for text in texts])
 
 
+def in_view(counts: SparseRows, view: str) -> SparseRows:
+    """The same rows, with that view's features alone."""
+    return counts.where(counts.indices >> SLOT_BITS == list(STYLE_VIEWS).index(view))
+
+
 def find_spans(text: str, features: Indices, most: int) -> dict[int, Spans]:
     """The first `most` spans of each of `features` that the text has, in time linear in its length."""
     lacking = np.zeros(STYLE_FEATURES, np.int32)

@@ -11,10 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from das_linking.features import count_features
+from das_linking.features import count_features, in_view
 from das_linking.passages import words_of
 from das_linking.sparse import SparseRows
-from das_linking.views import SLOT_BITS, STYLE_VIEWS
 
 #: Above this, the background is taken to be of another kind, and above the other it may be.
 MISMATCHED = 1.0
@@ -34,9 +33,9 @@ def mismatch(own: Sequence[str], background: Sequence[str]) -> float:
     texts = [text[:_MAX_CHARACTERS] for text in (*background, *own)]
     counts = count_features(texts)
     words = _Cosines(_words_by_text(texts), size)
-    pairs = _Cosines(_in_view(counts, "token pairs"), size)
-    short_shapes = _Cosines(_in_view(counts, "short shapes"), size)
-    long_shapes = _Cosines(_in_view(counts, "long shapes"), size)
+    pairs = _Cosines(_features_by_text(in_view(counts, "token pairs")), size)
+    short_shapes = _Cosines(_features_by_text(in_view(counts, "short shapes")), size)
+    long_shapes = _Cosines(_features_by_text(in_view(counts, "long shapes")), size)
     # Each is a logistic regression on blogs, product reviews and email, as writer and as background.
     by_words = (
         2.75
@@ -99,8 +98,7 @@ class _Cosines:
         return float(residues[size:].mean() / max(residues[:size].std(), 1e-6))
 
 
-def _in_view(counts: SparseRows, view: str) -> csr_array:
-    rows = counts.where(counts.indices >> SLOT_BITS == list(STYLE_VIEWS).index(view))
+def _features_by_text(rows: SparseRows) -> csr_array:
     distinct, columns = np.unique(rows.indices, return_inverse=True)
     return _presence(columns, rows.bounds, len(distinct))
 

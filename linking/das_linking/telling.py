@@ -40,7 +40,6 @@ class Guide:
     """Knows a corpus's texts as they first were, and who wrote them. `authors` has each one's."""
 
     def __init__(self, texts: Sequence[str], authors: Sequence[Collection[int]]) -> None:
-        self._texts = texts
         self._authors = authors
         self._works: dict[int, list[int]] = defaultdict(list)
         for position, own in enumerate(authors):

@@ -1,7 +1,6 @@
 """`das audit` measures how linkable a labelled corpus is."""
 
 import shlex
-import sys
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +13,7 @@ from das.errors import InvalidInput
 from das.wording import count
 from das_cli import flags, results
 from das_cli.flags import option
+from das_cli.loading import allow_modules_from_working_folder
 from das_cli.outputs import check_apart, check_folder, check_page, check_rows, write_page
 from das_cli.terminal import (
     note,
@@ -174,8 +174,7 @@ def audit(
         withheld = dict.fromkeys((document.id for document in dataset), "")
         options = replace(options, rewritten=withheld | released)
     if ":" in options.defence:
-        # As `python -m` does, but last, so that a file there cannot stand in for a library.
-        sys.path.append(str(Path.cwd()))
+        allow_modules_from_working_folder()
     ranker = services.for_audit(embedding, judge, ranking.preset, needs_judge=options.needs_judge)
     with ranker as client, progress_display() as show:
         if dry_run:

@@ -3,7 +3,6 @@
 Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
 """
 
-import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +14,7 @@ from das.errors import SetupError
 from das.wording import count
 from das_cli import flags
 from das_cli.flags import option
+from das_cli.loading import allow_modules_from_working_folder, load_encoder
 from das_cli.outputs import check_apart, check_folder, check_page, write_page
 from das_cli.terminal import note, note_reading, print_json, progress_display
 
@@ -91,8 +91,7 @@ def protect(
         public = das.read_corpus(*outside, options=reading.options())
         note_reading(public, "public text")
     if options.rewriter:
-        # As `python -m` does, but last, so that a file there cannot stand in for a library.
-        sys.path.append(str(Path.cwd()))
+        allow_modules_from_working_folder()
     with progress_display() as show:
         protected = das.protect(
             dataset,
@@ -123,19 +122,15 @@ def protect(
 
 def _load_meaning_model(name: str) -> "Encoder | None":
     """A model that was named must load. The default one is a nicety, and a release does without."""
-    from das_serving.extras import has_extra, require_extra
-    from das_serving.models import model_name
+    from das_serving.extras import has_extra
 
     if name == "none":
         return None
     if not name and not has_extra("models"):
         note("Meaning is not measured: that needs the `models` extra.")
         return None
-    require_extra("models", "--meaning-model")
-    from das_embedder.encoder import Encoder
-
     try:
-        return Encoder(model_name(name or _MEANING_MODEL))
+        return load_encoder(name or _MEANING_MODEL, "--meaning-model")
     except SetupError as error:
         if name:
             raise

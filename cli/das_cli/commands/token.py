@@ -3,7 +3,6 @@
 Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
 """
 
-import secrets
 from pathlib import Path
 from typing import Annotated
 
@@ -44,14 +43,14 @@ def token(
     ] = None,
 ) -> None:
     """Make a client's token and print it. The file gets only its hash."""
-    from das_serving.access import Action, Right, Token, token_hash
+    from das_serving.access import Action, Right, Token, new_token, token_hash
     from das_serving.token_files import add_token
 
     if set(action).difference(Action):
         raise InvalidInput(f"The actions are: {', '.join(Action)}.")
     if set(withhold or ()).difference(Right):
         raise InvalidInput(f"The rights that can be withheld are: {', '.join(Right)}.")
-    secret = f"das_{secrets.token_urlsafe(32)}"
+    secret = new_token()
     made = Token(
         name=name,
         corpora=corpus,

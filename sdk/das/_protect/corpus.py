@@ -36,7 +36,7 @@ class Corpus:
         self._numbers: dict[str, int] = {}
         self.authors = [self._numbered(dataset, document) for document in self.documents]
         self.public = self._public(outside) if outside else Public()
-        siblings = Siblings(enumerate([*self.authors, *self.public.authors]))
+        siblings = Siblings([*self.authors, *self.public.authors])
         #: The documents that have another by their author, here or among the public texts.
         self.measurable = {p for p, own in enumerate(self.authors) if len(siblings.of(own)) > 1}
         if not self.measurable:

@@ -48,6 +48,11 @@ class Draft:
         return int(share * self.words + 1e-9)
 
     @property
+    def evened(self) -> str:
+        """The text before any edit."""
+        return render(self.original).text
+
+    @property
     def text(self) -> str:
         return render(self.pieces).text
 

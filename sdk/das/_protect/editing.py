@@ -6,7 +6,6 @@ import numpy as np
 
 from das._protect.drafts import Draft, Editor
 from das._protect.links import Authors
-from das._protect.pieces import render
 from das_linking.features import Spans
 from das_linking.telling import Guide
 
@@ -31,7 +30,7 @@ class Workshop:
         self.drafts = drafts
         self._editor = editor
         self._places = {position: place for place, position in enumerate(drafts)}
-        originals = [render(draft.original).text for draft in drafts.values()]
+        originals = [draft.evened for draft in drafts.values()]
         own_authors = [authors[position] for position in drafts]
         self._guide = Guide([*originals, *known], [*own_authors, *known_authors])
 

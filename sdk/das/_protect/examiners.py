@@ -11,7 +11,7 @@ from das._audit.in_process import Encoder, InProcess, LibraryCorpus
 from das._audit.outcome import LINKED_WITHIN, Adversary
 from das._audit.settings import ADVERSARIES, AuditOptions
 from das._audit.truth import Truth
-from das._protect.links import Authors, Links, Siblings
+from das._protect.links import Authors, Links, others_by_same_author
 from das._protect.outcome import Meaning
 from das._protect.pieces import MASK
 from das._readers.corpus import Dataset
@@ -56,8 +56,7 @@ def other_rankers(
     # Ties must not go by anything that the labels had a part in.
     positions = sorted(released, key=lambda position: digest(released[position]))
     written = [released[position] for position in positions]
-    siblings = Siblings((place, authors[position]) for place, position in enumerate(positions))
-    own = [siblings.of(authors[position]) - {place} for place, position in enumerate(positions)]
+    own = others_by_same_author([authors[position] for position in positions])
     if not any(own):
         return {}
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -64,14 +64,20 @@ class Links:
 class Siblings:
     """Looks up the candidates that share an author with a target."""
 
-    def __init__(self, authors: Iterable[tuple[int, frozenset[int]]]) -> None:
+    def __init__(self, authors: Authors) -> None:
         self._works: dict[int, set[int]] = defaultdict(set)
-        for position, own in authors:
+        for position, own in enumerate(authors):
             for author in own:
                 self._works[author].add(position)
 
     def of(self, authors: frozenset[int]) -> set[int]:
         return set().union(*(self._works.get(author, ()) for author in authors))
+
+
+def others_by_same_author(authors: Authors) -> list[set[int]]:
+    """For each text, the places of the others that share an author with it."""
+    siblings = Siblings(authors)
+    return [siblings.of(own) - {place} for place, own in enumerate(authors)]
 
 
 def links_within(
@@ -84,8 +90,7 @@ def links_within(
     """
     positions = np.array(list(texts))
     listed = list(texts.values())
-    siblings = Siblings((place, authors[position]) for place, position in enumerate(texts))
-    own = [siblings.of(authors[position]) - {place} for place, position in enumerate(texts)]
+    own = others_by_same_author([authors[position] for position in texts])
     targets = [place for place in range(len(listed)) if own[place]]
     if not targets:
         return None
@@ -121,7 +126,7 @@ class Holder:
 
     def __init__(self, texts: Sequence[str], authors: Authors) -> None:
         self._index = Index(texts)
-        self._siblings = Siblings(enumerate(authors))
+        self._siblings = Siblings(authors)
 
     def links(
         self,

@@ -11,7 +11,6 @@ from das._protect.corpus import Corpus
 from das._protect.drafts import Draft, Editor
 from das._protect.editing import Workshop
 from das._protect.links import Holder, Link, Links
-from das._protect.pieces import render
 
 # For each half. A step on the way is only a point in a chart.
 _TARGETS = 1000
@@ -45,7 +44,7 @@ def rehearse(
     halves = [[position for position in half if position in drafts] for half in corpus.halves]
     for shown, held in _sides(halves):
         # The adversary evens out its own texts too, which wins back much of what evening gained.
-        texts = [render(drafts[position].original).text for position in held]
+        texts = [drafts[position].evened for position in held]
         holder = Holder(texts, [corpus.authors[position] for position in held])
         fresh = {position: drafts[position].fresh() for position in shown}
         public = corpus.public

@@ -120,7 +120,7 @@ class Protector:
             if not failing or room <= 0 or any(links.chance > goal for links in failing):
                 break
             self._withheld.update(riskiest(failing[0], _WITHHOLDING_AIM * goal, room, size))
-            if not self.released:
+            if self._withheld.issuperset(self._drafts):
                 break
             self.exposure = self._measure("withheld")
             # Leaving nothing to measure is not the same as meeting the target.

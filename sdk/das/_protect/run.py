@@ -11,7 +11,6 @@ from das._protect.drafts import Draft, Masker, Paraphraser
 from das._protect.examiners import audit_adversaries, measure_meaning, other_rankers
 from das._protect.links import Holder, Links, links_within
 from das._protect.outcome import Protected, Protection, Risk, Step
-from das._protect.pieces import render
 from das._protect.rehearsal import outside_before, rehearse
 from das._protect.rounds import Protector
 from das._protect.settings import ProtectOptions
@@ -110,7 +109,7 @@ def protect(
         met=protector.met,
         before=before,
         after=after,
-        evened=sum(render(drafts[p].original).text != originals[p] for p in released),
+        evened=sum(drafts[p].evened != originals[p] for p in released),
         unmeasured=len(released.keys() - corpus.measurable),
         outside_texts=median_low(held or [0]),
         meaning=measure_meaning(pairs, meaning, options.seed) if meaning else None,

@@ -1,18 +1,15 @@
 """An audit as one self-contained HTML page."""
 
-import jinja2
-
 from das._audit.outcome import Audit
 from das.report import tables, words
 from das.report.drawings import draw_charts
+from das.report.templates import fill_template
 
 
 def render_report(audit: Audit, command: str = "") -> str:
     """The page holds no text, id or label. `command` is shown as the way to reproduce it."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("das.report", "."), autoescape=True
-    )
-    return environment.get_template("report.html").render(
+    return fill_template(
+        "report.html",
         audit=audit,
         level=words.LEVELS[audit.verdict.level],
         caution=words.CAUTION,

@@ -1,10 +1,9 @@
 """A protection's figures as tables and sentences, and as one self-contained HTML page."""
 
-import jinja2
-
 from das._protect.outcome import Protection, Risk
 from das._version import __version__
 from das.report.cells import Figure, Table
+from das.report.templates import fill_template
 from das.report.words import model_name
 from das.wording import count, percent
 
@@ -29,10 +28,8 @@ _STAGES = {
 
 def render_protection(found: Protection) -> str:
     """The page holds no text, id or label."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("das.report", "."), autoescape=True
-    )
-    return environment.get_template("protection.html").render(
+    return fill_template(
+        "protection.html",
         found=found,
         read=f"Read {count(found.read.documents, 'text')}. {found.read.sentence()}",
         caution=CAUTION,

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -77,6 +78,10 @@ class Token(Caller):
         if not re.fullmatch("[0-9a-f]{64}", self.sha256):
             raise InvalidInput("sha256 must be the token's hash, as `das token` writes it.")
         check_range("daily_judge_calls", self.daily_judge_calls or 0, 0, 10**9)
+
+
+def new_token() -> str:
+    return f"das_{secrets.token_urlsafe(32)}"
 
 
 def token_hash(token: str) -> str:
