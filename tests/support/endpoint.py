@@ -9,11 +9,16 @@ from benchmarks.endpoint import completion, ranked
 
 class Endpoint:
     def __init__(self):
+        self.in_flight = 0
+        self.reset()
+
+    def reset(self):
+        """Forget the calls so far. One that is still in flight stays counted, since it will end."""
         #: Responses, or functions of the request's body, used up in order. Then `default` answers.
         self.script = []
         self.default = lambda body: completion(ranked(body))
         self.bodies, self.headers = [], []
-        self.in_flight = self.most_in_flight = 0
+        self.most_in_flight = 0
 
     async def handle(self, request):
         self.request = request

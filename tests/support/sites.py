@@ -28,7 +28,7 @@ class Site:
         self.reset()
 
     def reset(self):
-        self.endpoint.__init__()
+        self.endpoint.reset()
         self.endpoint.default = self._answer
         self.is_held = False
 

@@ -53,7 +53,7 @@ class Cluster:
 
     def stall_after(self, calls):
         """Answer so many calls, and hold the others until `go_on`."""
-        self.endpoint.__init__()
+        self.endpoint.reset()
         self.open = False
         self.stored_before = self.stored_verdicts()
 
@@ -142,9 +142,15 @@ def test_another_replica_takes_over_a_dead_ones_job(cluster):
 
 def test_a_deadline_cancels_the_calls_to_the_endpoint(cluster):
     cluster.stall_after(0)
-    with Client(cluster.client.address, timeout=4) as client, pytest.raises(DeadlineExceeded):
-        client.search("c", IDS[0], SearchOptions(seed=6))
-    eventually(lambda: cluster.endpoint.bodies and cluster.endpoint.in_flight == 0)
+    # On a busy machine, a short deadline passes before the first call.
+    for seconds in (2, 10, 50):
+        client = Client(cluster.client.address, timeout=seconds)
+        with client, pytest.raises(DeadlineExceeded):
+            client.search("c", IDS[0], SearchOptions(seed=6))
+        if cluster.endpoint.bodies:
+            break
+    assert cluster.endpoint.bodies
+    eventually(lambda: cluster.endpoint.in_flight == 0)
 
 
 def test_two_judges_behind_one_address_both_get_calls_and_sigterm_drains(cluster):
@@ -212,7 +218,7 @@ def test_two_orchestrators_share_the_calls_of_identical_searches(cluster):
 
 def test_health_and_the_doctor_follow_a_service_down_and_up(cluster):
     orchestrator = cluster.servers["orchestrator"]
-    cluster.endpoint.__init__()
+    cluster.endpoint.reset()
     eventually(lambda: orchestrator.page("/ready"))
     assert all(
         finding["ok"] for finding in cluster.das.json("doctor", "--server", orchestrator.address)
@@ -232,7 +238,7 @@ def test_health_and_the_doctor_follow_a_service_down_and_up(cluster):
 
 def test_the_jobs_commands(cluster):
     das, server = cluster.das, {"DAS_SERVER": cluster.client.address}
-    cluster.endpoint.__init__()
+    cluster.endpoint.reset()
     job = das("jobs", "submit", "--corpus", "c", "--id", IDS[9], **server).stdout.strip()
     assert das.json("jobs", "watch", job, **server)["target"] == IDS[9]
     assert das.json("jobs", "cancel", job, **server)["state"] == "succeeded"
@@ -242,7 +248,7 @@ def test_the_jobs_commands(cluster):
 
 
 def test_a_replica_without_its_endpoint_fails_no_search_and_a_job_outwaits_an_outage(cluster):
-    cluster.endpoint.__init__()
+    cluster.endpoint.reset()
     sick = cluster.another("judge", DAS_JUDGE_URL=f"http://127.0.0.1:{free_port()}/v1")
     front = cluster.another(
         "orchestrator",

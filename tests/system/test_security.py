@@ -158,7 +158,7 @@ def test_no_text_or_token_is_in_a_log_a_metric_or_an_error(site):
         with pytest.raises(DasError) as raised:
             client.search("closed", Target(text=MARKER), SearchOptions(no_cache=True))
         messages.append(str(raised.value))
-    site.endpoint.__init__()
+    site.endpoint.reset()
     with pytest.raises(DasError) as raised:
         client.index("closed", [Document("a", MARKER), Document("a", MARKER * 2)])
     everything = "".join(
