@@ -12,6 +12,7 @@ from das.errors import BudgetSpent, CallLimitReached, DasError, Overloaded, Setu
 from das_orchestrator.gateways import JudgeGateway
 from das_orchestrator.sql.cache import Cache, Value
 from das_orchestrator.sql.spending import Spending
+from das_orchestrator.uninterrupted import uninterrupted
 from das_serving.context import current_call
 from das_serving.interceptor import first_cause
 
@@ -116,11 +117,15 @@ class JudgeSession:
         wanted = calls if limit is None else min(calls, max(limit - self._paid.calls, 0))
         # Counted at once, since other groups ask while the database answers.
         self._paid.calls += wanted
-        allowed = wanted
         if wanted and caller.daily_judge_calls is not None:
-            allowed = await self._spending.spend(caller.name, wanted, caller.daily_judge_calls)
-            self._paid.calls -= wanted - allowed
-            self._is_over_budget |= allowed < wanted
+            return await uninterrupted(self._charge(caller.name, wanted, caller.daily_judge_calls))
+        self.unanswered += wanted
+        return wanted
+
+    async def _charge(self, caller: str, wanted: int, budget: int) -> int:
+        allowed = await self._spending.spend(caller, wanted, budget)
+        self._paid.calls -= wanted - allowed
+        self._is_over_budget |= allowed < wanted
         self.unanswered += allowed
         return allowed
 

@@ -18,6 +18,7 @@ from das_orchestrator.sql.tables import (
     jobs,
     pins,
 )
+from das_orchestrator.uninterrupted import uninterrupted
 
 PIN_SECONDS = 300.0
 # How long a temporary corpus outlives its last use, should its client die before deleting it.
@@ -91,7 +92,7 @@ class Generations:
 
     async def pin(self, pin: str, generation: str) -> None:
         values = {"id": pin, "generation": generation, "expires": time.time() + PIN_SECONDS}
-        await self._database.execute(pins.insert().values(values))
+        await uninterrupted(self._database.execute(pins.insert().values(values)))
 
     async def renew(self, held: Sequence[str]) -> None:
         if held:

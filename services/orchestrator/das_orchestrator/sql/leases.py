@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from das.errors import Unavailable
 from das_orchestrator.sql.database import Database
+from das_orchestrator.uninterrupted import uninterrupted
 
 _POLL_SECONDS = 0.2
 
@@ -62,7 +63,7 @@ class Leases:
         held = sa.and_(self._key == key, self._table.c.holder == holder)
         renewal = None
         try:
-            while not await self._take(key, holder):
+            while not await uninterrupted(self._take(key, holder)):
                 await on_wait()
                 await asyncio.sleep(_POLL_SECONDS)
             renewal = asyncio.create_task(self._keep(held))
