@@ -37,6 +37,9 @@ demo: install
 	$(BIN)/das protect build/demo/few.jsonl --max-linked 0.2 --out build/demo/release.jsonl --key build/demo/key.csv --report build/demo/protection.html
 	$(BIN)/das audit build/demo/few.jsonl --rewritten build/demo/release.jsonl --key build/demo/key.csv
 
+# These start many processes. Without cached bytecode, each would compile the project again.
+test test-slow bench: export PYTHONDONTWRITEBYTECODE :=
+
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 

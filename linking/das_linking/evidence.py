@@ -65,9 +65,7 @@ class Comparer:
     def __init__(self, weights: Weights) -> None:
         self._view_weights = weights.view_weights
         #: By feature: its place in the current target's vector, counted from one, or else zero.
-        #: Most targets can use the narrower one, of which more stays in the processor's cache.
-        self._narrow_places = np.zeros(ALL_FEATURES, np.uint16)
-        self._wide_places = np.zeros(ALL_FEATURES, np.uint32)
+        self._places = np.zeros(ALL_FEATURES, np.uint32)
 
     def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
         """Copies of a text count as one, so that they do not make its features look common."""
@@ -112,14 +110,17 @@ class Comparer:
 
     def _shared(self, target: Row, candidates: Sequence[Measured], sizes: Positions) -> SparseRows:
         """A row for each candidate and view: its values that the target has too, by their place there."""
-        joined = SparseRows.of([one.vector for one in candidates])
-        table = self._narrow_places if len(target.indices) < 1 << 16 else self._wide_places
-        table[target.indices] = np.arange(1, len(target.indices) + 1)
-        places = table.take(joined.indices, mode="clip")
-        table[target.indices] = 0
-        found = np.flatnonzero(places != 0)
-        bounds = found.searchsorted(np.append(0, sizes.cumsum()))
-        return SparseRows(bounds, places[found].astype(np.uint32) - 1, joined.values[found])
+        vectors = SparseRows.of([one.vector for one in candidates])
+        joined = SparseRows(np.append(0, sizes.cumsum()), vectors.indices, vectors.values)
+        # Most features fail a test of their last 16 bits, whose table fits the processor's cache.
+        endings = np.zeros(1 << 16, bool)
+        endings[target.indices.astype(np.uint16)] = True
+        likely = joined.where(endings.take(joined.indices.astype(np.uint16)))
+
+        self._places[target.indices] = np.arange(1, len(target.indices) + 1)
+        places = self._places.take(likely.indices)
+        self._places[target.indices] = 0
+        return SparseRows(likely.bounds, places - 1, likely.values).where(places != 0)
 
 
 def _length(sizes: Positions) -> Floats:
