@@ -84,6 +84,8 @@ def show_table(result: SearchResult) -> None:
 
     judged = any(match.judge_score is not None for match in result.matches)
     explained = any(match.habits for match in result.matches)
+    # A job keeps no excerpts, and a token may lack the right to read.
+    quoted = explained or any(match.excerpt or _flags(match) for match in result.matches)
     calibrated = any(match.probability is not None for match in result.matches)
     # It is what --min-score applies to.
     reranked = not judged and any(match.score != match.retrieval_score for match in result.matches)
@@ -98,7 +100,8 @@ def show_table(result: SearchResult) -> None:
         table.add_column("Same author", justify="right")
     if judged:
         table.add_column("Retrieved", justify="right")
-    table.add_column("Text", overflow="fold")
+    if quoted:
+        table.add_column("Text", overflow="fold")
     longest_id = max((len(match.id) for match in result.matches), default=0)
     figures_width = 21 + 12 * judged + 14 * (calibrated + reranked)
     room = max(screen.width - min(longest_id, screen.width // 3) - figures_width, 20)
@@ -116,7 +119,8 @@ def show_table(result: SearchResult) -> None:
             figures.append(_probability(match))
         if judged:
             figures.append(str(match.retrieval_rank))
-        table.add_row(str(match.rank), Text(printable(match.id)), *figures, text)
+        cells: list[str | Text] = [str(match.rank), Text(printable(match.id)), *figures]
+        table.add_row(*cells, *([text] if quoted else []))
     screen.print(Text(f"Nearest to {printable(result.target)}", "bold"))
     screen.print(table if result.matches else "No match.")
     screen.print(printable(describe_judging(result)) + "\n", style="dim", soft_wrap=True)
