@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
+from das._audit.settings import ReleasedTexts
 from das._protect.outcome import Protected
 from das._readers.corpus import read_corpus
 from das._readers.options import ReadOptions
@@ -63,7 +64,7 @@ def write_release(
 
 
 def read_release(release: str | os.PathLike[str], key: str | os.PathLike[str]) -> dict[str, str]:
-    """The released texts by their original ids."""
+    """The released texts by their original ids. An audit takes them as `rewritten`."""
     pairs = read_corpus(key, options=ReadOptions(id_field="id", text_fields=["original_id"]))
     originals = {pair.id: from_cell(pair.text) for pair in pairs}
     documents = read_corpus(
@@ -72,7 +73,7 @@ def read_release(release: str | os.PathLike[str], key: str | os.PathLike[str]) -
     if strangers := sum(document.id not in originals for document in documents):
         raise InvalidInput(f"{key} is not the key of {release}: it lacks {strangers:,} of its ids.")
     unescape = from_cell if Path(release).suffix.lower() == ".csv" else str
-    return {originals[document.id]: unescape(document.text) for document in documents}
+    return ReleasedTexts({originals[one.id]: unescape(one.text) for one in documents})
 
 
 def _jsonl(documents: Sequence[Document]) -> str:

@@ -52,6 +52,21 @@ def test_an_audit_of_the_written_file_finds_what_the_protector_reported(protecte
     assert list(found.after.adversaries) == ["text", "profile", "account"]
 
 
+def test_an_audit_of_a_release_counts_its_withheld_rows_and_says_that_it_flatters(
+    protected, tmp_path
+):
+    das.write_release(protected, tmp_path / "out.csv", tmp_path / "key.csv")
+    texts = das.read_release(tmp_path / "out.csv", tmp_path / "key.csv")
+    release, some_rewritten = (
+        das.audit(das.InProcess(), CORPUS, das.AuditOptions(adversaries=["text"], rewritten=given))
+        for given in (texts, dict(texts))
+    )
+    assert release.defence.withheld == len(protected.withheld) > 0
+    assert "flatters the release" in release.verdict.sentence
+    assert some_rewritten.defence.withheld == 0
+    assert "flatters" not in some_rewritten.verdict.sentence
+
+
 def test_the_cost_is_the_words_that_went_and_no_text_passes_its_limit(protected):
     originals = {document.id: words(document.text) for document in CORPUS}
     lost = 0

@@ -26,10 +26,6 @@ from das_cli.terminal import (
 _PLACES = ("rewritten", "key", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
 _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
 _PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
-_FLATTERED = (
-    "This flatters the release, which was edited against these very texts: `das protect` reports "
-    "what someone does who holds others."
-)
 
 
 class Adversary(StrEnum):
@@ -110,7 +106,9 @@ class Experiment:
             raise InvalidInput(
                 "--key goes with --rewritten, which names the release that it opens."
             )
-        if self.rewritten and not self.key:
+        if self.rewritten and self.key:
+            rewritten = das.read_release(self.rewritten, self.key)
+        elif self.rewritten:
             rewritten = _read_rewritten(self.rewritten, reading, self.rewritten_field)
         return das.AuditOptions(
             queries=None if self.queries == "all" else int(self.queries),
@@ -169,10 +167,6 @@ def audit(
     fields = [*options.exclude_same, *(field for field, _ in options.known_values)]
     dataset = das.read_corpus(*paths, options=reading.options(list(dict.fromkeys(fields))))
     note_reading(dataset)
-    if experiment.rewritten and experiment.key:
-        released = das.read_release(experiment.rewritten, experiment.key)
-        withheld = dict.fromkeys((document.id for document in dataset), "")
-        options = replace(options, rewritten=withheld | released)
     if ":" in options.defence:
         allow_modules_from_working_folder()
     ranker = services.for_audit(embedding, judge, ranking.preset, needs_judge=options.needs_judge)
@@ -193,8 +187,6 @@ def audit(
             on_progress=show,
             on_estimate=lambda cost: note(results.describe_estimate(cost)),
         )
-    if experiment.key:
-        outcome = _with_doubt(outcome)
     if report:
         write_page(report, das.render_report(outcome, _command(services.context)))
     if rows:
@@ -211,11 +203,6 @@ def audit(
         from das_cli.audits import show_audit
 
         show_audit(outcome)
-
-
-def _with_doubt(outcome: "das.Audit") -> "das.Audit":
-    verdict = replace(outcome.verdict, sentence=f"{outcome.verdict.sentence} {_FLATTERED}")
-    return replace(outcome, verdict=verdict)
 
 
 def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:

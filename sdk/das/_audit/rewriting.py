@@ -19,7 +19,7 @@ from das._audit.guesses import Guess
 from das._audit.metrics import gain, share
 from das._audit.outcome import Defence, Defended, DefendedAdversary
 from das._audit.searches import Searches
-from das._audit.settings import AuditOptions
+from das._audit.settings import AuditOptions, ReleasedTexts
 from das._audit.truth import Case, Truth
 from das._readers.corpus import Dataset
 from das._types import SearchOptions, SearchResult, Target
@@ -49,10 +49,11 @@ def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[in
             f"Rewritten texts whose id is not in the corpus: {len(unmatched):,}, such as "
             f"{min(unmatched)!r}. Give each the id of its original."
         )
+    is_whole_release = isinstance(options.rewritten, ReleasedTexts)
     found = {
-        position: options.rewritten[old.id].rstrip()
+        position: options.rewritten.get(old.id, "").rstrip()
         for position, old in open_to_change.items()
-        if old.id in options.rewritten
+        if old.id in options.rewritten or is_whole_release
     }
     if not found:
         raise InvalidInput(

@@ -17,7 +17,7 @@ from das._audit.outside_runs import covered, read_run
 from das._audit.release import Release, measure_release, verdict_on
 from das._audit.rewriting import rewritings, warn_of_unchanged
 from das._audit.searches import Searches
-from das._audit.settings import AuditOptions
+from das._audit.settings import AuditOptions, ReleasedTexts
 from das._audit.trec import write_trec
 from das._audit.truth import Truth
 from das._readers.corpus import Dataset
@@ -30,6 +30,10 @@ if TYPE_CHECKING:
     from das._client import Client
 
 _FEW_AUTHORS = 10
+_FLATTERED = (
+    "This flatters the release, which was edited against these very texts: `das protect` reports "
+    "what someone does who holds others."
+)
 
 
 def audit(
@@ -90,8 +94,11 @@ def audit(
     scenario = main.scenario
     judged = main.results.get("final", [])
     paid = searches.judged_results
+    verdict = verdict_on(release, scenario, (pasted, pasted_chance), within)
+    if isinstance(options.rewritten, ReleasedTexts):
+        verdict = replace(verdict, sentence=f"{verdict.sentence} {_FLATTERED}")
     return Audit(
-        verdict=verdict_on(release, scenario, (pasted, pasted_chance), within),
+        verdict=verdict,
         adversaries={name: attack.summary for name, attack in release.attacks.items()},
         queries=scenario.queries,
         judged=scenario.judged,

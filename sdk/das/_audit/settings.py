@@ -14,6 +14,10 @@ DEFENCES = ("normalise",)
 ADVERSARIES = ("text", "profile", "account")
 
 
+class ReleasedTexts(dict[str, str]):
+    """All the texts of a protected release, by their original ids. Any other row was withheld."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions:
     """What an audit measures, and on how many targets."""
@@ -36,7 +40,8 @@ class AuditOptions:
     exclude_same: Sequence[str] = ()
     #: The name of a built-in defence, or MODULE:FUNCTION of one that takes a text and returns it.
     defence: str = ""
-    #: Texts as some other defence rewrote them, by id. An empty one is withheld.
+    #: Texts as some other defence rewrote them, by id. An empty one is withheld, and so is
+    #: every row that the result of `read_release` lacks.
     rewritten: Mapping[str, str] | None = None
     #: Any of "text", "profile" and "account".
     adversaries: Sequence[str] = ("text", "profile")
