@@ -60,7 +60,7 @@ class Evidence:
 
 
 class Comparer:
-    """Gathers evidence for one target after another. Each thread needs its own."""
+    """Gathers evidence for one target after another. It serves one thread at a time."""
 
     def __init__(self, weights: Weights) -> None:
         self._view_weights = weights.view_weights

@@ -1,5 +1,6 @@
 """A corpus in memory: from a list of texts to ranked neighbours."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -81,6 +82,9 @@ class Index:
             batches, style_model, on_progress, second_stage=second_stage
         )
         self._reranks = second_stage
+        # The second stage's steps are small, so two threads in it would only pass Python's lock to
+        # and fro. They take turns, and one compares while the other runs the first stage.
+        self._comparing = threading.Lock()
         self._sizes_bytes = np.array([len(text.encode()) for text in texts])
         #: By column.
         self._measured: list[Measured] = []
@@ -120,18 +124,19 @@ class Index:
         targets = list(targets)
         if dense is not None:
             self._check_width(dense)
+        reranker = Reranker(self._statistics.weights)
 
         def rank(numbers: list[int]) -> list[Neighbours]:
             batch = self._batch(targets, dense, numbers)
             if not (rerank and self._reranks):
                 return self._first_stage(batch, numbers, limit, candidates)
-            reranker = Reranker(self._statistics.weights)
             firsts = self._first_stage(batch, numbers, max(limit, DEPTH), candidates)
             measured = self._statistics.measure(batch.digests, batch.embeddings)
-            return [
-                self._second_stage(reranker, target, first, limit)
-                for target, first in zip(measured, firsts, strict=True)
-            ]
+            with self._comparing:
+                return [
+                    self._second_stage(reranker, target, first, limit)
+                    for target, first in zip(measured, firsts, strict=True)
+                ]
 
         return self._in_batches(rank, targets)
 
@@ -154,17 +159,18 @@ class Index:
 
         It is private to DAS, which fits a reranker on it.
         """
+        comparer = Comparer(self._statistics.weights)
 
         def compare(numbers: list[int]) -> list[tuple[Positions, Evidence | None]]:
             batch = self._batch(targets, None, numbers)
-            comparer = Comparer(self._statistics.weights)
             firsts = self._first_stage(batch, numbers, DEPTH, candidates)
             measured = self._statistics.measure(batch.digests, batch.embeddings)
             found = []
-            for target, first in zip(measured, firsts, strict=True):
-                nearest = self._reread(first)
-                evidence = comparer.compare(target, nearest) if nearest else None
-                found.append((first.positions[: len(nearest)], evidence))
+            with self._comparing:
+                for target, first in zip(measured, firsts, strict=True):
+                    nearest = self._reread(first)
+                    evidence = comparer.compare(target, nearest) if nearest else None
+                    found.append((first.positions[: len(nearest)], evidence))
             return found
 
         return self._in_batches(compare, targets)

@@ -56,7 +56,7 @@ def depth(sizes_bytes: Sequence[int]) -> int:
 
 
 class Reranker:
-    """Scores one target's candidates after another's. Each thread needs its own."""
+    """Scores one target's candidates after another's. It serves one thread at a time."""
 
     def __init__(self, weights: Weights) -> None:
         self._comparer = Comparer(weights)

@@ -123,7 +123,7 @@ def fit_statistics(
         return Indexed(batch, units, calibration, crowding, vectors)
 
     calibrated = zip(batches, calibrations, strict=True)
-    first = [index(one) for one in islice(calibrated, _LINE_BATCHES)]
+    first = list(map_in_threads(index, islice(calibrated, _LINE_BATCHES)))
     line = CrowdingLine.fit(
         np.concatenate([sample.spread(one.calibration, weights.view_weights) for one in first]),
         np.concatenate([one.crowding for one in first]),
