@@ -9,6 +9,7 @@ from tests.support import speeches
 from tests.support.commands import holds
 
 
+@pytest.mark.slow
 def test_a_writer_sees_their_ranks_and_habits_and_editing_lowers_the_link(
     das_command, speeches_file, remote
 ):

@@ -137,6 +137,7 @@ async def test_the_users_openai_account_is_not_sent_to_another_endpoint(
         lambda: web.json_response([{"error": {"details": [{"retryDelay": "1s"}]}}], status=429),
     ],
 )
+@pytest.mark.slow
 async def test_a_rate_limit_is_waited_out_as_told(judge, endpoint, limited):
     times = []
     endpoint.script = [lambda _: times.append(time.monotonic()) or limited(), completion(GOOD)]

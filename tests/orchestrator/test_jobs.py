@@ -116,6 +116,7 @@ def test_a_job_survives_a_restart_and_keeps_the_generation_that_it_began_with(st
     assert len(remote.bodies) == 3
 
 
+@pytest.mark.slow
 def test_jobs_and_verdicts_expire(started):
     with started(verdict_days=0) as client:
         job = client.submit("c", IDS[:1], OPTIONS, keep_seconds=3)

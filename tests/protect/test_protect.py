@@ -52,6 +52,7 @@ def test_an_audit_of_the_written_file_finds_what_the_protector_reported(protecte
     assert list(found.after.adversaries) == ["text", "profile", "account"]
 
 
+@pytest.mark.slow
 def test_an_audit_of_a_release_counts_its_withheld_rows_and_says_that_it_flatters(
     protected, tmp_path
 ):

@@ -132,6 +132,7 @@ def test_a_withdrawal_that_names_nobody_does_not_claim_to_have_worked(local):
     ],
     ids=["restart", "expiry", "deleted job"],
 )
+@pytest.mark.slow
 def test_a_search_costs_nothing_until_it_shows_its_results(local, meanwhile, said):
     code = local.invite(0, quota=1)
     ann = entered(local, code)
