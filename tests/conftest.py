@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -21,6 +22,9 @@ for name in [name for name in os.environ if name.startswith("DAS_")]:
         del os.environ[name]
 # Test processes share the cores, and torch's threads would spin waiting for one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# A shell's background job ignores Ctrl-C, and the commands that tests interrupt would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import permutations
+from statistics import fmean, pstdev
 
 import pytest
 
@@ -22,16 +24,46 @@ def client(tmp_path_factory):
         yield started
 
 
-@pytest.mark.slow
-def test_scores_are_those_of_a_plain_transformers_loop(client):
+@pytest.fixture(scope="module")
+def plain_scores():
     from benchmarks.plain_judge import PlainJudge
 
-    result = client.search("few", TARGET.id, SearchOptions(no_cache=True))
     plain = PlainJudge(MODEL)
-    expected = {other.id: plain.score(TARGET.text, other.text) for other in DOCUMENTS[1:]}
-    # The tolerance allows for bfloat16, where the hardware has it.
-    assert {m.id: m.judge_score for m in result.matches} == pytest.approx(expected, abs=0.03)
-    assert (result.judge_model, result.judge_calls) == (MODEL, 5)
+    return {
+        (target.id, other.id): plain.score(target.text, other.text)
+        for target, other in permutations(DOCUMENTS, 2)
+    }
+
+
+def judged_scores(client):
+    targets = [document.id for document in DOCUMENTS]
+    results = list(client.search_many("few", targets, SearchOptions(no_cache=True)))
+    assert {(result.judge_model, result.judge_calls) for result in results} == {(MODEL, 5)}
+    return {
+        (result.target, match.id): match.judge_score
+        for result in results
+        for match in result.matches
+    }
+
+
+@pytest.mark.slow
+def test_scores_in_float32_are_those_of_a_plain_transformers_loop(
+    plain_scores, tmp_path, monkeypatch
+):
+    import torch
+
+    monkeypatch.setattr("das_judge.causal.choose_hardware", lambda: ("cpu", torch.float32))
+    with das_local.start(tmp_path, judge="likelihood") as client:
+        client.index("few", DOCUMENTS)
+        assert judged_scores(client) == pytest.approx(plain_scores, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_this_hardwares_rounding_is_small_beside_the_spread_of_scores(client, plain_scores):
+    """In bfloat16 one short pair can be 0.05 off, and which pair depends on the processor."""
+    scores = judged_scores(client)
+    error = fmean(abs(scores[pair] - plain) for pair, plain in plain_scores.items())
+    assert error < 0.15 * pstdev(plain_scores.values())
 
 
 @pytest.mark.slow
