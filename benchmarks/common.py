@@ -52,7 +52,10 @@ def server(*command: object) -> Iterator[str]:
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
-            yield process.stdout.readline().split()[-1]
+            line = process.stdout.readline()
+            if not line:
+                sys.exit(f"Did not start: {command}")
+            yield line.split()[-1]
         finally:
             process.terminate()
 

@@ -36,21 +36,21 @@ def main() -> None:
 
         url = stack.enter_context(server(sys.executable, "-m", "benchmarks.endpoint", SECONDS))
         judges = [serve("judge", "--judge-url", url, "--judge-concurrency", CAP) for _ in range(2)]
-        peers = (
-            "--embedder-address",
-            serve("embedder"),
-            "--retriever-address",
-            serve("retriever", "--home", home),
-        )
+        embedder = serve("embedder")
         rates = []
         for count in (1, 2):
+            # A store belongs to one catalog, so each orchestrator has a retriever of its own.
+            own_home = f"{home}/{count}"
             address = serve(
                 "orchestrator",
                 "--home",
-                f"{home}/{count}",
+                own_home,
                 "--judge-address",
                 ",".join(judges[:count]),
-                *peers,
+                "--embedder-address",
+                embedder,
+                "--retriever-address",
+                serve("retriever", "--home", own_home),
             )
             with das.Client(address) as client, ThreadPoolExecutor(CLIENTS) as threads:
                 client.index("blogs", documents)
