@@ -13,7 +13,8 @@ SECONDS = 0.2
 CAP = 4
 CLIENTS = 8
 # The endpoint guesses, and the adaptive tournament would soon stop calling it.
-OPTIONS = das.SearchOptions(tournament=das.Tournament.PAPER, trials=1)
+# Two trials are about its most calls. In one, starting up would be a tenth of the time.
+OPTIONS = das.SearchOptions(tournament=das.Tournament.PAPER, trials=2)
 
 
 def main() -> None:
