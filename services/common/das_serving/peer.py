@@ -142,19 +142,37 @@ class Peer:
     async def exchange(
         self, method: Any, requests: AsyncIterator[Any], seconds: float
     ) -> AsyncGenerator[Any, None]:
-        """Send all of `requests`, then yield the responses."""
+        """Send all of `requests`, then yield the responses. An early response stops the sending."""
         # Written by hand, since gRPC would log what an iterator raises, text and all, and hide it.
         call = method(**self._options(seconds))
+        first = asyncio.create_task(call.read())
         try:
             with self._translating():
                 async for request in requests:
-                    if not await _sent(call.write(request)):
+                    if first.done() or not await self._sent(call.write(request)):
                         break
-                await _sent(call.done_writing())
-                async for response in call:
+                await self._sent(call.done_writing())
+                response = await first
+                while response is not grpc.aio.EOF:
                     yield response
+                    response = await call.read()
         finally:
             call.cancel()
+            first.cancel()
+            await asyncio.gather(first, return_exceptions=True)
+
+    async def _sent(self, write: Awaitable[None]) -> bool:
+        """Whether the call was still open. If not, reading it raises the reason."""
+        try:
+            await write
+        except asyncio.InvalidStateError:
+            return False
+        except grpc.RpcError as error:
+            # The call ended during this write, and gRPC has lost the reason (grpc/grpc#36066).
+            if error.code() == grpc.StatusCode.INTERNAL and not error.trailing_metadata():
+                raise Unreachable(f"The call was broken off by {self._name}.") from None
+            return False
+        return True
 
     async def retrying(self, attempt: Callable[[], Awaitable[T]], *, is_paid: bool = False) -> T:
         """Repeat `attempt` while the service is away, busy or late. The next replica may be well."""
@@ -198,12 +216,3 @@ def _seconds_left() -> float:
     """Until the deadline of the call that is being served."""
     deadline = current_call.get().deadline
     return math.inf if deadline is None else deadline - time.monotonic()
-
-
-async def _sent(write: Awaitable[None]) -> bool:
-    """Whether the call was still open. If not, reading it raises the reason."""
-    try:
-        await write
-    except (asyncio.InvalidStateError, grpc.RpcError):
-        return False
-    return True

@@ -1,13 +1,15 @@
-"""Ends an upload whose client has stopped sending."""
+"""Ends an upload early: when its client has stopped sending, or when the server has failed."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import anyio
 
 from das.errors import DeadlineExceeded
+
+_STOP_SECONDS = 10.0
 
 
 @asynccontextmanager
@@ -44,3 +46,15 @@ async def _next(requests: AsyncIterator[Any], seconds: float) -> Any:
             f"The upload sent nothing for {seconds:g} seconds, so nothing was changed. Index with "
             "keep_alive=True, or ask the operator for a longer --upload-idle-seconds."
         ) from None
+
+
+async def wait_for_sender(requests: AsyncIterator[Any]) -> None:
+    """Drop the requests of a sender that was asked to stop, until it has, or for a few seconds.
+
+    If a call ends during a write, an asyncio client gets INTERNAL in place of the reason
+    (grpc/grpc#36066).
+    """
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_STOP_SECONDS):
+            async for _ in requests:
+                pass

@@ -2,8 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import ExitStack, asynccontextmanager, closing
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,7 @@ from das_serving.interceptor import Context
 from das_serving.messages import BuildBatch, FetchRequest, StoreMarker
 from das_serving.processor import FairThreads, checkpoint, paced
 from das_serving.service import Service
+from das_serving.uploads import wait_for_sender
 
 T = TypeVar("T")
 
@@ -122,6 +123,19 @@ class _Servicer(rpc.RetrieverServicer):
     async def Build(
         self, request_iterator: AsyncIterator[pb.BuildRequest], context: Context
     ) -> AsyncIterator[pb.BuildResponse]:
+        try:
+            async with aclosing(self._build(request_iterator)) as responses:
+                async for response in responses:
+                    yield response
+        except Exception:
+            # An empty response asks the sender to stop.
+            yield pb.BuildResponse()
+            await wait_for_sender(request_iterator)
+            raise
+
+    async def _build(
+        self, request_iterator: AsyncIterator[pb.BuildRequest]
+    ) -> AsyncGenerator[pb.BuildResponse, None]:
         with self._retriever.explaining_faults(), closing(self._retriever.spool()) as spool:
             first: BuildBatch | None = None
             async for request in request_iterator:
