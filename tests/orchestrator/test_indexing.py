@@ -120,7 +120,7 @@ def test_a_search_keeps_its_generation_while_the_corpus_is_deleted(client):
     results = client.search_many("pinned", [FIRST.id] * 600)
     first = next(results)
     client.delete_corpus("pinned")
-    assert [result.matches for result in results] == [first.matches] * 599
+    assert list(map(ranking, results)) == [ranking(first)] * 599
 
 
 @pytest.mark.slow

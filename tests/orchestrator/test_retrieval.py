@@ -145,6 +145,18 @@ def test_a_search_fetches_its_targets_once_and_explains_their_matches_in_one_bat
     assert calls == {"Fetch": 2, "Embed": 2, "Query": 1, "Rerank": 1, "Explain": 1, "Locate": 1}
 
 
+@pytest.mark.parametrize("size", [2, 7, 33, 80])
+def test_a_targets_place_and_company_change_no_more_than_a_scores_last_digits(client, size):
+    ids = random.Random(size).sample([document.id for document in DOCUMENTS], size)
+    together = list(client.search_many("speeches", ids, EVERYONE))
+    # A matrix product treats its last rows apart.
+    for result in (together[0], together[size // 2], together[-1]):
+        alone = client.search("speeches", result.target, EVERYONE)
+        assert {m.id: m.score for m in result.matches} == pytest.approx(
+            {m.id: m.score for m in alone.matches}, abs=1e-4
+        )
+
+
 def test_targets_beyond_what_a_search_keeps_in_memory_rank_the_same(client, monkeypatch):
     ids = [document.id for document in DOCUMENTS[:9]]
     expected = list(map(ranking, client.search_many("speeches", ids)))

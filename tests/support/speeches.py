@@ -46,7 +46,10 @@ def most_calls():
 
 @dataclass(eq=False)
 class _Score:
-    """Qdrant adds float32 terms in no fixed order. Rounding would not hide that at a boundary."""
+    """Qdrant adds float32 terms in no fixed order, and BLAS in one that depends on a row's place.
+
+    Rounding would not hide that at a boundary.
+    """
 
     value: float
 
