@@ -120,7 +120,9 @@ def test_a_search_keeps_its_generation_while_the_corpus_is_deleted(client):
     results = client.search_many("pinned", [FIRST.id] * 600)
     first = next(results)
     client.delete_corpus("pinned")
-    assert list(map(ranking, results)) == [ranking(first)] * 599
+    # A target's place in its batch can move the second stage's last digit.
+    expected = [replace(m, score=pytest.approx(m.score, abs=1e-4)) for m in first.matches]
+    assert [list(result.matches) for result in results] == [expected] * 599
 
 
 @pytest.mark.slow

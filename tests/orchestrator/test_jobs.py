@@ -64,8 +64,9 @@ def test_a_job_gives_a_searchs_results_once_for_its_key(started, remote):
         assert client.submit("c", IDS[:3], OPTIONS, idempotency_key="k").id == job.id
         with pytest.raises(errors.AlreadyExists):
             client.submit("c", IDS[:2], OPTIONS, idempotency_key="k")
-        searched = client.search_many("c", IDS[:3], OPTIONS)
-        assert list(map(speeches.ranking, results)) == list(map(speeches.ranking, searched))
+        assert [r.matches for r in results] == [
+            r.matches for r in client.search_many("c", IDS[:3], OPTIONS)
+        ]
         assert [(j.id, j.state, j.results) for j in client.jobs()] == [
             (job.id, JobState.SUCCEEDED, 3)
         ]
