@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     from das._check.run import check, check_against, estimate_check
     from das._check.suggestion import suggest
     from das._client import Client
-    from das._protect.evening import even_out
+    from das._editing.evening import even_out
     from das._protect.outcome import Protected, Protection
     from das._protect.run import protect
     from das._protect.settings import ProtectOptions
@@ -79,7 +79,7 @@ _LAZY = {
     "ProtectOptions": "das._protect.settings",
     "Protected": "das._protect.outcome",
     "Protection": "das._protect.outcome",
-    "even_out": "das._protect.evening",
+    "even_out": "das._editing.evening",
     "protect": "das._protect.run",
     "render_protection": "das.report.protection",
     "read_release": "das.releases",

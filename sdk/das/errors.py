@@ -110,6 +110,13 @@ class BudgetSpent(DasError):
     exit_code = 6
 
 
+class Refused(DasError):
+    """The work ran, and the answer is no: a release is not safe, or a --fail-on was reached."""
+
+    status = "FAILED_PRECONDITION"
+    exit_code = 8
+
+
 class Cancelled(DasError):
     """The work was called off."""
 

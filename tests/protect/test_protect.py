@@ -7,8 +7,8 @@ import pytest
 
 import das
 from das import Dataset, Document, ProtectOptions
-from das._protect import editing
-from das._protect.evening import to_pieces
+from das._editing import editing
+from das._editing.evening import to_pieces
 from das._protect.links import Link, Links
 from das._protect.warnings import give_aways
 from das._protect.withholding import riskiest

@@ -10,9 +10,9 @@ from das._check import crowds
 from das._check.outcome import Suggestion
 from das._check.run import strangers_texts
 from das._check.writer import Writer
-from das._protect.drafts import Draft, Masker
-from das._protect.editing import STEP, Workshop
-from das._protect.evening import even_out
+from das._editing.drafts import Draft, Masker
+from das._editing.editing import STEP, Workshop
+from das._editing.evening import even_out
 from das._protect.links import Holder
 from das._protect.settings import ProtectOptions
 from das._types import Document

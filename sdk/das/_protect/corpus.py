@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from das._audit.folds import deal, tied_groups
 from das._audit.settings import AuditOptions
 from das._audit.truth import Truth
-from das._protect.evening import even_out
+from das._editing.evening import even_out
 from das._protect.links import Authors, Siblings
 from das._readers.corpus import Dataset
 from das._types import Document

@@ -11,9 +11,9 @@ from das._audit.in_process import Encoder, InProcess, LibraryCorpus
 from das._audit.outcome import LINKED_WITHIN, Adversary
 from das._audit.settings import ADVERSARIES, AuditOptions
 from das._audit.truth import Truth
+from das._editing.pieces import MASK
 from das._protect.links import Authors, Links, others_by_same_author
 from das._protect.outcome import Meaning
-from das._protect.pieces import MASK
 from das._readers.corpus import Dataset
 from das_linking import Index
 from das_linking.baselines import character_tfidf, cosine_delta, nearest_others

@@ -7,9 +7,9 @@ Each text loses as many words as it did in the release.
 
 from collections.abc import Mapping, Sequence
 
+from das._editing.drafts import Draft, Editor
+from das._editing.editing import Workshop
 from das._protect.corpus import Corpus
-from das._protect.drafts import Draft, Editor
-from das._protect.editing import Workshop
 from das._protect.links import Holder, Link, Links
 
 # For each half. A step on the way is only a point in a chart.

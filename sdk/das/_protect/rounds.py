@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from das._audit.outcome import LINKED_WITHIN
+from das._editing.drafts import Draft, Editor
+from das._editing.editing import STEP, Workshop
 from das._protect.corpus import Corpus
-from das._protect.drafts import Draft, Editor
-from das._protect.editing import STEP, Workshop
 from das._protect.links import DEPTH, Holder, Links, links_within
 from das._protect.outcome import Step
 from das._protect.settings import ProtectOptions

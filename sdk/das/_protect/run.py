@@ -6,8 +6,8 @@ from dataclasses import replace
 from statistics import median_low
 
 from das._audit.in_process import Encoder, InProcess, one_blas_thread
+from das._editing.drafts import Draft, Masker, Paraphraser
 from das._protect.corpus import Corpus
-from das._protect.drafts import Draft, Masker, Paraphraser
 from das._protect.examiners import audit_adversaries, measure_meaning, other_rankers
 from das._protect.links import Holder, Links, links_within
 from das._protect.outcome import Protected, Protection, Risk, Step

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from das._protect.drafts import Editor, Paraphraser
+from das._editing.drafts import Editor, Paraphraser
+from das._editing.pieces import Kind, Pieces, render
 from das._protect.outcome import Protection
-from das._protect.pieces import Kind, Pieces, render
 from das._readers.corpus import Dataset
 from das._types import Document
 from das.errors import InvalidInput

@@ -4,13 +4,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from das._protect.drafts import Draft, Editor
-from das._protect.links import Authors
+from das._editing.drafts import Draft, Editor
 from das_linking.features import Spans
 from das_linking.telling import Guide
 
 #: The share of its words that a text loses before it is scored and ranked anew.
 STEP = 0.025
+
+#: Each text's authors, as numbers.
+Authors = Sequence[frozenset[int]]
 
 
 class Workshop:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import regex
 
-from das._protect.pieces import Kind, Piece, render
-from das._protect.vocabulary import CONTRACTIONS, NEGATIONS, NUMBER_WORDS
+from das._editing.pieces import Kind, Piece, render
+from das._editing.vocabulary import CONTRACTIONS, NEGATIONS, NUMBER_WORDS
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"

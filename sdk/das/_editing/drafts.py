@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from das._protect.evening import to_pieces
-from das._protect.pieces import Kind, Piece, Pieces, Rendered, count_words, render
+from das._editing.evening import to_pieces
+from das._editing.pieces import Kind, Piece, Pieces, Rendered, count_words, render
 from das.errors import InvalidInput
 from das.plugins import Rewriter, rewrite
 from das_linking.sparse import Floats

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from das import even_out
-from das._protect.drafts import Draft, Masker, Paraphraser
-from das._protect.editing import Workshop
-from das._protect.pieces import MASK
+from das._editing.drafts import Draft, Masker, Paraphraser
+from das._editing.editing import Workshop
+from das._editing.pieces import MASK
 from tests.support import speeches
 
 KEPT = [

@@ -1,0 +1,1 @@
+"""Changes one text at a time: evens out its style, and masks or rewrites its words."""
