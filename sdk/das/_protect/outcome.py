@@ -77,6 +77,8 @@ class Protection:
     most_changed: float
     #: Whether `after.within`, and any `after.public`, are at most `max_linked`.
     met: bool
+    #: Why no release may be written, and what to run next. It is empty where one may.
+    refusal: str = ""
     before: Risk
     after: Risk
     #: The released texts whose case, punctuation or spacing changed. That is not in `changed`.
@@ -101,6 +103,9 @@ class Protected:
 
     #: With random ids, in random order.
     documents: Sequence[Document]
+    #: The same as a table: `id`, the text columns, and the kept values in their own types.
+    rows: Sequence[Mapping[str, object]] = ()
+    text_columns: Sequence[str] = ("text",)
     #: Each original id by its new one. It undoes the protection, so keep it private.
     key: Mapping[str, str]
     #: The original ids of the rows that were left out.
