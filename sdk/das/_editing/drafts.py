@@ -1,12 +1,13 @@
 """A text while it is being protected, and the two ways of changing one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from typing import Protocol
 
 import numpy as np
 
+from das._editing.conventions import Conventions
 from das._editing.evening import to_pieces
 from das._editing.pieces import Kind, Piece, Pieces, Rendered, count_words, render
 from das.errors import InvalidInput
@@ -27,21 +28,27 @@ class Draft:
     row: str
     original: Pieces
     pieces: Pieces
+    conventions: Conventions
+    #: False where DAS has no list of negations for its language.
+    maskable: bool = True
     #: How many words have been masked or rewritten.
     lost: int = 0
     #: The sentences that a rewriter has been given, or has written.
     tried: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, row: str, text: str) -> "Draft":
-        pieces = to_pieces(text)
-        return cls(row, pieces, pieces)
+    def of(cls, row: str, texts: Sequence[str], conventions: Conventions) -> "Draft":
+        pieces: list[Piece] = []
+        for text in texts:
+            pieces += [*to_pieces(text, conventions), Piece("\n\n", Kind.COLUMN, 0)]
+        pieces = pieces[:-1]
+        return cls(row, pieces, pieces, conventions)
 
     def __post_init__(self) -> None:
         self.words = count_words(self.original)
 
     def fresh(self) -> "Draft":
-        return Draft(self.row, self.original, self.original)
+        return Draft(self.row, self.original, self.original, self.conventions, self.maskable)
 
     def most_lost(self, share: float) -> int:
         # The addition keeps 15% of 20 words from rounding down to two.
@@ -51,6 +58,11 @@ class Draft:
     def evened(self) -> str:
         """The text before any edit."""
         return render(self.original).text
+
+    @property
+    def texts(self) -> list[str]:
+        """Each column as it stands now."""
+        return [column.strip() for column in self.text.split("\n\n")]
 
     @property
     def text(self) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import regex
 
+from das._editing.conventions import Conventions
 from das._editing.pieces import Kind, Piece, render
 from das._editing.vocabulary import CONTRACTIONS, NEGATIONS, NUMBER_WORDS
 
@@ -64,15 +65,15 @@ _STOP = Piece(".", Kind.STOP, words=0)
 _QUESTION = Piece("?", Kind.STOP, words=0)
 
 
-def even_out(text: str) -> str:
+def even_out(text: str, conventions: Conventions | None = None) -> str:
     """Lower case, single spaces, and no punctuation but full stops and question marks.
 
     Numbers, code, formulas, tags and addresses stay as they were written.
     """
-    return render(to_pieces(text)).text
+    return render(to_pieces(text, conventions)).text
 
 
-def to_pieces(text: str) -> list[Piece]:
+def to_pieces(text: str, conventions: Conventions | None = None) -> list[Piece]:
     """The pieces of the text once it is evened out. A text without a word has none."""
     pieces: list[Piece] = []
     text = _ENTITY.sub(_within_a_word, _INVISIBLE.sub("", text))

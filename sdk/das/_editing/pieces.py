@@ -21,6 +21,8 @@ class Kind(Enum):
     STOP = "stop"
     #: A word that has been masked.
     MASKED = "masked"
+    #: The border between two text columns of a row.
+    COLUMN = "column"
 
 
 @dataclass(frozen=True, slots=True)
