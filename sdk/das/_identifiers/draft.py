@@ -1,0 +1,138 @@
+"""A text as the recognisers see it: decoded, and with each finding shrunk to one mark."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from das._identifiers.kinds import KINDS, Identifier
+from das_linking import Span
+
+#: The start and the end of a stretch of `Draft.text`.
+Stretch = tuple[int, int]
+
+#: One character stands for each kind. They are noncharacters, which Unicode keeps for such use.
+MARKS = {kind: chr(0xFDD0 + index) for index, kind in enumerate(KINDS)}
+ANY_MARK = "".join(MARKS.values())
+NAME = MARKS["name"]
+
+_PLACEHOLDERS = {f"[{kind}]": mark for kind, mark in MARKS.items()}
+_INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\u20e3"
+_WRITTEN_OTHERWISE = re.compile(
+    rf"""(?=[\[%&\\\r]|[^\x00-\x7f])(?:
+      \[(?:{"|".join(KINDS)})\]
+    | %[2-7][0-9A-Fa-f]
+    | (?:%[C-Fc-f][0-9A-Fa-f])(?:%[89ABab][0-9A-Fa-f]){{1,3}}
+    | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}}|[A-Za-z]{{2,8}});
+    | \\u[0-9A-Fa-f]{{4}} | \r\n?
+    | [{_INVISIBLE}{ANY_MARK}] | [\u0300-\u036f] | \d
+    | [\u00a0\u2000-\u200a\u2010-\u2013\u2019\u2024\u2028\u2029\u202f\u2212\u3000\ufe6b\uff01-\uff5e]
+    | [\U0001d400-\U0001d7cb]
+    )""",
+    re.VERBOSE,
+)
+_DROPPED = re.compile(f"[{_INVISIBLE}\u0300-\u036f]")
+_PLAINER = str.maketrans(
+    {
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2212", "-"),
+        **dict.fromkeys("\u2028\u2029", "\n"),
+        **dict.fromkeys(ANY_MARK, "\ufffd"),
+        "\u2019": "'",
+    }
+)
+
+
+class Draft:
+    """A text that is being scrubbed.
+
+    A placeholder in the input becomes the same mark as a new finding. A scrubbed text thus reads
+    just as its draft did at the end, and scrubbing it again finds nothing.
+    """
+
+    def __init__(self, original: str) -> None:
+        self.text = self._original = original
+        self._found: list[Identifier] = []
+        # Each rewrite, as (start, end, new length) in the text before it; they lead back to the original.
+        self._rewrites: list[list[tuple[int, int, int]]] = []
+        self._rewrite(_decoded(original))
+
+    def take(self, kind: str, stretches: Iterable[Stretch]) -> bool:
+        """Record the stretches as findings, and shrink each to its mark. Say whether there were any."""
+        merged = _merged(stretches)
+        if not merged:
+            return False
+        starts = self._in_original([start for start, _ in merged], ends=False)
+        ends = self._in_original([end for _, end in merged], ends=True)
+        for start, end in zip(starts, ends, strict=True):
+            self._found.append(Identifier(kind, Span(start, end), self._original[start:end]))
+        self._rewrite((start, end, MARKS[kind]) for start, end in merged)
+        return True
+
+    def identifiers(self) -> list[Identifier]:
+        """The findings in order, without those that a later and wider one swallowed."""
+        outermost: list[Identifier] = []
+        for found in sorted(reversed(self._found), key=lambda f: (f.span.start, -f.span.end)):
+            if not outermost or found.span.start >= outermost[-1].span.end:
+                outermost.append(found)
+        return outermost
+
+    def _rewrite(self, edits: Iterable[tuple[int, int, str]]) -> None:
+        pieces, moves, done = [], [], 0
+        for start, end, new in edits:
+            pieces += [self.text[done:start], new]
+            moves.append((start, end, len(new)))
+            done = end
+        if moves:
+            self.text = "".join([*pieces, self.text[done:]])
+            self._rewrites.append(moves)
+
+    def _in_original(self, positions: list[int], *, ends: bool) -> list[int]:
+        for moves in reversed(self._rewrites):
+            positions = list(_before(moves, positions, ends=ends))
+        return positions
+
+
+def _before(
+    moves: list[tuple[int, int, int]], positions: list[int], *, ends: bool
+) -> Iterator[int]:
+    """Where rising positions lay before a rewrite. One inside an edit moves outwards."""
+    index = shift = 0
+    for position in positions:
+        while index < len(moves) and moves[index][0] - shift + moves[index][2] <= position:
+            start, end, length = moves[index]
+            shift += end - start - length
+            index += 1
+        if index < len(moves) and moves[index][0] < position + shift:
+            yield moves[index][1] if ends else moves[index][0]
+        else:
+            yield position + shift
+
+
+def _merged(stretches: Iterable[Stretch]) -> list[Stretch]:
+    merged: list[Stretch] = []
+    for start, end in sorted(stretches):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return merged
+
+
+def _decoded(text: str) -> Iterator[tuple[int, int, str]]:
+    for match in _WRITTEN_OTHERWISE.finditer(text):
+        yield match.start(), match.end(), _PLACEHOLDERS.get(match[0]) or _plain(match[0])
+
+
+def _plain(written: str) -> str:
+    if written.startswith("%"):
+        written = unquote(written)
+    elif written.startswith("&"):
+        written = html.unescape(html.unescape(written))
+    elif written.startswith("\\"):
+        written = chr(int(written[2:], 16))
+    elif written.startswith("\r"):
+        return "\n"
+    if written.isdecimal():
+        return str(unicodedata.decimal(written))
+    return _DROPPED.sub("", unicodedata.normalize("NFKC", written)).translate(_PLAINER)
