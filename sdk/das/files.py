@@ -11,14 +11,23 @@ from das.errors import InvalidInput
 
 @contextmanager
 def private_file(path: Path) -> Iterator[IO[str]]:
-    """A file that only its owner can read. It takes its name once the block has ended well."""
+    """Open a text file that only its owner can read. It takes its name once the block has ended well."""
+    with (
+        private_path(path) as unfinished,
+        unfinished.open("w", encoding="utf-8", newline="") as file,
+    ):
+        yield file
+
+
+@contextmanager
+def private_path(path: Path) -> Iterator[Path]:
+    """Give an empty file that only its owner can read, and move it to `path` if the block ends well."""
     if path.exists() and not path.is_file():
         raise InvalidInput(f"{path}: not a file.")
     with writing(path), tempfile.TemporaryDirectory(prefix=".das-", dir=path.parent) as folder:
         unfinished = Path(folder, path.name)
         unfinished.touch(mode=0o600)
-        with unfinished.open("w", encoding="utf-8", newline="") as file:
-            yield file
+        yield unfinished
         unfinished.replace(path)
 
 

@@ -1,33 +1,47 @@
 """A release and its key as files. None is ever half written, and no key is lost."""
 
-import json
 import os
-from collections.abc import Sequence
+from collections import defaultdict
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 
 from das._audit.settings import ReleasedTexts
 from das._protect.outcome import Protected
-from das._readers.corpus import read_corpus
+from das._readers.corpus import Dataset, read_corpus
+from das._readers.files import suffix_of
 from das._readers.options import ReadOptions
-from das._types import Document
-from das.errors import InvalidInput
-from das.files import private_file, writing
-from das.spreadsheets import from_cell, to_csv
-
-_RELEASE_SUFFIXES = (".jsonl", ".csv")
+from das._release_files.formats import WRITERS
+from das._release_files.key import Key, cell_reader, key_to_csv, read_key
+from das._release_files.table import ReleaseTable
+from das._release_files.xlsx import check_fits_sheet
+from das.errors import InvalidInput, Refused
+from das.files import private_path, writing
+from das.spreadsheets import to_excel_cell
 
 
 def check_release_paths(out: Path, key: Path | None) -> None:
-    if out.suffix.lower() not in _RELEASE_SUFFIXES or out.is_dir():
-        raise InvalidInput(f"{out}: the release goes in a file whose name ends in .jsonl or .csv.")
+    """Refuse names that a release and its key cannot have."""
+    if out.suffix.lower() not in WRITERS or out.is_dir():
+        *others, last = WRITERS
+        raise InvalidInput(
+            f"{out}: the release goes in a file whose name ends in {', '.join(others)} or {last}."
+        )
     if key is None:
         return
     if key.suffix.lower() != ".csv" or key.is_dir():
         raise InvalidInput(f"{key}: the key goes in a file whose name ends in .csv.")
     if key.resolve() == out.resolve():
         raise InvalidInput(f"{key}: the key and the release need a file each.")
+
+
+def check_release_fits(out: Path, dataset: Dataset) -> None:
+    """Refuse, before the long work, a dataset that is too large for the release's format."""
+    if out.suffix.lower() == ".xlsx":
+        records = [
+            {**one.metadata, **dataset.texts.get(one.id, {"text": one.text})} for one in dataset
+        ]
+        check_fits_sheet(ReleaseTable.from_records(records, ()))
 
 
 def write_release(
@@ -37,11 +51,14 @@ def write_release(
     *,
     replace: bool = False,
 ) -> Path | None:
-    """Write the documents as JSON Lines or CSV, and the key as CSV. Only their owner can read them.
+    """Write the release as .jsonl, .csv, .xlsx or .parquet, and the key as CSV.
 
-    Without `replace`, a file that exists is refused. With it, an earlier key is still kept, as the
-    only way back from an earlier release: its new name is returned.
+    A protection that was refused raises `Refused`, and no file is touched. Only their owner can read
+    the files. Without `replace`, a file that exists is refused. With it, an earlier key is still
+    kept, as the only way back from an earlier release: its new name is returned.
     """
+    if protected.summary.refusal:
+        raise Refused(protected.summary.refusal)
     out_path = Path(out)
     key_path = None if key is None else Path(key)
     check_release_paths(out_path, key_path)
@@ -49,42 +66,37 @@ def write_release(
         if path and path.exists() and not replace:
             raise InvalidInput(f"{path} exists. Write somewhere else, or say replace=True.")
 
+    table = ReleaseTable.from_records(protected.rows, protected.text_columns)
+    release = WRITERS[out_path.suffix.lower()](table)
     kept = None
     # The key takes its name first, so that no release is ever without it.
     with ExitStack() as files:
-        release = files.enter_context(private_file(out_path))
-        as_csv = out_path.suffix.lower() == ".csv"
-        release.write(_csv(protected.documents) if as_csv else _jsonl(protected.documents))
-        release.flush()
+        files.enter_context(private_path(out_path)).write_bytes(release)
         if key_path:
-            rows = [("id", "original_id"), *protected.key.items()]
-            files.enter_context(private_file(key_path)).write(to_csv(rows))
+            lines = key_to_csv(Key(protected.key, protected.text_columns))
+            files.enter_context(private_path(key_path)).write_bytes(lines.encode())
             kept = _keep_aside(key_path)
     return kept
 
 
 def read_release(release: str | os.PathLike[str], key: str | os.PathLike[str]) -> dict[str, str]:
-    """The released texts by their original ids. An audit takes them as `rewritten`."""
-    pairs = read_corpus(key, options=ReadOptions(id_field="id", text_fields=["original_id"]))
-    originals = {pair.id: from_cell(pair.text) for pair in pairs}
-    documents = read_corpus(
-        release, options=ReadOptions(id_field="id", text_fields=["text"]), labelled=False
+    """Read the released texts, by their original ids. An audit takes them as `rewritten`.
+
+    Several text columns, and several rows of one original, are joined by a blank line.
+    """
+    way_back = read_key(Path(key))
+    is_csv = suffix_of(Path(release)) == ".csv"
+    columns = [to_excel_cell(name) if is_csv else name for name in way_back.text_columns]
+    rows = read_corpus(
+        release, options=ReadOptions(id_field="id", text_fields=columns), labelled=False
     )
-    if strangers := sum(document.id not in originals for document in documents):
+    if strangers := sum(row.id not in way_back.originals for row in rows):
         raise InvalidInput(f"{key} is not the key of {release}: it lacks {strangers:,} of its ids.")
-    unescape = from_cell if Path(release).suffix.lower() == ".csv" else str
-    return ReleasedTexts({originals[one.id]: unescape(one.text) for one in documents})
-
-
-def _jsonl(documents: Sequence[Document]) -> str:
-    rows = ({"id": one.id, "text": one.text, **one.metadata} for one in documents)
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-
-
-def _csv(documents: Sequence[Document]) -> str:
-    fields = sorted({name for document in documents for name in document.metadata})
-    rows = ([one.id, one.text, *map(one.metadata.get, fields)] for one in documents)
-    return to_csv([["id", "text", *fields], *rows])
+    unguard = cell_reader(Path(release)) if is_csv else str
+    texts: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        texts[way_back.originals[row.id]].append(unguard(row.text))
+    return ReleasedTexts({original: "\n\n".join(parts) for original, parts in texts.items()})
 
 
 def _keep_aside(path: Path) -> Path | None:

@@ -1,9 +1,10 @@
-"""A cell's value as a string, the same whichever format it came in."""
+"""A cell's value, as it is or as a string that is the same whichever format it came in."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 
-from das._readers.nesting import gather
+from das._readers.nesting import gather, unflatten
 from das._readers.table import Row
 from das._readers.text import plain_newlines
 from das.errors import InvalidInput
@@ -20,6 +21,21 @@ def name_of(row: Row, column: str | None) -> str:
     if column is None:
         return ""
     return plain_newlines(_scalar(row, column, row.cells.get(column))).strip()
+
+
+def value_of(row: Row, column: str, lists: Sequence[str] = ()) -> object:
+    """A cell in its own type. A column that lies in other `lists` than the text gives a list."""
+    if lists:
+        return [value for value in gather(row, column, lists) if value is not None]
+    return row.cells[column] if column in row.cells else unflatten(row.cells, column)
+
+
+def metadata_of(row: Row, column: str, lists: Sequence[str]) -> str:
+    """A cell as a document's metadata holds it. A list or an object is written as JSON."""
+    value = value_of(row, column, lists)
+    if isinstance(value, list | Mapping):
+        return json.dumps(value, ensure_ascii=False, default=str) if value else ""
+    return plain_newlines(_scalar(row, column, value)).strip()
 
 
 def labels_of(row: Row, column: str, lists: Sequence[str], separator: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from das._readers.names import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among, key
 from das._readers.nesting import WRAPPED
 from das._readers.options import ReadOptions
 from das._readers.prose import prose_columns, prose_lengths, rivals
-from das._readers.table import NoTextColumn, Row, Table
+from das._readers.table import CellTypes, NoTextColumn, Row, Table
 from das.errors import InvalidInput
 
 
@@ -27,6 +27,7 @@ class Columns:
     #: Whether the id belongs to what is around the text, so that it needs the text's position too.
     id_is_shared: bool = False
     unread_prose: Sequence[str] = ()
+    cell_types: CellTypes = "exact"
 
     @property
     def used(self) -> list[str]:
@@ -45,7 +46,7 @@ def choose_columns(
 ) -> Columns:
     lengths = prose_lengths(table, sample)
     texts = [_named_text(table, name, sample, lengths) for name in options.text_fields]
-    texts = texts or [_usual_text(table, options, lengths)]
+    texts = list(dict.fromkeys(texts)) or [_usual_text(table, options, lengths)]
     scope = _Scope(table, _lists_around(table, texts), texts)
 
     if options.author_field:
@@ -80,6 +81,7 @@ def choose_columns(
         other_lists={name: scope.other_lists(name) for name in filter(None, used)},
         id_is_shared=table.lists.get(id_column or "", ()) != scope.lists,
         unread_prose=[name for name in unread if name.removesuffix(WRAPPED) not in used],
+        cell_types=table.cell_types,
     )
 
 
@@ -214,7 +216,8 @@ def _metadata(scope: _Scope, options: ReadOptions, authors: set[str]) -> dict[st
     kept = {name: _metadata_column(scope, name) for name in options.metadata_fields}
     for name, column in kept.items():
         names = (name, column, scope.short(column))
-        if column in authors or any(is_among(one, AUTHOR_NAMES) for one in names):
+        holds_author = any(f"{author}.".startswith(f"{column}.") for author in authors)
+        if holds_author or any(is_among(one, AUTHOR_NAMES) for one in names):
             raise InvalidInput(
                 f"{scope.table.name}: {column} names authors, and labels are never kept as metadata."
             )
@@ -222,10 +225,13 @@ def _metadata(scope: _Scope, options: ReadOptions, authors: set[str]) -> dict[st
 
 
 def _metadata_column(scope: _Scope, name: str) -> str:
-    """`das corpus export` writes each field inside "metadata", and it is read back by its own name."""
-    exported = f"metadata.{name}"
-    if exported in scope.table.columns and scope.find(name) is None:
-        return exported
+    """Find the column, or the object of several columns, that a metadata field's name means."""
+    if scope.find(name) is None:
+        # `das corpus export` writes each field inside "metadata".
+        if f"metadata.{name}" in scope.table.columns:
+            return f"metadata.{name}"
+        if any(column.startswith(f"{name}.") for column in scope.table.columns):
+            return name
     return scope.named(name, "the option")
 
 

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from das._readers.kept_cells import KeptCells
 from das._readers.options import ReadOptions
 from das._readers.reading import Reading
 from das._readers.source import ReadSummary, Source
 from das._types import Document
 from das.labels import count_authors
+from das.wording import count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Dataset:
     """The documents that were read from files, with their author labels beside them.
 
@@ -28,6 +30,11 @@ class Dataset:
     blank: Sequence[str] = ()
     #: The columns that were chosen, and the files that were skipped.
     source: Source = field(default_factory=Source)
+    #: Where several text columns were read, each document's text in each of them, by id. A
+    #: document's own text is their join.
+    texts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    #: The metadata fields in their own types, by id. A document's own metadata are strings.
+    values: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
 
     def summary(self) -> ReadSummary:
         """The counts and the columns, as a report may show them."""
@@ -39,6 +46,11 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.documents)
+
+    def __repr__(self) -> str:
+        """Give the counts alone, since a repr ends up in logs and notebooks."""
+        authors = count(count_authors(self.authors), "author") if self.authors else "no labels"
+        return f"<Dataset: {count(len(self), 'document')}, {authors}>"
 
 
 class CorpusStream(Iterator[Document]):
@@ -94,8 +106,15 @@ def read_corpus(
     *paths: str | os.PathLike[str], options: ReadOptions | None = None, labelled: bool = True
 ) -> Dataset:
     """Read files and folders into memory. Without `labelled`, authors are not read at all."""
-    reading = Reading(paths, options or ReadOptions(), labelled=labelled)
+    kept = KeptCells()
+    reading = Reading(paths, options or ReadOptions(), labelled=labelled, kept=kept)
     documents = list(reading.documents())
-    maker = reading.maker
-    source = reading.tally.source()
-    return Dataset(documents, maker.authors, reading.skipped, tuple(maker.blank), source)
+    return Dataset(
+        documents,
+        reading.maker.authors,
+        reading.skipped,
+        tuple(reading.maker.blank),
+        reading.tally.source(),
+        kept.texts(documents),
+        kept.values(),
+    )

@@ -47,7 +47,8 @@ def read_delimited(path: Path, options: ReadOptions, tally: Tally) -> Iterator[T
         opening = list(islice(lines, HEADER_SEARCH_ROWS))
         if opening:
             header = header_or_guess(opening, options)
-            yield to_table(str(path), "line", chain(opening, lines), header, tally.skipped)
+            table = to_table(str(path), "line", chain(opening, lines), header, tally.skipped)
+            yield replace(table, cell_types="strings")
         else:
             yield Table(str(path), [], [])
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from das._readers.cells import labels_of, name_of, texts_of
+from das._readers.cells import labels_of, metadata_of, name_of, texts_of
 from das._readers.columns import Columns
+from das._readers.kept_cells import KeptCells
 from das._readers.ledger import Ledger
 from das._readers.nesting import expand
 from das._readers.options import ReadOptions
@@ -19,14 +20,15 @@ from das.limits import check_document
 
 
 class DocumentMaker:
-    """Makes one corpus's documents. It keeps their labels, and none of their texts."""
+    """Makes one corpus's documents. It keeps their labels, and their cells only in a given `kept`."""
 
-    def __init__(self, options: ReadOptions, tally: Tally) -> None:
+    def __init__(self, options: ReadOptions, tally: Tally, kept: KeptCells | None = None) -> None:
         self.authors: dict[str, frozenset[str]] = {}
         #: The ids of the rows that had no text.
         self.blank: list[str] = []
         self._options = options
         self._tally = tally
+        self._kept = kept
         self._ledger = Ledger()
         self._made_ids: Counter[str] = Counter()
 
@@ -39,7 +41,8 @@ class DocumentMaker:
         """`label` is the one from the file's path, for rows that have no author column."""
         # Counted apart, so that these reasons are listed after those of the file's format.
         skipped: Counter[str] = Counter()
-        for row, text, position in self._texts(rows, columns):
+        for row, by_column, position in self._texts(rows, columns):
+            text = "\n\n".join(filter(None, by_column))
             if not text:
                 skipped["empty text"] += 1
                 self._note_blank(row, columns, position)
@@ -52,24 +55,25 @@ class DocumentMaker:
             if labels := self._labels(row, columns, label):
                 self.authors[document.id] = self.authors.get(document.id, frozenset()) | labels
             if is_new:
+                if self._kept:
+                    self._kept.add(document.id, row, columns, by_column)
                 yield document
             else:
                 skipped["repeat of an earlier row"] += 1
         self._tally.skipped.update(skipped)
 
-    def _texts(self, rows: Iterable[Row], columns: Columns) -> Iterator[tuple[Row, str, str]]:
-        """Each text with its row, and with the position that sets it apart under the row's id."""
+    def _texts(self, rows: Iterable[Row], columns: Columns) -> Iterator[tuple[Row, list[str], str]]:
+        """Each document's row, its text in each column, and its position under the row's id."""
         for record in rows:
             for row in expand(record, columns.lists):
                 position = row.position if columns.id_is_shared else ""
-                parts = [part for column in columns.text for part in texts_of(row, column)]
-                # White space at the very end tells of an editor or an export, not of the author.
+                cells = [texts_of(row, column) for column in columns.text]
                 if self._options.split_lists and _has_list(row, columns):
-                    for number, part in enumerate(parts or [""], start=1):
-                        yield row, part.rstrip(), f"{position}/{number}"
+                    for number, alone in enumerate(_one_at_a_time(cells) or [[]], start=1):
+                        yield row, _trim_end(alone), f"{position}/{number}"
                 else:
-                    text = "\n\n".join(part for part in parts if part.strip())
-                    yield row, text.rstrip(), position
+                    joined = ["\n\n".join(filter(str.strip, parts)) for parts in cells]
+                    yield row, _trim_end(joined), position
 
     def _labels(self, row: Row, columns: Columns, label: str) -> frozenset[str]:
         separator = self._options.author_separator
@@ -85,7 +89,10 @@ class DocumentMaker:
                 self.blank.append(name + position)
 
     def _document(self, row: Row, columns: Columns, text: str, position: str) -> Document:
-        values = {name: name_of(row, column) for name, column in columns.metadata.items()}
+        values = {
+            name: metadata_of(row, column, columns.other_lists.get(column, ()))
+            for name, column in columns.metadata.items()
+        }
         metadata = {name: value for name, value in values.items() if value}
         name = name_of(row, columns.id)
         document = Document(name + position if name else self._make_id(text), text, metadata)
@@ -100,6 +107,21 @@ class DocumentMaker:
         name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
         self._made_ids[name] += 1
         return name if self._made_ids[name] == 1 else f"{name}-{self._made_ids[name]}"
+
+
+def _one_at_a_time(cells: list[list[str]]) -> list[list[str]]:
+    """For each text of some cells, a row that holds it in its own column and nothing else."""
+    return [
+        [part if column == own else "" for column in range(len(cells))]
+        for own, parts in enumerate(cells)
+        for part in parts
+    ]
+
+
+def _trim_end(texts: list[str]) -> list[str]:
+    """Remove the white space at the very end. It tells of an editor or an export, not of the author."""
+    last = max((index for index, text in enumerate(texts) if text), default=None)
+    return [text.rstrip() if index == last else text for index, text in enumerate(texts)]
 
 
 def _has_list(row: Row, columns: Columns) -> bool:

@@ -35,6 +35,20 @@ def flatten(record: Mapping[str, Any], prefix: str = "", depth: int = _MAX_DEPTH
     return cells
 
 
+def unflatten(cells: Mapping[str, object], name: str) -> dict[str, Any] | None:
+    """Put together again the object that `flatten` spread over the cells under `name`."""
+    whole: dict[str, Any] = {}
+    for column, value in cells.items():
+        # A wrapper's value is there twice, and its longer name is the one that the file had.
+        if column.startswith(f"{name}.") and column + WRAPPED not in cells:
+            *parents, last = column.removeprefix(f"{name}.").split(".")
+            inner = whole
+            while parents and isinstance(inner.setdefault(parents[0], {}), dict):
+                inner = inner[parents.pop(0)]
+            inner[".".join([*parents, last])] = value
+    return whole or None
+
+
 def find_layout(records: Iterable[Mapping[str, Any]]) -> Layout:
     filled: dict[str, bool] = {}
     lists: dict[str, tuple[str, ...]] = {}

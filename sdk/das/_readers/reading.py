@@ -11,6 +11,7 @@ from das._readers import pairs
 from das._readers.columns import Columns, choose_columns, fixed_columns
 from das._readers.documents import DocumentMaker
 from das._readers.formats import READERS, find_reader
+from das._readers.kept_cells import KeptCells
 from das._readers.listing import Entry, list_files
 from das._readers.options import ReadOptions
 from das._readers.path_labels import AuthorPattern, folder_label
@@ -30,12 +31,17 @@ class Reading:
     """The documents of some paths. `documents` can be gone through once, and fills in the rest."""
 
     def __init__(
-        self, paths: Sequence[str | os.PathLike[str]], options: ReadOptions, *, labelled: bool
+        self,
+        paths: Sequence[str | os.PathLike[str]],
+        options: ReadOptions,
+        *,
+        labelled: bool,
+        kept: KeptCells | None = None,
     ) -> None:
         if not paths:
             raise InvalidInput("Name a file or a folder to read.")
         self.tally = Tally()
-        self.maker = DocumentMaker(options, self.tally)
+        self.maker = DocumentMaker(options, self.tally, kept)
         self._paths = list(map(Path, paths))
         self._options = options
         self._labelled = labelled

@@ -6,6 +6,10 @@ from typing import Literal
 
 from das.errors import InvalidInput
 
+#: What a format knows of its cells' types. A sheet has one kind of number and no null, and CSV has
+#: only strings.
+CellTypes = Literal["exact", "sheet", "strings"]
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -38,6 +42,7 @@ class Table:
     lists: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Where it is set, `rows` is only a sample, and this gives all rows of the columns named.
     select: Callable[[Collection[str]], Iterable[Row]] | None = None
+    cell_types: CellTypes = "exact"
 
 
 class NoTextColumn(InvalidInput):

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from das._readers.files import read_bytes
@@ -29,7 +30,8 @@ def read_workbook(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Ta
     lines = sheets[names[0]]
     tally.skipped["other sheet"] += len(sheets) - 1
     header = header_or_guess(lines, options)
-    yield to_table(f"{path}, sheet {names[0]}", "row", iter(lines), header, tally.skipped)
+    table = to_table(f"{path}, sheet {names[0]}", "row", iter(lines), header, tally.skipped)
+    yield replace(table, cell_types="sheet")
 
 
 def _sheets(path: Path) -> dict[str, list[Line]]:

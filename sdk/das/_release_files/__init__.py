@@ -1,0 +1,1 @@
+"""The files of a release: a writer for each format, and the key."""
