@@ -1,15 +1,20 @@
 """A text while it is being protected, and the two ways of changing one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import accumulate, groupby, pairwise
 from typing import Protocol
 
 import numpy as np
 
 from das._editing.conventions import Conventions
 from das._editing.evening import to_pieces
+from das._editing.foreign import guard_foreign
 from das._editing.pieces import Kind, Piece, Pieces, Rendered, count_words, render
+from das._editing.sentences import split_sentences
+from das._editing.verbatim import set_aside
+from das._editing.words import shared_piece
 from das.errors import InvalidInput
 from das.plugins import Rewriter, rewrite
 from das_linking.sparse import Floats
@@ -29,6 +34,7 @@ class Draft:
     original: Pieces
     pieces: Pieces
     conventions: Conventions
+    columns: int = 1
     #: False where DAS has no list of negations for its language.
     maskable: bool = True
     #: How many words have been masked or rewritten.
@@ -38,17 +44,29 @@ class Draft:
 
     @classmethod
     def of(cls, row: str, texts: Sequence[str], conventions: Conventions) -> "Draft":
+        """A row's text columns, evened out. They stay apart, but are scored and limited together."""
         pieces: list[Piece] = []
-        for text in texts:
-            pieces += [*to_pieces(text, conventions), Piece("\n\n", Kind.COLUMN, 0)]
-        pieces = pieces[:-1]
-        return cls(row, pieces, pieces, conventions)
+        maskable = True
+        for number, text in enumerate(texts):
+            column = to_pieces(text, conventions)
+            language = conventions.lexicon(set_aside(text)[0]).language
+            column, is_readable = guard_foreign(column, language)
+            maskable = maskable and is_readable
+            if number:
+                # An empty column adds no blank line.
+                pieces.append(Piece("\n\n" if column else "", Kind.COLUMN, 0, ""))
+            pieces += column
+        if len(pieces) < len(texts):
+            pieces = []
+        return cls(row, pieces, pieces, conventions, len(texts), maskable)
 
     def __post_init__(self) -> None:
         self.words = count_words(self.original)
 
     def fresh(self) -> "Draft":
-        return Draft(self.row, self.original, self.original, self.conventions, self.maskable)
+        return Draft(
+            self.row, self.original, self.original, self.conventions, self.columns, self.maskable
+        )
 
     def most_lost(self, share: float) -> int:
         # The addition keeps 15% of 20 words from rounding down to two.
@@ -62,7 +80,10 @@ class Draft:
     @property
     def texts(self) -> list[str]:
         """Each column as it stands now."""
-        return [column.strip() for column in self.text.split("\n\n")]
+        borders = [place for place, piece in enumerate(self.pieces) if piece.kind is Kind.COLUMN]
+        bounds = pairwise([-1, *borders, len(self.pieces)])
+        texts = [render(self.pieces[start + 1 : end]).text for start, end in bounds]
+        return texts if self.pieces else [""] * self.columns
 
     @property
     def text(self) -> str:
@@ -85,6 +106,8 @@ class Masker:
     """Puts masks in place of words."""
 
     def edit(self, draft: Draft, telling: Floats, goal: int, most: int) -> None:
+        if not draft.maskable:
+            return
         pieces = list(draft.pieces)
         costs = np.array([max(piece.words, 1) for piece in pieces])
         for place in np.argsort(-telling / costs, kind="stable").tolist():
@@ -92,7 +115,9 @@ class Masker:
                 break
             piece = pieces[place]
             if piece.kind is Kind.WORD and piece.words and draft.lost + piece.words <= most:
-                pieces[place] = replace(piece, kind=Kind.MASKED)
+                pieces[place] = shared_piece(
+                    "", Kind.MASKED, piece.words, piece.space, piece.opens, ""
+                )
                 draft.lost += piece.words
         draft.pieces = pieces
 
@@ -114,8 +139,8 @@ class Paraphraser:
         return len(self._known)
 
     def edit(self, draft: Draft, telling: Floats, goal: int, most: int) -> None:
-        bounds = list(_sentence_bounds(draft.pieces))
-        sentences = [draft.pieces[start:end] for start, end in bounds]
+        sentences = _parts(draft.pieces)
+        bounds = list(pairwise(accumulate(map(len, sentences), initial=0)))
         strengths = [float(telling[start:end].clip(0).mean()) for start, end in bounds]
         tries = 0
         for number in np.argsort(-np.array(strengths), kind="stable").tolist():
@@ -123,11 +148,11 @@ class Paraphraser:
                 break
             old = sentences[number]
             text = render(old).text
-            if text in draft.tried or strengths[number] <= 0:
+            if not count_words(old) or text in draft.tried or strengths[number] <= 0:
                 continue
             tries += 1
             draft.tried.add(text)
-            new = self._paraphrase(old, text, draft.row)
+            new = self._paraphrase(old, text, draft)
             if not _is_faithful(old, new):
                 self.unfaithful.add(text)
                 continue
@@ -140,32 +165,53 @@ class Paraphraser:
             draft.lost = lost
             draft.tried.add(render(new).text)
 
-    def _paraphrase(self, sentence: Pieces, text: str, row: str) -> list[Piece]:
+    def _paraphrase(self, sentence: Pieces, text: str, draft: Draft) -> list[Piece]:
         if text not in self._known:
-            pieces = to_pieces(rewrite(self._function, self.name, text, row))
+            pieces = to_pieces(
+                rewrite(self._function, self.name, text, draft.row), draft.conventions
+            )
             if not pieces:
-                raise InvalidInput(f"{self.name} returned no words for a sentence of {row!r}.")
+                raise InvalidInput(
+                    f"{self.name} returned no words for a sentence of {draft.row!r}."
+                )
             self._known[text] = pieces
-        pieces = self._known[text]
-        # A part of a long sentence gets no full stop of its own.
-        return pieces if sentence[-1].kind is Kind.STOP else pieces[:-1]
+        first, *rest = self._known[text]
+        # A part of a long sentence gets no capital and no full stop of its own.
+        if rest and rest[-1].text == "." and sentence[-1].text != ".":
+            rest.pop()
+        if not sentence[0].opens and first.text.casefold() == sentence[0].text.casefold():
+            first = sentence[0]
+        return [replace(first, space=sentence[0].space, opens=sentence[0].opens), *rest]
 
 
-def _sentence_bounds(pieces: Pieces) -> Iterator[tuple[int, int]]:
-    start = 0
-    for end, piece in enumerate(pieces, start=1):
-        stop_follows = end < len(pieces) and pieces[end].kind is Kind.STOP
-        is_full = end - start >= _MAX_SENTENCE_PIECES and not stop_follows
-        if piece.kind is Kind.STOP or is_full or end == len(pieces):
-            yield start, end
-            start = end
+def _parts(pieces: Pieces) -> list[Pieces]:
+    """The sentences, with a long one in several parts. A line break is a part of its own."""
+    parts: list[Pieces] = []
+    for sentence in split_sentences(pieces):
+        for _, group in groupby(sentence, lambda piece: piece.kind in (Kind.BREAK, Kind.COLUMN)):
+            part: list[Piece] = []
+            for piece in group:
+                if len(part) >= _MAX_SENTENCE_PIECES and piece.words:
+                    parts.append(part)
+                    part = []
+                part.append(piece)
+            parts.append(part)
+    return parts
+
+
+def _spellings(pieces: Pieces) -> list[str]:
+    return [piece.text.casefold() for piece in pieces]
 
 
 def _is_faithful(old: Pieces, new: Pieces) -> bool:
     """It can only count. Whether the meaning stayed is for a reader to say."""
 
     def fixed(pieces: Pieces) -> tuple[list[str], int]:
-        literals = [piece.text for piece in pieces if piece.kind is Kind.LITERAL]
+        literals = [
+            piece.text.casefold() if piece.capital else piece.text
+            for piece in pieces
+            if piece.kind is Kind.LITERAL
+        ]
         return literals, sum(piece.kind is Kind.NEGATION for piece in pieces)
 
     return fixed(old) == fixed(new) and len(new) <= 2 * len(old) + 3
@@ -173,7 +219,8 @@ def _is_faithful(old: Pieces, new: Pieces) -> bool:
 
 def _words_changed(old: Pieces, new: Pieces) -> int:
     """A word that is added or moved changes the meaning as much as one that goes."""
-    edits = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    old, new = ([piece for piece in pieces if piece.words] for pieces in (old, new))
+    edits = SequenceMatcher(None, _spellings(old), _spellings(new), autojunk=False).get_opcodes()
     return sum(
         max(count_words(old[old_start:old_end]), count_words(new[new_start:new_end]), 1)
         for kind, old_start, old_end, new_start, new_end in edits
