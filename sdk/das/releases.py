@@ -5,9 +5,9 @@ from collections import defaultdict
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from das._audit.settings import ReleasedTexts
-from das._protect.outcome import Protected
 from das._readers.corpus import Dataset, read_corpus
 from das._readers.files import suffix_of
 from das._readers.options import ReadOptions
@@ -18,6 +18,9 @@ from das._release_files.xlsx import check_fits_sheet
 from das.errors import InvalidInput, Refused
 from das.files import private_path, writing
 from das.spreadsheets import to_excel_cell
+
+if TYPE_CHECKING:
+    from das._protect.outcome import Protected
 
 
 def check_release_paths(out: Path, key: Path | None) -> None:
@@ -45,7 +48,7 @@ def check_release_fits(out: Path, dataset: Dataset) -> None:
 
 
 def write_release(
-    protected: Protected,
+    protected: "Protected",
     out: str | os.PathLike[str],
     key: str | os.PathLike[str] | None = None,
     *,

@@ -35,7 +35,7 @@ def check_fits_sheet(table: ReleaseTable) -> None:
 
 def to_xlsx(table: ReleaseTable) -> bytes:
     # Imported late, so that the other formats do not wait for it to load.
-    import xlsxwriter
+    import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 
     check_fits_sheet(table)
     out = io.BytesIO()
