@@ -2,7 +2,7 @@
 
 from das._identifiers.finding import find_identifiers
 from das._identifiers.kinds import CONTACT_KINDS, KINDS, NOT_FOUND, Identifier, replace_identifiers
-from das._identifiers.model import NameModel
+from das._identifiers.names.model import NameModel
 
 __all__ = [
     "CONTACT_KINDS",

@@ -4,9 +4,13 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from urllib.parse import unquote
 
 from das._identifiers.kinds import KINDS, Identifier
+from das._identifiers.lexicon import Lexicon
+from das._identifiers.names.forms import Forms
+from das._identifiers.vocabulary import WORD
 from das_linking import Span
 
 #: The start and the end of a stretch of `Draft.text`.
@@ -16,6 +20,9 @@ Stretch = tuple[int, int]
 MARKS = {kind: chr(0xFDD0 + index) for index, kind in enumerate(KINDS)}
 ANY_MARK = "".join(MARKS.values())
 NAME = MARKS["name"]
+
+# Up to this many, a search for each word is quicker than a walk through all of the text's words.
+_FEW_WORDS = 30
 
 _PLACEHOLDERS = {f"[{kind}]": mark for kind, mark in MARKS.items()}
 _INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\u20e3"
@@ -50,12 +57,48 @@ class Draft:
     just as its draft did at the end, and scrubbing it again finds nothing.
     """
 
-    def __init__(self, original: str) -> None:
+    def __init__(
+        self, original: str, lexicon: Lexicon, all_labels: Forms, own_labels: Forms
+    ) -> None:
+        self.lexicon = lexicon
+        self.all_labels = all_labels
+        self.own_labels = own_labels
         self.text = self._original = original
         self._found: list[Identifier] = []
         # Each rewrite, as (start, end, new length) in the text before it; they lead back to the original.
         self._rewrites: list[list[tuple[int, int, int]]] = []
         self._rewrite(_decoded(original))
+
+    @cached_property
+    def lower(self) -> str:
+        """The text in lower case, with every character in its place."""
+        return self.text.replace("İ", "i").lower()
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The text's words in lower case, so that a recogniser can skip a text without its cues."""
+        return frozenset(WORD.findall(self.lower))
+
+    @cached_property
+    def has_digits(self) -> bool:
+        return any(digit in self.text for digit in "0123456789")
+
+    def places_of(self, words: Iterable[str]) -> list[Stretch]:
+        """Find where some of the text's lower-case words stand, in any case."""
+        wanted = self.words.intersection(words)
+        if len(wanted) > _FEW_WORDS:
+            return [match.span() for match in WORD.finditer(self.lower) if match[0] in wanted]
+        places = []
+        for word in wanted:
+            start = self.lower.find(word)
+            while start >= 0:
+                end = start + len(word)
+                if not (start and WORD.match(self.lower, start - 1, start)) and not WORD.match(
+                    self.lower, end, end + 1
+                ):
+                    places.append((start, end))
+                start = self.lower.find(word, end)
+        return sorted(places)
 
     def take(self, kind: str, stretches: Iterable[Stretch]) -> bool:
         """Record the stretches as findings, and shrink each to its mark. Say whether there were any."""
@@ -86,6 +129,8 @@ class Draft:
         if moves:
             self.text = "".join([*pieces, self.text[done:]])
             self._rewrites.append(moves)
+            for stale in ("lower", "words"):
+                vars(self).pop(stale, None)
 
     def _in_original(self, positions: list[int], *, ends: bool) -> list[int]:
         for moves in reversed(self._rewrites):

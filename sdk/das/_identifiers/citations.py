@@ -1,0 +1,94 @@
+"""The recogniser of self-citations. It runs after names have become marks."""
+
+import re
+from collections.abc import Iterator
+
+from das._identifiers.draft import MARKS, NAME, Draft, Stretch
+from das._identifiers.vocabulary import CALENDAR, words
+
+_WORKS = words("""
+    paper papers work works study studies article articles preprint thesis dissertation book
+    monograph chapter publication publications report survey results findings research analysis method
+    approach dataset benchmark manuscript submission review arbeit studie aufsatz artikel étude
+    travaux trabajo artículo estudio""")
+_VERBS = words("""
+    showed shown show argued argue proved proven demonstrated proposed introduced reported described
+    published presented wrote written found discussed noted established developed did studied
+    explored observed derived addressed authored coauthored""")
+_OTHER_CUES = words("mine ours myself ourselves self author")
+_CUE = re.compile(
+    r"\b(?:(?:my|our|unsere[mnr]?|meine[mnr]?|notre|nos|mon|nuestro|mi|(?:this|the) reviewer's)"
+    rf"(?: [\w'{NAME}-]{{1,20}}+){{0,4}}? (?:{'|'.join(sorted(_WORKS))})"
+    rf"|(?:i|we)(?:'ve| have| had| also| first| already| \w{{3,12}}ly){{0,2}} (?:co-)?(?:{'|'.join(sorted(_VERBS))})"
+    r"|(?:paper|work|study|article) of (?:mine|ours)|by (?:myself|ourselves)|(?:is|are) (?:mine|ours)"
+    r"|self-cit\w{1,6}|my own|i(?: am|'m| was) (?:an?|the|one of the) (?:first |co-?)?authors?)\b"
+    r"|(?:我们?|本人|笔者)[\u4e00-\u9fff]{0,6}(?:论文|研究|工作|文章)"
+)
+_SCHOLARLY = re.compile(
+    r"paper|article|preprint|thesis|dissertation|monograph|publi|author|earlier|previous|prior|recent"
+    r"|study|论文|arbeit|artículo"
+)
+_YEAR = r"(?:19|20)\d\d[a-z]?(?!\d)"
+_AUTHOR = rf"(?:{NAME}|(?<!\w)[A-Z][\w-]{{1,24}}+)"
+_AUTHORS = (
+    rf"{_AUTHOR}(?:(?:,? (?:and|&|und|et) |, ){_AUTHOR}){{0,5}}(?:,? et\.? al\.?| and colleagues)?"
+)
+_REFERENCE = re.compile(
+    rf"(?P<dated>{_AUTHORS}(?:,? ?{_YEAR}| ?[(\[]{_YEAR}[^()\[\]\n]{{0,20}}[)\]]| ?'\d\d\b)"
+    r"(?:,? (?:pp?\. ?)?\d{1,4}(?:\(\d\d?\)|[-:]\d{1,4}\b){1,3})?)"
+    rf"|(?P<bracket>(?<=[(\[])[^()\[\]\n]{{0,120}}?(?:{_YEAR}|et al|{MARKS['url']})[^()\[\]\n]{{0,80}}+(?=[)\]]))"
+    rf"|(?P<key>{NAME} et\.? al\.?|\[(?:\d{{1,3}}(?:[,-] ?\d{{1,3}}){{0,5}}|[A-Za-z+]{{2,12}}\d\d)\]"
+    r"|\\cite\w{0,2}\{[^{}\n]{1,80}\}|\b\d{4}\.\d{4,5}(?:v\d)?\b)"
+    rf"|(?P<link>{MARKS['url']})"
+    r"""|(?P<title>["“„«][^"“”«»\n]{8,200}+["”“»]|《[^《》\n]{2,80}》|(?<!\w)(?P<mark>['\u2018*_])[A-Z][^'*_\n]{8,200}+['*_]"""
+    r"|(?<!\w)[A-Z][\w-]{1,24}+:?(?: (?:(?:of|for|in|on|and|the|with|to|a|via) ){0,2}[A-Z][\w-]{1,24}+:?){2,14})"
+)
+_SENTENCE_END = re.compile(
+    r"(?<!\bal)(?<!\b[A-Zp])(?<!\bpp)(?<!e\.g)(?<!\bcf)[.!?](?=\s|$)|。|\n\s{0,3}\n"
+)
+_REACH_AFTER, _REACH_BEFORE = 300, 80
+
+
+def self_citations(draft: Draft) -> Iterator[Stretch]:
+    """Find the references in a sentence where the writer speaks of their own work.
+
+    The words that claim the work stay, so that "as I showed in [citation]" still reads.
+    """
+    text = draft.text
+    has_cue_words = any(draft.words & cues for cues in (_WORKS, _VERBS, _OTHER_CUES))
+    if not has_cue_words and text.isascii():
+        return
+    for cue in _CUE.finditer(draft.lower):
+        start, end = _sentence_around(text, cue)
+        scholarly = bool(_SCHOLARLY.search(cue[0]))
+        if year := re.search(_YEAR, cue[0]):
+            yield cue.start() + year.start(), cue.start() + year.end()
+        for match in _REFERENCE.finditer(text, start, end):
+            if _is_cited(match, cue, scholarly):
+                yield match.span()
+
+
+def _sentence_around(text: str, cue: re.Match[str]) -> Stretch:
+    start = max(0, cue.start() - _REACH_BEFORE)
+    for earlier in _SENTENCE_END.finditer(text, start, cue.start()):
+        start = earlier.end()
+    limit = min(len(text), cue.end() + _REACH_AFTER)
+    end = _SENTENCE_END.search(text, cue.end(), limit)
+    # A title's closing quotation mark may follow the stop.
+    return start, min(end.end() + 1, len(text)) if end else limit
+
+
+def _is_cited(match: re.Match[str], cue: re.Match[str], scholarly: bool) -> bool:
+    if match["dated"] or match["bracket"]:
+        is_date = match[0].split(maxsplit=1)[0].lower().strip(",") in CALENDAR | {"in", "since"}
+        names_someone = NAME in match[0] or "et al" in match[0]
+        return not is_date and (
+            scholarly or names_someone or match.start() - cue.end() in range(12)
+        )
+    if match["key"]:
+        return True
+    between = match.string[cue.end() : match.start()]
+    is_after = match.start() >= cue.start()
+    if match["title"] and not scholarly:
+        return is_after and between.strip(" ,:(") in ("in", "titled", "entitled")
+    return is_after and scholarly and (len(between) <= 40 or NAME in between or bool(match["link"]))

@@ -1,0 +1,44 @@
+"""Choose the lexicon that each text is read with."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import regex
+
+from das._identifiers.lexicon import Lexicon, lexicon
+
+# Capitalised words and addresses are left out: they are what scrubbing changes.
+_LOWER_CASE_WORD = regex.compile(r"(?<!\S)\p{Ll}{2,30}+(?=[,.!?;:]?(?!\S))")
+_SAMPLE_CHARACTERS = 600
+_MIN_WORDS = 3
+_COMMON = 4.0
+_SCRIPTS = {"ru": regex.compile(r"\p{Cyrillic}"), "el": regex.compile(r"\p{Greek}{3}")}
+
+
+def lexicons(texts: Sequence[str]) -> list[Lexicon]:
+    """Give a lexicon for each text. One that is too short to tell takes the corpus's language."""
+    languages = [_language(text[:_SAMPLE_CHARACTERS]) for text in texts]
+    counts = Counter(language for language in languages if language)
+    usual = max(sorted(counts), key=counts.__getitem__, default="en")
+    return [lexicon(language or usual) for language in languages]
+
+
+def _language(sample: str) -> str | None:
+    words = _LOWER_CASE_WORD.findall(sample)
+    if len(words) < _MIN_WORDS:
+        return next((code for code, script in _SCRIPTS.items() if script.search(sample)), None)
+    english = _share_common(words, "en")
+    if english >= 0.75:
+        return "en"
+    import py3langid
+
+    guess = str(py3langid.classify(" ".join(words))[0])
+    # Slang draws wild guesses, and each new dictionary takes seconds to load.
+    if _share_common(words, guess) > english + 0.1:
+        return guess
+    return None if english >= 0.3 else guess
+
+
+def _share_common(words: list[str], language: str) -> float:
+    frequency = lexicon(language).frequency
+    return sum(frequency(word) >= _COMMON for word in words) / len(words)

@@ -1,0 +1,77 @@
+"""Find the names and user names that author labels give away."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from das._identifiers.draft import Draft, Stretch
+from das._identifiers.gazetteer import folded
+from das._identifiers.lexicon import Lexicon
+from das._identifiers.names.forms import CASELESS, MIN_HANDLE, TOKEN, Forms
+from das._identifiers.names.uncapitalised import further_mentions
+from das._identifiers.vocabulary import WORD
+
+_SEPARATOR = re.compile(r",? (?:\w\.? )?|[_.-]")
+_MAX_CASELESS = 12
+
+
+def label_handles(draft: Draft) -> Iterator[Stretch]:
+    """Find any author's user name, or one that is made of an author's name."""
+    everyone = draft.all_labels
+    if not everyone.handles:
+        return
+    stems = {word for word in draft.words if folded(word) in everyone.handles}
+    for start, end in draft.places_of(stems):
+        token = TOKEN.match(draft.text, start)
+        yield start, token.end() if token and token[0][end - start :].isdigit() else end
+    mixed = " ".join(
+        chunk for chunk in draft.lower.split() if not chunk[:-1].isalpha() or chunk[-1].isdigit()
+    )
+    if any(folded(token) in everyone.handles for token in TOKEN.findall(mixed)):
+        tokens = TOKEN.finditer(draft.lower)
+        yield from (token.span() for token in tokens if folded(token[0]) in everyone.handles)
+
+
+def label_names(draft: Draft) -> Iterator[Stretch]:
+    """Find any author's name, and the looser forms of the name of this text's own author."""
+    everyone, own = draft.all_labels, draft.own_labels
+    if everyone.caseless and not draft.text.isascii():
+        yield from _caseless(draft.text, everyone.caseless)
+    if not (everyone.words or everyone.plain_words or everyone.handles):
+        return
+    spellings = {word: word if word.isascii() else folded(word) for word in draft.words}
+    yield from draft.places_of(
+        word
+        for word, key in spellings.items()
+        if (key in everyone.words and (key in own.words or not draft.lexicon[word].ordinary))
+        or (own.words and _is_part_of_handle(key, own, draft.lexicon))
+    )
+    for start, end in draft.places_of(w for w, key in spellings.items() if key in everyone.pairs):
+        gap = _SEPARATOR.match(draft.text, end)
+        second = WORD.match(draft.text, gap.end()) if gap else None
+        if second and folded(second[0]) in everyone.pairs[folded(draft.text[start:end])]:
+            yield start, second.end()
+    yield from further_mentions(
+        draft, (w for w, key in spellings.items() if key in own.plain_words)
+    )
+    for first, last in sorted(own.initials):
+        if draft.lexicon.frequency(first + last) < 4.3:
+            pattern = rf"(?<![\w.]){first.upper()}(?:\. ?{last.upper()}\.|{last.upper()}\b)"
+            yield from (match.span() for match in re.finditer(pattern, draft.text))
+
+
+def _is_part_of_handle(word: str, own: Forms, lexicon: Lexicon) -> bool:
+    """Say whether a word is an end of the author's user name, as "brack" is of "obrack"."""
+    if len(word) < MIN_HANDLE:
+        return False
+    is_end = any(whole.endswith(word) or whole.startswith(word) for whole in own.words)
+    return is_end and lexicon[word].namelike
+
+
+def _caseless(text: str, names: Collection[str]) -> Iterator[Stretch]:
+    for match in CASELESS.finditer(text):
+        if match[0] < "\u0e00":  # These scripts put spaces between words.
+            yield from [match.span()] if match[0] in names else []
+            continue
+        for start in range(*match.span()):
+            ends = range(start + 2, min(start + _MAX_CASELESS, match.end()) + 1)
+            yield from ((start, end) for end in ends if text[start:end] in names)

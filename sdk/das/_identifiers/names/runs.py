@@ -1,0 +1,114 @@
+"""Cut a text into runs of capitalised words, each with the words around it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from das._identifiers.draft import NAME, Draft
+from das._identifiers.lexicon import Entry
+from das._identifiers.vocabulary import FUNCTION_WORDS, LINKING_WORDS, PARTICLES, TITLES
+
+_NEVER_ALONE = (FUNCTION_WORDS | LINKING_WORDS) - {"will"}
+_CASED = r"[\p{Lu}\p{Ll}]"
+_CAPITALISED = regex.compile(
+    rf"\p{{Lu}}(?<!{_CASED}.)(?<![0-9].){_CASED}*+"
+    rf"(?:-\p{{Lu}}{_CASED}++|-\p{{Ll}}{{2,4}}+(?!{_CASED})|'(?!(?:s|S|ll|d|ve|re|m)\b){_CASED}++){{0,3}}"
+    r"(?![0-9])"
+)
+_PARTICLE = "|".join(sorted(PARTICLES))
+_GAP = re.compile(rf"(?: {{1,2}}| \n|_)(?:(?:{_PARTICLE})[ -]){{0,2}}(?:d')?")
+_LEADING_PARTICLES = re.compile(r"\b(?:(?:van|von|ter|bin|ibn) (?:de[rn]? )?|al-|el-)$")
+_BEFORE = re.compile(rf"([\w'{NAME}]+)([^\w{NAME}]*)$")
+_AFTER = re.compile(rf"([^\w{NAME}]{{0,4}})([\w{NAME}]*)")
+_SENTENCE_BREAK = re.compile(r"""[.!?:;\n"“„«*>•…(\[|]|- |--|—|  """)
+_NAME_WITH_INNER_CAPITAL = re.compile(r"(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)[A-Z][a-z]+")
+
+
+@dataclass(frozen=True, repr=False)
+class Token:
+    """One capitalised word."""
+
+    word: str
+    start: int
+    end: int
+    entry: Entry
+
+    @property
+    def key(self) -> str:
+        return self.word.lower()
+
+    @property
+    def is_initial(self) -> bool:
+        return len(self.word) == 1
+
+    @property
+    def is_title_case(self) -> bool:
+        """Say whether it has capitals where a name would: "O'Neil" does, and "ImageNet" does not."""
+        if self.word[1:].islower() or _NAME_WITH_INNER_CAPITAL.fullmatch(self.word):
+            return True
+        return not self.word.isalpha() and self.word.istitle()
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """Capitalised words in a row. The words before and after it are in lower case."""
+
+    tokens: list[Token]
+    before: str
+    gap_before: str
+    gap_after: str
+    after: str
+
+    @property
+    def opens_sentence(self) -> bool:
+        return not self.before or bool(_SENTENCE_BREAK.search(self.gap_before))
+
+    @property
+    def word_before(self) -> str:
+        """The word before, unless punctuation lies between."""
+        return self.before if self.gap_before in (" ", " \n") else ""
+
+    @property
+    def word_after(self) -> str:
+        """The word after, unless punctuation lies between."""
+        return self.after if self.gap_after in (" ", " \n") else ""
+
+
+def runs(draft: Draft) -> Iterator[Run]:
+    """Give the text's runs, but not a lone word such as "The" or "I", which can be no name."""
+    text = draft.text
+    row: list[regex.Match[str]] = []
+    for match in _CAPITALISED.finditer(text):
+        if row and not _continues(text, row[-1], match.start()):
+            yield from _run(draft, row)
+            row = []
+        row.append(match)
+    yield from _run(draft, row)
+
+
+def with_particles(text: str, start: int) -> int:
+    """Move a name's start back over particles such as "van der"."""
+    particles = _LEADING_PARTICLES.search(text, max(0, start - 9), start)
+    return particles.start() if particles else start
+
+
+def _continues(text: str, last: regex.Match[str], start: int) -> bool:
+    end = last.end()
+    if start - end > 12:
+        return False
+    if text[end] == "." and (len(last[0]) == 1 or last[0].lower() in TITLES):
+        return start == end + 1 or bool(_GAP.fullmatch(text, end + 1, start))
+    return bool(_GAP.fullmatch(text, end, start))
+
+
+def _run(draft: Draft, row: list[regex.Match[str]]) -> Iterator[Run]:
+    if not row or (len(row) == 1 and row[0][0].lower() in _NEVER_ALONE):
+        return
+    tokens = [Token(match[0], *match.span(), draft.lexicon[match[0]]) for match in row]
+    start = tokens[0].start
+    before = _BEFORE.search(draft.lower, max(0, start - 18), start)
+    after = _AFTER.match(draft.lower, tokens[-1].end)
+    assert after
+    yield Run(tokens, before[1] if before else "", before[2] if before else "", after[1], after[2])

@@ -1,0 +1,121 @@
+"""Find names in lower case or in capitals, and further mentions of names that are known."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from das._identifiers.draft import NAME, Draft, Stretch
+from das._identifiers.gazetteer import gazetteer
+from das._identifiers.lexicon import Entry, Sort
+from das._identifiers.vocabulary import (
+    FUNCTION_WORDS,
+    LINKING_WORDS,
+    PARTICLES,
+    PERSON_OBJECT_VERBS,
+    PERSON_VERBS,
+    ROLES,
+    TITLES,
+    WORD,
+    words,
+)
+
+_CUE_WORDS = (TITLES - {"ms"}) | ROLES | PERSON_OBJECT_VERBS
+_INTRODUCTION = re.compile(
+    r"(?:\b(?:(?:my|his|her|first|last|full) name(?: is| was|'s|:)|surname is|signed(?: by)?|heiße"
+    r"|mein name ist|m'appelle|me llamo|mi chiamo|jag heter|меня зовут|με λένε)|(?m:^)name:)[ :]{1,3}"
+)
+_INTRODUCING_WORDS = words("name surname signed heiße appelle llamo chiamo heter зовут λένε")
+_NEXT_WORD = re.compile(rf"[ _.]({WORD.pattern}(?:-{WORD.pattern})?)")
+_AFTER_CUE = re.compile(rf"\.? ({WORD.pattern})")
+_SENTENCE_START = re.compile(r"(?:^|[.!?\n])\W{0,3}$")
+
+
+def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
+    """Find listed given names that are no words, and unknown words after a cue such as "dr"."""
+    lexicon, given = draft.lexicon, gazetteer().given
+    candidates = [word for word in draft.words & given if lexicon[word].sort is Sort.NAME]
+    for start, end in draft.places_of(candidates):
+        word, whole_end = draft.text[start:end], _with_family_name(draft, end)
+        is_part = draft.text[max(0, start - 1) : start] == "'" or draft.text[end : end + 2] == "'t"
+        if word.istitle() or is_part or len(word) < 3:
+            continue
+        if whole_end > end or _stands_alone(word, lexicon[word]):
+            yield start, whole_end
+    for start, end in draft.places_of(_CUE_WORDS):
+        match = _AFTER_CUE.match(draft.text, end)
+        if match and not match[1].istitle() and _fits_cue(draft, draft.lower[start:end], match):
+            yield match.start(1), _with_family_name(draft, match.end())
+
+
+def _stands_alone(word: str, entry: Entry) -> bool:
+    if word.isupper():
+        return entry.familiar and len(word) > 4  # Shorter ones are acronyms: ADAM, ELMO, BERT.
+    return entry.familiar or (len(word) > 4 and entry.frequency < 3.5)
+
+
+def _fits_cue(draft: Draft, cue: str, match: re.Match[str]) -> bool:
+    entry = draft.lexicon[match[1]]
+    if cue in ("mr", "mrs", "dr", "prof") and entry.sort is Sort.WORD_OR_NAME:
+        return entry.familiar and entry.frequency < 5.6
+    if cue in TITLES:
+        return entry.namelike
+    is_unknown = entry.sort is Sort.NAME or (entry.sort is Sort.RARE and entry.frequency < 2.5)
+    return is_unknown and match[0][0] == " " and len(match[1]) > 3 and not match[1].isupper()
+
+
+def introduced_names(draft: Draft) -> Iterator[Stretch]:
+    """Find what follows "my name is", even where it is an ordinary word."""
+    if not draft.words & _INTRODUCING_WORDS:
+        return
+    for cue in _INTRODUCTION.finditer(draft.lower):
+        first = WORD.match(draft.text, cue.end())
+        if not first or first[0].lower() in FUNCTION_WORDS | LINKING_WORDS | TITLES:
+            continue
+        entry, is_weak = draft.lexicon[first[0]], "signed" in cue[0]
+        if entry.namelike or (not is_weak and (first[0].istitle() or entry.given)):
+            end = _with_family_name(draft, first.end())
+            second = _NEXT_WORD.match(draft.text, end)
+            if second and second[0][0] == " " and second[1].istitle() and len(second[1]) > 1:
+                end = second.end()
+            yield first.start(), end
+
+
+def _with_family_name(draft: Draft, end: int) -> int:
+    """Move a name's end over up to two more words that are no ordinary ones."""
+    position = end
+    for _ in range(3):
+        match = _NEXT_WORD.match(draft.text, position)
+        if not match:
+            break
+        entry, position = draft.lexicon[match[1]], match.end()
+        is_surname = entry.sort is Sort.WORD_OR_NAME and entry.familiar and entry.frequency < 5.1
+        if entry.sort is Sort.NAME or (entry.sort is Sort.RARE and entry.frequency < 3.1):
+            end = position
+        elif is_surname and not match[1].endswith("s"):
+            return position
+        elif match[1] not in PARTICLES:
+            break
+    return end
+
+
+def further_mentions(draft: Draft, names: Iterable[str]) -> Iterator[Stretch]:
+    """Find the words of names that are known to be in a text, such as a bare surname."""
+    known = {word.lower() for name in names for word in WORD.findall(name) if len(word) > 1}
+    for start, end in draft.places_of(known - PARTICLES - FUNCTION_WORDS - LINKING_WORDS - TITLES):
+        word = draft.text[start:end]
+        entry = draft.lexicon[word]
+        in_any_case = entry.namelike and len(word) > 2
+        if in_any_case or (word.istitle() and not _reads_as_word(draft, start, end)):
+            yield start, end
+
+
+def _reads_as_word(draft: Draft, start: int, end: int) -> bool:
+    """Tell "Long waits annoyed us" from "Long was late", and "May 5" from "May"."""
+    following = draft.lower[end : end + 16]
+    if re.match(r" \d", following):
+        return True
+    if draft.lexicon[draft.text[start:end]].frequency < 5.3:
+        return False
+    next_word = following.split()[0] if following[:1] == " " and following.strip() else ""
+    is_subject = next_word in PERSON_VERBS | FUNCTION_WORDS | {"", "and", "also", "then", NAME}
+    opens = _SENTENCE_START.search(draft.text, max(0, start - 4), start) or not start
+    return bool(opens) and not is_subject and not next_word.endswith("ed")

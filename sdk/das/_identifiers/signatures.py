@@ -1,0 +1,176 @@
+"""The recogniser of sign-offs and signature blocks. It runs after names have become marks."""
+
+import re
+from collections.abc import Iterator
+
+from das._identifiers.draft import ANY_MARK, MARKS, NAME, Draft, Stretch
+from das._identifiers.lexicon import Sort
+from das._identifiers.vocabulary import FUNCTION_WORDS, JOB_WORDS, LINKING_WORDS, TITLES, WORD
+
+_FORMAL = (
+    r"(?:with )?(?:(?:best|kind|kindest|warm|warmest|sincere|many) )?(?:regards|wishes)|rgds"
+    r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly|respectfully|cordially|signed"
+    r"|(?:mit )?(?:freundlichen|viele|beste|liebe|herzliche) gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|cordialement"
+    r"|atentamente|saludos|cordiali saluti|met vriendelijke groet|(?:med vänliga )?hälsningar|mvh"
+    r"|с уважением|με εκτίμηση|此致敬礼"
+)
+_INFORMAL = (
+    r"(?:all the )?best|cheers|(?:many )?thanks(?: again| in advance| so much)?|thank you|thx|thnx|yours"
+    r"|(?:much |lots of )?love|hugs|take care|warmly|ciao|bye|xoxo|talk soon|see you|lg|vg"
+)
+_TITLE = rf"(?:(?i:{'|'.join(sorted(TITLES))})\.? ){{0,3}}"
+_SIGNER_WORD = rf"(?:{NAME}|{WORD.pattern}(?:[.'-]{WORD.pattern}){{0,2}}+)"
+_SIGNER = rf"{_TITLE}(?P<signer>{_SIGNER_WORD}(?:\.? {_SIGNER_WORD}){{0,2}}?)"
+_SIGNER_END = rf"(?=\.?[ \t]{{0,40}}+(?:$|\n|[,|(/{ANY_MARK}]|-+ )|\. )"
+_CLOSED = re.compile(
+    rf"(?P<closing>(?i:(?P<formal>{_FORMAL})|{_INFORMAL}))\b(?P<gap>[,.!:; ]{{0,4}}+\s{{0,60}}+[-~—]{{0,2}} ?)"
+    rf"{_SIGNER}{_SIGNER_END}"
+)
+_CLOSING_WORDS = frozenset(
+    WORD.findall(f"{_FORMAL} {_INFORMAL} grüße grüßen grüsse grüssen gruesse")
+)
+_CLOSING_STARTS = (_CLOSING_WORDS - FUNCTION_WORDS - LINKING_WORDS) | {"all", "with"}
+_BOUNDARY = re.compile(r"""(?:\n|[.!?。)"”>]|  |\t)[ \t]{0,20}$""")
+_UNCLOSED = re.compile(
+    rf"(?:(?<=\n)|(?<=[.!?。]\s)|(?<=[.!?]  )|(?<=。)|(?= -| —| ~))[ \t]{{0,20}}+"
+    rf"(?P<all>(?P<dash>(?:[-~—]{{1,2}}|/)\s{{0,3}})?{_SIGNER}){_SIGNER_END}"
+)
+_SEGMENT = re.compile(
+    r"(?P<gap>[\s,|/;.·•-]{0,60}+)(?P<line>(?:[^\n,|;.]|\.(?! [A-Z]\w{0,20}+ [a-z])){1,120}+)"
+)
+_OWN_KINDS = "".join(mark for kind, mark in MARKS.items() if kind != "name")
+_PIECE = re.compile(rf"[\w{NAME}~—-](?:[^{_OWN_KINDS}]*[\w{NAME})])?")
+_MAX_SEGMENTS = 14
+# A signature with no closing is sought only this near to the end of a text.
+_TAIL_CHARACTERS = 500
+
+
+def signatures(draft: Draft) -> Iterator[Stretch]:
+    """Find a signer's name with its closing, job title and affiliation.
+
+    Contact details inside the block keep their own kinds.
+    """
+    for start, end in (*_after_closings(draft), *_without_closing(draft)):
+        for piece in _PIECE.finditer(draft.text, start, end):
+            if piece.start() == start or len(WORD.findall(piece[0])) > 1 or _is_proper(piece[0]):
+                yield piece.span()
+
+
+def _is_proper(piece: str) -> bool:
+    """Tell a line of the block from a bare label such as "Tel"."""
+    return len(piece) > 2 and piece.lower().strip("() ") not in JOB_WORDS
+
+
+def _after_closings(draft: Draft) -> Iterator[Stretch]:
+    text = draft.text
+    for start, _ in draft.places_of(_CLOSING_STARTS):
+        match = _CLOSED.match(text, start)
+        if not match:
+            continue
+        end = _block_end(text, match.end())
+        ends_text = _is_at_end(text, end)
+        stands_apart = not start or _BOUNDARY.search(text, max(0, start - 22), start)
+        on_own_line = "\n" in match["gap"] and text[match.end() :][:9].lstrip(" .\t")[:1] in "\n"
+        is_set_off = bool(match["gap"].strip(" "))
+        if not (stands_apart or (ends_text and (match["formal"] or "," in match["gap"]))):
+            continue
+        if not (ends_text or on_own_line or (match["formal"] and is_set_off)):
+            continue
+        if _is_signer(draft, match["signer"], bool(match["formal"]), is_set_off):
+            yield start, end
+
+
+def _is_signer(draft: Draft, signer: str, formal: bool, is_set_off: bool) -> bool:
+    """Say whether the words after a closing are a name, and not "Thanks, everyone"."""
+    words = WORD.findall(signer)
+    if _are_initials(draft, signer):
+        return is_set_off or formal or signer.isupper()
+    if any(word.lower() in FUNCTION_WORDS - {"will"} or word in LINKING_WORDS for word in words):
+        return False
+    entries = [draft.lexicon[word] for word in words if len(word) > 1]
+    if all(entry.namelike for entry in entries):
+        return True
+    if not is_set_off:
+        return False
+    is_listed = all(entry.sort is not Sort.WORD for entry in entries) and entries[0].given
+    has_name = NAME in signer or any(entry.namelike for entry in entries)
+    return is_listed or has_name or (formal and signer.istitle())
+
+
+def _are_initials(draft: Draft, signer: str) -> bool:
+    letters = signer.replace(".", "").replace(" ", "")
+    if not letters.isalpha() or len(letters) > 3 or letters.lower() in ("i", "x", "ok", "xx", "xd"):
+        return False
+    return len(letters) == 1 or draft.lexicon.frequency(letters.lower()) < 4.2 or "." in signer
+
+
+def _without_closing(draft: Draft) -> Iterator[Stretch]:
+    text = draft.text
+    for match in _UNCLOSED.finditer(text, max(1, len(text) - _TAIL_CHARACTERS)):
+        signer, start = match["signer"], match.start("all")
+        if signer == NAME:
+            end = _block_end(text, match.end())
+            block = text[match.end() : end]
+            has_details = _has_job_word(block) or any(mark in block for mark in _OWN_KINDS)
+            is_bare = not WORD.search(block) and NAME not in block
+            on_own_line = "\n" in text[max(0, start - 12) : start] and "\n" in block[:4]
+            if (_is_at_end(text, end) and (has_details or is_bare)) or (
+                on_own_line and has_details
+            ):
+                yield start, end
+        elif _is_at_end(text, match.end()) and _signs_alone(draft, match):
+            yield start, match.end()
+
+
+def _signs_alone(draft: Draft, match: re.Match[str]) -> bool:
+    """Say whether a text's last words are a name, where no closing and no capital says so."""
+    signer, before = (
+        match["signer"],
+        draft.text[max(0, match.start("all") - 22) : match.start("all")],
+    )
+    stands_apart = before.rstrip(" \t").endswith("\n")
+    has_dash = bool(match["dash"]) and (stands_apart or bool(_BOUNDARY.search(before)))
+    if _are_initials(draft, signer):
+        entry = draft.lexicon[signer]
+        is_word = len(signer) > 1 and (entry.sort is Sort.THING or entry.frequency > 3.5)
+        return has_dash or "." in signer or (stands_apart and (signer.isupper() or not is_word))
+    entries = [draft.lexicon[word] for word in WORD.findall(signer) if len(word) > 1]
+    if not entries or not (has_dash or _BOUNDARY.search(before)):
+        return False
+    if all(entry.namelike for entry in entries):
+        return has_dash or stands_apart or len(entries) > 1 or entries[0].sort is Sort.NAME
+    is_listed = all(e.sort is not Sort.WORD for e in entries) and entries[0].given
+    return is_listed and entries[0].familiar and (has_dash or stands_apart)
+
+
+def _block_end(text: str, end: int) -> int:
+    """Move on from a signer's name over the lines that are no sentences."""
+    for _ in range(_MAX_SEGMENTS):
+        segment = _SEGMENT.match(text, end)
+        if not segment or not _is_block_line(segment["line"], segment["gap"]):
+            break
+        end = segment.end()
+    return end
+
+
+def _is_block_line(line: str, gap: str) -> bool:
+    words = [word for word in WORD.findall(line) if word.lower() not in LINKING_WORDS]
+    if len(words) > 9 or re.match(r"P\.?S\b", line) or line.rstrip().endswith(("?", "!")):
+        return False
+    if any(word.lower() in FUNCTION_WORDS and not word.isupper() for word in words):
+        return False
+    capitalised = sum(word[0].isupper() for word in words)
+    has_details = _has_job_word(line) or any(mark in line for mark in _OWN_KINDS)
+    if has_details:
+        return len(words) - capitalised <= 3
+    if not words:
+        return not any(character.isalpha() for character in line)
+    return capitalised == len(words) and "." not in gap
+
+
+def _has_job_word(line: str) -> bool:
+    return not JOB_WORDS.isdisjoint(WORD.findall(line.lower()))
+
+
+def _is_at_end(text: str, position: int) -> bool:
+    return len(text) - position < 200 and not re.search(rf"[\w{NAME}]", text[position:])

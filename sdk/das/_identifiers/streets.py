@@ -1,0 +1,28 @@
+"""The recogniser of street addresses and postcodes."""
+
+import re
+from collections.abc import Iterator
+
+from das._identifiers.draft import Draft, Stretch
+
+_WORD = r"[A-ZÀ-Þ][\w'-]{1,24}+"
+_ADDRESS = re.compile(
+    rf"""\b\d{{1,5}}[a-zA-Z]?,?[ ](?:
+        (?:(?:[NSEW]\.?|\d{{1,3}}(?:st|nd|rd|th)|{_WORD})[ ]){{1,3}}
+        (?:Street|St|Avenue|Ave|Road|Rd|Lane|Ln|Boulevard|Blvd|Drive|Court|Close|Crescent|Terrace|Parkway)
+        \b(?:,?[ ](?:Apt|Suite|Flat|Unit)\.?[ ]\w{{1,5}})?
+      | (?:[Rr]ue|avenue|boulevard|chemin|allée)[ ](?:(?:de|du|des|la)[ ]){{0,2}}{_WORD}(?:[ ]{_WORD})?
+    )
+    | \b(?:[A-ZÄÖÜ][\w-]{{1,24}}(?:straße|strasse|str\.|weg|gasse|allee|straat|gatan|vägen)
+        | (?:Calle|Avenida|Rua)[ ](?:de[ ])?{_WORD}(?:[ ]{_WORD})?,?)[ ]\d{{1,3}}[a-z]?\b
+    | \bP\.?[ ]?O\.?[ ]Box[ ]\d{{1,6}}
+    | \b[A-Z]{{1,2}}\d[A-Z\d]?[ ]\d(?!GB|TB|XL|ST|ND|RD|TH)[ABD-HJLNP-UW-Z]{{2}}\b
+    | (?<=,[ ])[A-Z]{{2}}[ ]{{1,2}}\d{{5}}(?:-\d{{4}})?\b""",
+    re.VERBOSE,
+)
+
+
+def street_addresses(draft: Draft) -> Iterator[Stretch]:
+    """Find a street with its house number, and British and American postcodes."""
+    if draft.has_digits:
+        yield from (match.span() for match in _ADDRESS.finditer(draft.text))
