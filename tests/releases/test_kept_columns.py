@@ -79,6 +79,7 @@ def test_short_labels_ids_and_copies_count_where_they_are_the_rule(values, reaso
     "values",
     [
         [1, 5, 3, 3, 2, 1],
+        ["7/1/2024 9:05 AM", "7/9/2024 9:05 AM", None, None, None, "7/20/2024 10:30 PM"],
         [34, 34, 51, 51, 29, 29],
         ["2024-01-02", "2024-02-02", "3/4/2024", "2024-04-04T10:30:00Z", "5 May 2024", None],
         [1_385_424_000 + n for n in range(6)],
@@ -91,6 +92,24 @@ def test_short_labels_ids_and_copies_count_where_they_are_the_rule(values, reaso
 def test_ordinary_values_are_kept_as_they_are(values):
     dataset = table(["s1", "s1", "s2", "s2", "s3", "s3"], list("123456"), x=values)
     assert [row["x"] for row in keep_columns(dataset, ["x"]).values.values()] == values
+
+
+def test_a_columns_name_tells_people_from_places_and_things():
+    keep_columns(table(country=["Jordan"], productId=["B00005ML71"], version=["2.0.1.4"]), [])
+    for name, cell in [
+        ("country_manager", "Sarah Connor"),
+        ("staff_no", 48213),
+        ("city", "a@b.org"),
+    ]:
+        with pytest.raises(InvalidInput, match="direct identifiers"):
+            keep_columns(table(**{name: [cell]}), [])
+
+
+def test_other_rows_numeric_ids_count_only_where_the_column_is_made_of_them():
+    ids = [str(1_385_424_000 + n) for n in range(4)]
+    keep_columns(table(ids=ids, at=[1_385_424_002, 1_385_500_000, 1_385_600_000, None]), [])
+    with pytest.raises(InvalidInput, match="old ids"):
+        keep_columns(table(ids=ids, parent=[None, int(ids[0]), int(ids[0]), int(ids[1])]), [])
 
 
 def test_an_allowed_kind_may_be_kept():
@@ -183,7 +202,7 @@ def test_what_cannot_be_coarsened_is_refused(value, grain):
 
 
 def test_a_number_becomes_the_start_of_its_band():
-    assert coarsened([37, 40, -2, "19", "39,5", "n/a"], "10") == [30, 40, -10, 10, 30, None]
+    assert coarsened([37, 40, "−2", "19", "39,5", "n/a"], "10") == [30, 40, -10, 10, 30, None]
     assert coarsened([0.3, 0.79], "0.1") == [0.3, 0.7]
 
 

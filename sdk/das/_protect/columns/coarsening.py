@@ -2,9 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from das._protect.columns.dates import Month, day_order, read_month
 from das._protect.columns.specs import Spec
@@ -85,11 +87,17 @@ def _bands(values: Sequence[object], spec: Spec) -> list[object]:
             f"thousands separators. For dates, use {spec.name}:year or {spec.name}:month."
         )
     kind = int if step.denominator == 1 else float
-    return [kind(number // step * step) for number in numbers]
+    bands = {number: kind(number // step * step) for number in set(numbers)}
+    return [bands[number] for number in numbers]
 
 
 def _number(value: object) -> Fraction | None:
-    text = str(value).strip()
+    return _parse_number(str(value))
+
+
+@lru_cache(maxsize=4096)
+def _parse_number(cell: str) -> Fraction | None:
+    text = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-").strip()
     if not _NUMBER.fullmatch(text) or _AMBIGUOUS_NUMBER.fullmatch(text) or len(text) > 100:
         return None
     return Fraction(text.replace(",", "."))

@@ -1,6 +1,5 @@
 """One kept column beside the rows that it belongs to, as each check takes it."""
 
-import json
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,8 +32,8 @@ def authors_of(labels: Sequence[frozenset[str]]) -> list[Hashable]:
 
 
 def identity(value: object) -> str:
-    """Give a string that two values share just where a release shows them alike."""
-    return json.dumps(value, default=str)
+    """Give a string that only equal values share. It works for lists, and tells 1 from true."""
+    return repr(value)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -1,24 +1,21 @@
 """Refuses a column that would undo the protection. No message quotes a cell."""
 
-import re
-import time
-from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable
+from collections import Counter
+from collections.abc import Collection
 
-from das._identifiers import find_identifiers
 from das._protect.columns.column import Column, identity
-from das._protect.columns.dates import read_month
+from das._protect.columns.identifiers import identifier_kinds, is_quantity_or_date
 from das._protect.columns.mentions import rows_that_mention
 from das._protect.columns.prose import rows_with_prose
 from das.errors import InvalidInput
 from das.wording import count
 
 _LEAVE_OUT = "Leave it out of --keep-field."
-_NEARLY_ALL = 0.9
+# Not all, since two accounts may share an address.
+_MATCHED_SHARE = 0.8
 # So many authors must have a value to themselves. A few easily differ in a number such as their age.
 _STAND_IN_AUTHORS = 3
 _STAND_IN_AUTHORS_FOR_NUMBERS = 20
-_QUANTITY = re.compile(r"[+-]?(?:\d{1,6}|\d*[.,]\d+(?:e[+-]?\d+)?)")
 
 
 def check_column(column: Column, allow: Collection[str]) -> None:
@@ -40,9 +37,9 @@ def check_column(column: Column, allow: Collection[str]) -> None:
     if _stands_in_for_author(column):
         raise InvalidInput(
             f"{holds} one value for each author, so it links their rows as the label would. "
-            f"{_LEAVE_OUT} Or replace its values by groups that several authors share."
+            f"{_LEAVE_OUT} Or coarsen it, so that several authors share each value."
         )
-    if kinds := _identifier_kinds(column, allow):
+    if kinds := identifier_kinds(column, allow):
         raise InvalidInput(
             f"{holds} direct identifiers ({', '.join(kinds)}). {_LEAVE_OUT} Or empty those cells, or "
             f"protect it as a further --text-field. --allow {kinds[0]} keeps that kind everywhere, "
@@ -58,30 +55,13 @@ def _stands_in_for_author(column: Column) -> bool:
         if strings and labels
     )
     rows_by_value: Counter[str] = Counter()
-    rows_by_author: dict[Hashable, int] = defaultdict(int)
+    rows_by_author: Counter[frozenset[str]] = Counter()
     for (value, author), rows in pairs.items():
         rows_by_value[value] += rows
         rows_by_author[author] += rows
     # An author of one row is no evidence either way.
     repeated = sum(rows for rows in rows_by_author.values() if rows > 1)
     matched = [rows for (value, _), rows in pairs.items() if rows == rows_by_value[value] > 1]
-    is_measure = all(_is_quantity_or_date(s) for strings in column.strings for s in strings)
+    is_measure = all(is_quantity_or_date(s) for strings in column.strings for s in strings)
     enough = _STAND_IN_AUTHORS_FOR_NUMBERS if is_measure else _STAND_IN_AUTHORS
-    return len(matched) >= enough and sum(matched) >= _NEARLY_ALL * repeated
-
-
-def _identifier_kinds(column: Column, allow: Collection[str]) -> list[str]:
-    distinct = {string for strings in column.strings for string in strings}
-    cells = sorted(string for string in distinct if not _is_quantity_or_date(string))
-    # The column's name is a cue: digits under "phone" are a telephone number.
-    cue = column.name.replace("_", " ") + ": "
-    found = find_identifiers([cue + cell for cell in cells], allow=allow)
-    return sorted({one.kind for own in found for one in own if one.span.end > len(cue)})
-
-
-def _is_quantity_or_date(string: str) -> bool:
-    if _QUANTITY.fullmatch(string):
-        return True
-    month = read_month(string)
-    # Ten digits that would be a Unix time in the future are more likely a telephone number.
-    return month is not None and not (string.isdigit() and month.year > time.gmtime().tm_year)
+    return len(matched) >= enough and sum(matched) >= _MATCHED_SHARE * repeated

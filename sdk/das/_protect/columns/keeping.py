@@ -1,6 +1,6 @@
 """Takes the columns to keep from a dataset, and measures them on the rows that are released."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -40,16 +40,17 @@ class KeptColumns:
             values = coarsen(self._originals[spec.name], spec)
             return [identity(values[row]) for row in rows]
 
-        def risk_of(specs: Iterable[Spec]) -> ColumnRisk:
+        @cache
+        def risk_of(*specs: Spec) -> ColumnRisk:
             columns = {str(spec): cells(spec) for spec in specs}
             return measure_groups(list(columns), list(zip(*columns.values(), strict=True)), authors)
 
-        risk = risk_of(self.specs)
+        risk = risk_of(*self.specs)
         if risk.passes:
             return risk
         proposal = propose(
             [[spec, *coarser_specs(self._originals[spec.name], spec)] for spec in self.specs],
-            passes=lambda specs: risk_of(specs).passes,
+            passes=lambda specs: risk_of(*specs).passes,
             distinct_values=lambda spec: len(set(cells(spec))),
         )
         return replace(risk, proposal=tuple(map(str, proposal)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 
 import regex
 
@@ -45,10 +46,14 @@ def _copies(column: Column) -> int:
     copies = 0
     for strings, document in zip(column.strings, column.documents, strict=True):
         cell = " ".join(" ".join(strings).casefold().split())
+        # Most cells are a word or a number, and need no look at a long text.
+        if len(cell) < len(document.text) / 2 and _count_words(cell) < _PHRASE_WORDS:
+            continue
         text = " ".join(document.text.casefold().split())
         copies += cell in text and (cell == text or _count_words(cell) >= _PHRASE_WORDS)
     return copies if 2 * copies > sum(map(bool, column.strings)) else 0
 
 
+@lru_cache(maxsize=4096)
 def _count_words(string: str) -> int:
     return sum(bool(_LETTER.search(word)) for word in _WORD.findall(string))
