@@ -15,7 +15,6 @@ from das_linking.explanation import EXPLAINED_FEATURES, HABITS, find_habits
 from das_linking.features import Embeddings, count_features
 from das_linking.habits import Habit
 from das_linking.products import ShardedTable
-from das_linking.profiles import Pooler
 from das_linking.reranking import DEPTH, Reranker, depth
 from das_linking.scoring import DECIMALS, DIMENSIONS, contributions, query_vectors
 from das_linking.sparse import Floats, Mask, Positions, SparseRows
@@ -174,20 +173,6 @@ class Index:
             return found
 
         return self._in_batches(compare, targets)
-
-    def pooler(self, positions: Sequence[int | None], others: Sequence[str] = ()) -> Pooler:
-        """These of its texts, and then `others`, ready to be pooled. None is an empty one.
-
-        It is private to DAS."""
-
-        def measure_others(numbers: list[int]) -> list[Measured]:
-            batch = self._batch(others, None, numbers)
-            return self._statistics.measure(batch.digests, batch.embeddings)
-
-        (empty,) = self._statistics.measure([""], Embeddings.blank(1))
-        own = [empty if p is None else self._measured[self._columns[p]] for p in positions]
-        texts = [*own, *self._in_batches(measure_others, others)]
-        return Pooler(texts, self._statistics.weights.view_weights)
 
     def explain(self, target: str, positions: Sequence[int]) -> list[list[Habit]]:
         """For each of these texts, the habits that it shares with the target, strongest first."""

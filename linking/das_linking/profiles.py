@@ -13,14 +13,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from das_linking.batching import map_in_threads
-from das_linking.evidence import Measured
+from das_linking.layout import Group, Layout, ViewMatrix, to_rows
 from das_linking.products import ProductTable
 from das_linking.reranking import softened
-from das_linking.sparse import Floats, Mask, Row, SparseRows
-from das_linking.views import MODEL_VIEW, SLOTS, STYLE_VIEWS, VIEW_COUNT, VIEW_STARTS
-
-#: Texts that belong together, by their positions.
-Group = Sequence[int]
+from das_linking.sparse import Floats, Mask
 
 _BACKGROUND_TEXTS = 500
 _BATCH_SCORES = 4_000_000
@@ -32,25 +28,12 @@ _NEAREST = 10
 
 
 class Pooler:
-    """A set of texts, laid out so that any groups of them can be pooled and compared."""
+    """Pools any groups of a layout's texts, and compares them."""
 
-    def __init__(self, texts: Sequence[Measured], view_weights: Floats) -> None:
-        #: A longer text says more about its author, though not in proportion.
-        self._say = np.sqrt([max(len(text.vector.values), 1) for text in texts], dtype=np.float32)
-        style_weights = [view.profile_weight or view.weight for view in STYLE_VIEWS.values()]
-        weights = [*style_weights, *view_weights[MODEL_VIEW:].tolist()]
-        bounds = np.cumsum([[0, *text.sizes] for text in texts], axis=1)
-        used = [v for v in range(VIEW_COUNT) if weights[v] and np.diff(bounds)[:, v].any()]
-
-        def lay_out(view: int) -> _View:
-            spans = bounds[:, view : view + 2].tolist()
-            rows = [
-                Row(text.vector.indices[start:end], text.vector.values[start:end])
-                for text, (start, end) in zip(texts, spans, strict=True)
-            ]
-            return _View.of(SparseRows.of(rows), view, weights[view])
-
-        self._views = list(map_in_threads(lay_out, used))
+    def __init__(self, layout: Layout) -> None:
+        # A longer text says more about its author, though not in proportion.
+        self._text_weights = np.sqrt(np.maximum(layout.sizes, 1))
+        self._views = layout.views
 
     def scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Iterator[Floats]:
         """For each target in turn, its score with each profile. No text may be on both sides.
@@ -62,7 +45,7 @@ class Pooler:
         background = np.flatnonzero(members.sum(axis=0))[:_BACKGROUND_TEXTS]
         outside = members[:, background].toarray().T == 0
 
-        def calibrate(view: _View) -> _Profiles:
+        def calibrate(view: ViewMatrix) -> _Profiles:
             return _Profiles.of(view, members, view.matrix[background], outside)
 
         calibrated = list(map_in_threads(calibrate, self._views))
@@ -89,44 +72,25 @@ class Pooler:
         """A row for each group, with a weight for each of its texts."""
         positions = np.fromiter(chain(*groups), np.int32)
         bounds = np.cumsum([0, *map(len, groups)], dtype=np.int32)
-        return csr_array((self._say[positions], positions, bounds), (len(groups), len(self._say)))
+        return csr_array(
+            (self._text_weights[positions], positions, bounds),
+            (len(groups), len(self._text_weights)),
+        )
 
 
-@dataclass(frozen=True)
-class _View:
-    """Every text in one view, with only the features that two texts share."""
-
-    matrix: csr_array
-    present: Floats
-    centroid: Floats
-    weight: float
-    #: A model's or an encoder's values have signs, and are pooled by their sum.
-    signed: bool
-
-    @classmethod
-    def of(cls, rows: SparseRows, view: int, weight: float) -> "_View":
-        slots = (rows.indices - VIEW_STARTS[view]).view(np.int32)
-        shared = np.bincount(slots, minlength=SLOTS) > 1
-        columns = (np.cumsum(shared) - 1).astype(np.uint32)
-        kept = SparseRows(rows.bounds, columns.take(slots), rows.values).where(shared.take(slots))
-        arrays = (kept.values, kept.indices.view(np.int32), kept.bounds.astype(np.int32))
-        matrix = csr_array(arrays, (len(rows), max(int(shared.sum()), 1)))
-        present = (rows.sizes > 0).astype(np.float32)
-        return cls(matrix, present, matrix.mean(axis=0), weight, view >= MODEL_VIEW)
-
-    def pool(self, members: csr_array) -> csr_array:
-        """A unit vector for each row of `members`."""
-        if self.signed:
-            pooled = members @ self.matrix
-            squared_lengths = pooled.power(2).sum(axis=1)
-        else:
-            used = np.unique(members.indices)
-            pooled = (members[:, used] @ self.matrix[used].power(2)).sqrt()
-            # Each text had unit length, with the features that no other shares.
-            squared_lengths = members @ self.present
-        lengths = np.sqrt(np.maximum(squared_lengths, 1e-12))
-        pooled.data /= lengths.repeat(np.diff(pooled.indptr))
-        return pooled
+def _pool(view: ViewMatrix, members: csr_array) -> csr_array:
+    """Make a unit vector for each row of `members`. Values with signs are pooled by their sum."""
+    if view.signed:
+        pooled = members @ view.matrix
+        squared_lengths = pooled.power(2).sum(axis=1)
+    else:
+        used = np.unique(members.indices)
+        pooled = (members[:, used] @ view.matrix[used].power(2)).sqrt()
+        # Each text had unit length, with the features that no other shares.
+        squared_lengths = members @ view.present
+    lengths = np.sqrt(np.maximum(squared_lengths, 1e-12))
+    pooled.data /= lengths.repeat(np.diff(pooled.indptr))
+    return pooled
 
 
 @dataclass(frozen=True)
@@ -136,7 +100,8 @@ class _Profiles:
     It predicts from the stranger's mean similarity to all texts, so that a bland one matches nothing.
     """
 
-    view: _View
+    view: ViewMatrix
+    centroid: Floats
     table: ProductTable
     intercept: Floats
     slope: Floats
@@ -146,12 +111,13 @@ class _Profiles:
 
     @classmethod
     def of(
-        cls, view: _View, members: csr_array, background: csr_array, outside: Mask
+        cls, view: ViewMatrix, members: csr_array, background: csr_array, outside: Mask
     ) -> "_Profiles":
         """`outside` says, by text of the background and profile, that the text is not in it."""
-        table = ProductTable(_rows(view.pool(members)), view.matrix.shape[1])
-        cosines = table.products(_rows(background))
-        blandness = (background @ view.centroid)[:, None]
+        table = ProductTable(to_rows(_pool(view, members)), view.matrix.shape[1])
+        cosines = table.products(to_rows(background))
+        centroid = view.matrix.mean(axis=0)
+        blandness = (background @ centroid)[:, None]
         counts = np.maximum(outside.sum(axis=0), 1).astype(np.float32)
 
         def mean(values: np.ndarray) -> Floats:
@@ -165,21 +131,16 @@ class _Profiles:
         floor = max(float(np.median(deviation)) / 2, _MIN_DEVIATION)
         deviation = np.maximum(deviation, floor)
         of_background = view.weight * softened(residues / deviation)
-        return cls(view, table, intercept, slope, deviation, of_background)
+        return cls(view, centroid, table, intercept, slope, deviation, of_background)
 
     def scores(self, members: csr_array) -> Floats:
-        pooled = self.view.pool(members)
-        expected = self.intercept + self.slope * (pooled @ self.view.centroid)[:, None]
-        z = (self.table.products(_rows(pooled)) - expected) / self.deviation
+        pooled = _pool(self.view, members)
+        expected = self.intercept + self.slope * (pooled @ self.centroid)[:, None]
+        z = (self.table.products(to_rows(pooled)) - expected) / self.deviation
         present = (members @ self.view.present > 0)[:, None]
         return np.asarray(self.view.weight * softened(z) * present, np.float32)
 
 
 def _mean_of_best(scores: Floats, count: int) -> Floats:
-    """For each column."""
+    """Average the highest `count` scores of each column."""
     return np.asarray(np.sort(scores, axis=0)[-count:].mean(axis=0), np.float32)
-
-
-def _rows(matrix: csr_array) -> SparseRows:
-    indices = matrix.indices.astype(np.uint32)
-    return SparseRows(matrix.indptr.astype(np.intp), indices, matrix.data.astype(np.float32))

@@ -41,7 +41,7 @@ from das.errors import DasError
 from das_linking import Habit, Span
 
 if TYPE_CHECKING:
-    from das._audit.in_process import InProcess
+    from das._measure.in_memory import InProcess
     from das._audit.outcome import Audit
     from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
@@ -84,7 +84,7 @@ _LAZY = {
     "render_protection": "das.report.protection",
     "read_release": "das.releases",
     "write_release": "das.releases",
-    "InProcess": "das._audit.in_process",
+    "InProcess": "das._measure.in_memory",
     "load_style_model": "das.style_models",
     "CorpusStream": "das._readers.corpus",
     "Dataset": "das._readers.corpus",

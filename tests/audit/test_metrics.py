@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from das import Round, SearchResult, Target
 from das._audit import analysis
 from das._audit.defences import normalise, survival
-from das._audit.metrics import RankMetrics, share
-from das._audit.thresholds import Scores, fit_threshold
-from das._audit.truth import Case
+from das._audit.metrics import RankMetrics
+from das._measure.corpus import Case
+from das._measure.shares import share
+from das._measure.thresholds import Scores, fit_threshold
 from das_linking import find_near_duplicates
 from tests.support import speeches
 

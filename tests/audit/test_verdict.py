@@ -12,10 +12,14 @@ import pytest
 import das
 import das_linking
 from das import AuditOptions, Dataset, Document
-from das._audit import pooling
-from das._audit.outcome import Adversary
-from das._audit.truth import Truth
-from das._audit.verdict import Circumstances, beats_chance, decide
+from das._audit.verdict import Circumstances, decide
+from das._measure.adversaries import account
+from das._measure.attacks import AdversaryResult
+from das._measure.corpus import LabelledCorpus
+from das._measure.design import Design
+from das._measure.setting import Setting
+from das._measure.shares import beats_chance
+from das._measure.suspects import name_suspects
 from das.errors import InvalidInput
 from tests.support import speeches
 
@@ -28,7 +32,7 @@ def audit(data=DATA, rows=None, **options):
 
 
 def adversary(first, chance=0.01, targets=500, authors=100):
-    return Adversary(
+    return AdversaryResult(
         first=first,
         interval=(first / 2, min(2 * first, 1)),
         chance=chance,
@@ -68,13 +72,13 @@ def test_luck_seldom_beats_chance_even_where_every_hit_comes_twice(targets, chan
 
 def test_each_adversary_stands_beside_its_chance_and_the_verdict_opens_the_json():
     found = audit(adversaries=ALL)
-    text, profile, account = found.adversaries.values()
+    text, profile, joined = found.adversaries.values()
     assert text.first == found.retrieval.rank_at[1]
-    assert 0.6 < profile.first < account.first
-    assert [one.chance for one in (text, profile, account)] == pytest.approx(
+    assert 0.6 < profile.first < joined.first
+    assert [one.chance for one in (text, profile, joined)] == pytest.approx(
         [7 / 79, 0.1, 0.1], abs=0.002
     )
-    assert (profile.targets, account.targets, account.texts_each) == (80, 10, 4)
+    assert (profile.targets, joined.targets, joined.texts_each) == (80, 10, 4)
     assert profile.false_accusations.rate.value < 0.3
     assert found.verdict.level == "strong"
     assert json.dumps(asdict(found)).startswith('{"verdict": {"level": "strong"')
@@ -104,10 +108,13 @@ class Recorder:
 
     account_scores = scores
 
+    def layout(self, ids, others):
+        return None
 
-@pytest.mark.parametrize("known", [(), ["side=0"]])
+
+@pytest.mark.parametrize("known", [(), [("side", "0")]])
 @pytest.mark.parametrize("seed", range(4))
-def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known):
+def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known, monkeypatch):
     chance = random.Random(seed)
     texts = [document.text for document in DATA]
     texts += [f"{text} Again." for text in chance.sample(texts, 15)]
@@ -118,19 +125,21 @@ def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known):
     labels = {
         d.id: frozenset(chance.sample("abcdefghij", chance.choice([1, 1, 1, 2]))) for d in documents
     }
-    truth = Truth(Dataset(documents, labels), AuditOptions(exclude_same=["topic"], known=known))
+    corpus = LabelledCorpus(Dataset(documents, labels), Design(exclude_same=["topic"], known=known))
     pooler = Recorder()
-    guesses = pooling.profile_guesses(truth, pooler, None)
-    pooling.account_guesses(truth, pooler, None)
+    setting = Setting(corpus, pooler)
+    monkeypatch.setattr(account, "Pooler", lambda _: pooler)
+    guesses = name_suspects(setting, pooler.scores).guesses
+    account.AccountAdversary().attack(setting)
     assert len({guess.position for guess in guesses}) == len(guesses) > 0
     # All scores tie, and a tie is never a hit.
     assert all(guess.rank > 1 for guess in guesses)
     for targets, profiles in pooler.calls:
         held = {position for profile in profiles for position in profile}
-        assert not known or held <= truth.known
+        assert not known or held <= corpus.known
         for target in (position for group in targets for position in group):
-            mine = truth.originals[target]
-            for other in (truth.originals[position] for position in held):
+            mine = corpus.originals[target]
+            for other in (corpus.originals[position] for position in held):
                 if labels[other.id] & labels[mine.id]:
                     assert other.metadata["topic"] != mine.metadata["topic"]
                     assert other.text[:100] != mine.text[:100]
@@ -141,9 +150,9 @@ def test_known_rows_are_the_only_candidates_and_never_targets(client):
     data = replace(DATA, documents=documents)
     options = AuditOptions(known=["signed=true"], adversaries=ALL)
     found = das.audit(client, data, options)
-    text, profile, account = found.adversaries.values()
+    text, profile, joined = found.adversaries.values()
     assert (text.targets, text.candidates, text.chance) == (50, 30, pytest.approx(0.1))
-    assert (profile.targets, profile.candidates, account.texts_each) == (50, 10, 4)
+    assert (profile.targets, profile.candidates, joined.texts_each) == (50, 10, 4)
     assert found.retrieval.precision_at[20] <= 3 / 20
     assert found.settings["known"] == ["signed"]
     for wrong, words in (("signed=no", "No document has 'no'"), ("signed", "FIELD=VALUE")):
@@ -237,8 +246,8 @@ def test_a_profiles_chance_is_that_of_its_suspects_whoever_has_targets(authors_e
         d.id: frozenset(f"{n // 8}/{k}" for k in range(authors_each)) for n, d in enumerate(DATA)
     }
     options = AuditOptions(known=["side=known"], one_to_many=[2])
-    truth = Truth(Dataset(documents, labels), options)
-    guesses = pooling.profile_guesses(truth, Recorder(), None)
+    corpus = LabelledCorpus(Dataset(documents, labels), options.design)
+    guesses = name_suspects(Setting(corpus, Recorder()), Recorder().scores).guesses
     assert len(guesses) == 8
     assert all(0.5 <= guess.chance <= 0.75 for guess in guesses)
 

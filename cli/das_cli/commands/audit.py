@@ -2,7 +2,6 @@
 
 import shlex
 from dataclasses import asdict, dataclass, replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -28,24 +27,16 @@ _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "serv
 _PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
 
 
-class Adversary(StrEnum):
-    """What an adversary holds."""
-
-    TEXT = "text"
-    PROFILE = "profile"
-    ACCOUNT = "account"
-
-
 @dataclass(frozen=True)
 class Experiment:
     """The options that say what an audit samples, compares and defends."""
 
     adversary: Annotated[
-        list[Adversary] | None,
+        list[str] | None,
         option(
             "Experiment",
-            "One who holds a text, labelled texts of every suspect, or two accounts. It may repeat "
-            "(text and profile).",
+            "text, profile, trained or account. It may repeat (all but account).",
+            "NAME",
         ),
     ] = None
     known: Annotated[
@@ -122,9 +113,7 @@ class Experiment:
             exclude_same=self.exclude_same or (),
             defence=self.defence,
             rewritten=rewritten,
-            adversaries=list(
-                dict.fromkeys(map(str, self.adversary or das.AuditOptions.adversaries))
-            ),
+            adversaries=list(dict.fromkeys(self.adversary or das.AuditOptions().adversaries)),
             known=self.known or (),
         )
 

@@ -7,9 +7,11 @@ from statistics import fmean
 
 import numpy as np
 
-from das._audit.metrics import RankMetrics, share
-from das._audit.outcome import LINKED_WITHIN, MIN_AUTHORS, Band, Headline, MeanRanks, ModelGain
-from das._audit.truth import Case, Truth
+from das._audit.metrics import RankMetrics
+from das._audit.outcome import Band, Headline, MeanRanks, ModelGain
+from das._measure.attacks import LINKED_WITHIN
+from das._measure.corpus import Case, LabelledCorpus
+from das._measure.shares import MIN_AUTHORS, share
 from das._types import Round, SearchResult
 
 LENGTH_BANDS = (0, 250, 500, 1000, 2000, 4000)
@@ -34,7 +36,7 @@ def cutoff(expected: RankMetrics) -> int:
 
 
 def headline(
-    truth: Truth, cases: Sequence[Case], results: Sequence[SearchResult], within: int
+    corpus: LabelledCorpus, cases: Sequence[Case], results: Sequence[SearchResult], within: int
 ) -> Headline:
     found = rank_metrics(cases, results)
     expected = chance(cases)
@@ -43,11 +45,11 @@ def headline(
     # Guessing gets a try for each of an author's targets too, but two that find each other are one.
     all_missed: dict[int, float] = defaultdict(lambda: 1.0)
     for case, hit, lucky in zip(cases, found.linked(within), expected.linked(within), strict=True):
-        for author in truth.authors_of(case.position):
+        for author in corpus.authors_of(case.position):
             linked[author] |= bool(hit)
             all_missed[author] *= (1 - float(lucky)) ** tries
     return Headline(
-        eligible=len(truth.eligible),
+        eligible=len(corpus.eligible),
         authors=len(linked),
         within=within,
         texts_linked=share(found.linked(within), found.authors),

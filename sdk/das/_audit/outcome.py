@@ -3,16 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from das._measure.attacks import AdversaryResult
+from das._measure.shares import Interval, Share
+from das._measure.thresholds import FalseLinks
 from das._readers.source import ReadSummary
 
-#: A 95% interval, with authors as the units.
-Interval = tuple[float, float]
-
 CUTOFFS = (1, 3, 5, 10, 15, 20)
-#: A text is linked when another by its author is among this many nearest.
-LINKED_WITHIN = 10
-#: With fewer, an interval or a verdict is too few to tell.
-MIN_AUTHORS = 5
 
 
 @dataclass(frozen=True)
@@ -49,16 +45,6 @@ class Variant:
     chance: Stage | None = None
 
 
-@dataclass(frozen=True)
-class Share:
-    """A share, with its 95% interval."""
-
-    value: float
-    interval: Interval
-    #: How many authors it rests on.
-    authors: int = 0
-
-
 @dataclass(frozen=True, kw_only=True)
 class Headline:
     """The text adversary's result: over all of the queries, by retrieval, without near-duplicates.
@@ -87,41 +73,6 @@ class Pool:
     targets: int
     holds_match: Share
     chance: float = 0.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class FalseLinks:
-    """A threshold on an adversary's score, fitted on half of the authors and tried on the others."""
-
-    threshold: float
-    aim: float
-    targets: int
-    #: Targets whose best stranger reaches the threshold.
-    rate: Share
-    #: Targets whose true match reaches it: a text by their author in the top 20, or the right
-    #: profile in first place.
-    recall: Share
-    #: The recall that meaningless labels would give.
-    chance: float = 0.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Adversary:
-    """How well one kind of adversary does."""
-
-    #: How often its first guess is the right author, and how often guessing would be.
-    first: float
-    interval: Interval
-    chance: float
-    targets: int
-    #: Those of the targets.
-    authors: int
-    #: The median number of texts, profiles or accounts that it chooses from.
-    candidates: int
-    #: What it does when the true author is absent. None with too few targets to tell.
-    false_accusations: FalseLinks | None
-    #: The median number of texts in an account.
-    texts_each: int | None = None
 
 
 @dataclass(frozen=True)
@@ -181,7 +132,7 @@ class Defended:
 class DefendedAdversary:
     """One adversary before a defence, and the paired change in how often its first guess is right."""
 
-    before: Adversary
+    before: AdversaryResult
     change: Share | None
 
 
@@ -226,7 +177,7 @@ class _Answer:
 
     verdict: Verdict = Verdict("unmeasured", "No adversary was tried.", ())
     #: By name. With a defence, they attack the release.
-    adversaries: Mapping[str, Adversary] = field(default_factory=dict)
+    adversaries: Mapping[str, AdversaryResult] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from das._audit.metrics import DEPTH, RankMetrics
-from das._audit.truth import Case, Truth
+from das._measure.corpus import Case, LabelledCorpus
 from das._readers.corpus import Dataset
 from das._readers.text import read_plain
 from das.errors import InvalidInput
@@ -42,9 +42,9 @@ def read_run(path: Path, dataset: Dataset) -> OutsideRun:
     return run
 
 
-def covered(run: OutsideRun, truth: Truth, cases: Sequence[Case]) -> list[int]:
+def covered(run: OutsideRun, corpus: LabelledCorpus, cases: Sequence[Case]) -> list[int]:
     """The places in `cases` of the targets that the run has."""
-    places = [n for n, case in enumerate(cases) if truth.originals[case.position].id in run]
+    places = [n for n, case in enumerate(cases) if corpus.originals[case.position].id in run]
     if not places:
         raise InvalidInput(
             "The run has none of the audit's targets. Rank for every text, or give --queries all."
@@ -52,15 +52,15 @@ def covered(run: OutsideRun, truth: Truth, cases: Sequence[Case]) -> list[int]:
     return places
 
 
-def score_run(run: OutsideRun, truth: Truth, cases: Sequence[Case]) -> RankMetrics:
+def score_run(run: OutsideRun, corpus: LabelledCorpus, cases: Sequence[Case]) -> RankMetrics:
     """Candidates that the audit leaves out are passed over. Ties go by the audit's shuffled order."""
-    positions = {document.id: position for position, document in enumerate(truth.originals)}
+    positions = {document.id: position for position, document in enumerate(corpus.originals)}
     rankings = []
     for case in cases:
-        scores = run[truth.originals[case.position].id]
+        scores = run[corpus.originals[case.position].id]
         ranked = sorted((-score, positions[n]) for n, score in scores.items() if n in positions)
-        allowed = truth.admitted(case, [position for _, position in ranked])[:DEPTH]
-        rankings.append([truth.documents[position].id in case.siblings for position in allowed])
+        allowed = corpus.admitted(case, [position for _, position in ranked])[:DEPTH]
+        rankings.append([corpus.documents[position].id in case.siblings for position in allowed])
     return RankMetrics.of_hits(rankings, [case.author for case in cases])
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from das._audit import analysis
-from das._audit.adversaries import Attack
-from das._audit.corpora import AuditCorpus
 from das._audit.exposure import Exposure, guesses_for_every_row, measure_exposure
-from das._audit.outcome import Adversary, Defence, Scenario, Stage, Verdict
+from das._audit.outcome import Defence, Scenario, Stage, Verdict
+from das._audit.rankers import AuditRanker
 from das._audit.rewriting import DefenceTrial
 from das._audit.rows import write_rows
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions
 from das._audit.verdict import Circumstances, decide
+from das._measure.adversaries import TEXT
+from das._measure.attacks import AdversaryResult, Attack
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Release:
 
 def measure_release(
     searches: Searches,
-    corpus: AuditCorpus,
+    ranker: AuditRanker,
     before: Exposure,
     texts: dict[int, str],
     options: AuditOptions,
@@ -36,12 +37,12 @@ def measure_release(
 ) -> Release:
     if not texts:
         if rows is not None:
-            write_rows(Path(rows), before.truth, guesses_for_every_row(searches, before, options))
+            write_rows(Path(rows), before.corpus, guesses_for_every_row(searches, before, options))
         return Release(before, before.attacks)
-    truth = before.truth.rewritten(texts)
-    cases = [truth.case(position, truth.among) for position in truth.eligible[: options.queries]]
-    with searches.indexed(truth.released) as changed:
-        after = measure_exposure(searches, changed, truth, cases, options)
+    corpus = before.corpus.rewritten(texts)
+    cases = [corpus.case(position, corpus.among) for position in corpus.eligible[: options.queries]]
+    with searches.indexed(corpus.released) as changed:
+        after = measure_exposure(searches, changed, corpus, cases, options)
         trial = DefenceTrial(
             searches=searches,
             options=options,
@@ -49,14 +50,16 @@ def measure_release(
             texts=texts,
             before=before,
             after=after,
-            original=corpus,
+            original=ranker,
             release=changed,
         )
         defence, attacks = trial.measure()
         if rows is not None:
             more = trial.guesses_with_originals()
             found = guesses_for_every_row(searches, after, options)
-            write_rows(Path(rows), truth, {n: [*own, *more.get(n, ())] for n, own in found.items()})
+            write_rows(
+                Path(rows), corpus, {n: [*own, *more.get(n, ())] for n, own in found.items()}
+            )
     return Release(after, attacks, defence)
 
 
@@ -64,7 +67,7 @@ def verdict_on(
     release: Release, scenario: Scenario, pasted: tuple[Stage, Stage], within: int
 ) -> Verdict:
     exposure = release.exposure
-    truth = exposure.truth
+    corpus = exposure.corpus
     others = {}
     # These are all about the originals.
     if release.defence is None:
@@ -81,27 +84,26 @@ def verdict_on(
             for deed, stages in deeds.items()
         }
     near_misses = None
-    if "text" in release.attacks and within > 1:
+    if TEXT in release.attacks and within > 1:
         chance = analysis.chance(exposure.cases).stage()
         near_misses = _as_adversary(exposure.found.stage(), chance, within)
     facts = Circumstances(
         others=others,
         near_misses=near_misses,
         defended=release.defence is not None,
-        directed=truth.known is not None,
+        directed=corpus.known is not None,
         judge_gains=bool(scenario.judge_gain and scenario.judge_gain.intervals.rank_at[1][0] > 0),
-        pasted_texts=sum(map(truth.is_pasted, truth.near_duplicates)),
+        pasted_texts=sum(map(corpus.is_pasted, corpus.near_duplicates)),
     )
-    return decide({name: attack.summary for name, attack in release.attacks.items()}, facts)
+    return decide({name: attack.result for name, attack in release.attacks.items()}, facts)
 
 
-def _as_adversary(stage: Stage, chance: Stage, cutoff: int) -> Adversary:
-    return Adversary(
+def _as_adversary(stage: Stage, chance: Stage, cutoff: int) -> AdversaryResult:
+    return AdversaryResult(
         first=stage.rank_at[cutoff],
         interval=stage.intervals.rank_at[cutoff],
         chance=chance.rank_at[cutoff],
         targets=stage.targets,
         authors=stage.authors,
         candidates=0,
-        false_accusations=None,
     )

@@ -4,36 +4,31 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from das._audit import analysis
-from das._audit.adversaries import (
-    Attack,
-    pooling_attack,
-    pooling_attacks,
-    text_attack,
-    text_guesses,
-)
-from das._audit.corpora import AuditCorpus
 from das._audit.defences import normalise, survival
-from das._audit.exposure import Exposure
-from das._audit.false_links import false_links_as_ranked
-from das._audit.guesses import Guess
-from das._audit.metrics import gain, share
+from das._audit.exposure import Exposure, row_adversaries
 from das._audit.outcome import Defence, Defended, DefendedAdversary
+from das._audit.rankers import AuditRanker
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions, ReleasedTexts
-from das._audit.truth import Case, Truth
+from das._measure.adversaries import ADVERSARIES
+from das._measure.attacks import Attack
+from das._measure.corpus import Case, LabelledCorpus
+from das._measure.guesses import Guess
+from das._measure.naming import who_is_named
+from das._measure.shares import gain, share
 from das._readers.corpus import Dataset
 from das._types import SearchOptions, SearchResult, Target
 from das.errors import InvalidInput
 from das.plugins import load_rewriter, rewrite
 
 
-def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[int, str]:
+def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) -> dict[int, str]:
     """The rewritten texts, by position. An empty one is withheld. There are none without a defence.
 
     What the adversary knows already, no defence can change or take back.
     """
     open_to_change = {
-        p: old for p, old in enumerate(truth.originals) if p not in (truth.known or ())
+        p: old for p, old in enumerate(corpus.originals) if p not in (corpus.known or ())
     }
     if options.defence:
         function = normalise if options.defence == "normalise" else load_rewriter(options.defence)
@@ -62,8 +57,10 @@ def rewritings(dataset: Dataset, truth: Truth, options: AuditOptions) -> dict[in
     return found
 
 
-def warn_of_unchanged(truth: Truth, texts: Mapping[int, str], options: AuditOptions) -> list[str]:
-    same = sum(text == truth.documents[position].text for position, text in texts.items())
+def warn_of_unchanged(
+    corpus: LabelledCorpus, texts: Mapping[int, str], options: AuditOptions
+) -> list[str]:
+    same = sum(text == corpus.documents[position].text for position, text in texts.items())
     question = "" if options.defence else " Is --rewritten-field right?"
     warning = f"Rewritten texts that equal their originals: {same:,} of {len(texts):,}.{question}"
     return [warning] if 2 * same > len(texts) else []
@@ -80,19 +77,19 @@ class DefenceTrial:
     before: Exposure
     after: Exposure
     #: The corpora as they were asked for, which the judge can search.
-    original: AuditCorpus
-    release: AuditCorpus
+    original: AuditRanker
+    release: AuditRanker
 
     def measure(self) -> tuple[Defence, dict[str, Attack]]:
-        """It also returns each adversary's attack in whichever case is worse for the authors."""
+        """Measure the defence, and give each adversary's attack in the case that is worse for authors."""
         searches = self.searches
         kept = {position: text for position, text in self.texts.items() if text}
-        originals = self.before.truth.documents
+        originals = self.before.corpus.documents
         words_kept, length_ratio = survival((originals[p].text, text) for p, text in kept.items())
         positions = [case.position for case in self.after.cases]
-        rewritten = [p for p in self.after.truth.eligible if p in kept][: self.options.queries]
+        rewritten = [p for p in self.after.corpus.eligible if p in kept][: self.options.queries]
         judged = positions[: searches.judged]
-        attacks = self._worse_attacks(positions, kept)
+        attacks = self._worse_attacks(kept)
         defence = Defence(
             name=self.options.defence or "rewritten",
             documents=len(kept),
@@ -105,7 +102,7 @@ class DefenceTrial:
                 self._compare(rewritten, None) if rewritten and rewritten != positions else None
             ),
             adversaries={
-                name: _paired(self.before.attacks[name], attack, by_author=name == "account")
+                name: _paired(self.before.attacks[name], attack, by_row=ADVERSARIES[name].by_row)
                 for name, attack in attacks.items()
                 if name in self.before.attacks
             },
@@ -113,8 +110,8 @@ class DefenceTrial:
         return defence, attacks
 
     def _compare(self, positions: Sequence[int], judging: SearchOptions | None) -> Defended:
-        old_cases = self._cases(self.before.truth, positions)
-        new_cases = self._cases(self.after.truth, positions)
+        old_cases = self._cases(self.before.corpus, positions)
+        new_cases = self._cases(self.after.corpus, positions)
         before, alone, together = map(
             analysis.rank_metrics, (old_cases, old_cases, new_cases), self._rank(positions, judging)
         )
@@ -138,82 +135,64 @@ class DefenceTrial:
         A row that was not rewritten goes out as it is, and meets the release in both cases.
         """
 
-        def search(corpus: AuditCorpus, targets: list[Target]) -> list[SearchResult]:
+        def search(ranker: AuditRanker, targets: list[Target]) -> list[SearchResult]:
             return self.searches.run(
-                corpus, targets, judging or self.searches.retrieving_in(corpus)
+                ranker, targets, judging or self.searches.retrieving_in(ranker)
             )
 
-        old = self.original if judging else self.before.corpus
-        new = self.release if judging else self.after.corpus
-        old_cases = self._cases(self.before.truth, positions)
+        old = self.original if judging else self.before.ranker
+        new = self.release if judging else self.after.ranker
+        old_cases = self._cases(self.before.corpus, positions)
         before = search(old, [case.target for case in old_cases])
-        together = search(new, [case.target for case in self._cases(self.after.truth, positions)])
-        changed = [case for case in old_cases if case.position in self.texts]
-        found = iter(search(old, [self._rewritten_target(case) for case in changed]))
+        together = search(new, [case.target for case in self._cases(self.after.corpus, positions)])
+        changed = [p for p in positions if p in self.texts]
+        rewritten = [self.before.corpus.outside_case(p, self.texts[p]).target for p in changed]
+        found = iter(search(old, rewritten))
         pairs = zip(positions, together, strict=True)
         alone = [next(found) if position in self.texts else result for position, result in pairs]
         return before, alone, together
 
-    def _worse_attacks(
-        self, positions: Sequence[int], kept: Mapping[int, str]
-    ) -> dict[str, Attack]:
-        """An adversary may hold the release alone, or the authors' other texts as they were written."""
+    def _worse_attacks(self, kept: Mapping[int, str]) -> dict[str, Attack]:
+        """Take for each adversary the better of holding the release, and holding the originals."""
         attacks = dict(self.after.attacks)
-        with_originals = {}
-        if "text" in attacks:
-            _, alone, _ = self._rank(positions, None)
-            cases = self._cases(self.before.truth, positions)
-            links = false_links_as_ranked(cases, alone, self.before.truth.seed)
-            with_originals["text"] = text_attack(text_guesses(cases, alone), links)
-        for name, attack in self._pooling_with_originals(self.options).items():
-            if name == "profile" and name in attacks:
+        options = self.options
+        for name, attack in self._with_originals(options.adversaries, options.queries).items():
+            if name in attacks and ADVERSARIES[name].by_row:
+                # A row that was not rewritten meets the release in both cases.
                 untouched = {g.position: g for g in attacks[name].guesses if g.position not in kept}
                 guesses = [untouched.get(guess.position, guess) for guess in attack.guesses]
-                with_originals[name] = pooling_attack(guesses, self.before.truth.seed)
-            else:
-                with_originals[name] = attack
-        for name, attack in with_originals.items():
-            if name not in attacks or attack.summary.first > attacks[name].summary.first:
+                attack = Attack.of(guesses, options.seed, attack.texts_each)
+            if name not in attacks or attack.right().value > attacks[name].right().value:
                 attacks[name] = attack
         return attacks
 
     def guesses_with_originals(self) -> dict[str, list[Guess]]:
-        """For every rewritten row, by an adversary who has the originals."""
-        positions = [position for position in self.after.truth.eligible if position in self.texts]
-        cases = self._cases(self.before.truth, positions)
-        corpus = self.before.corpus
-        targets = [self._rewritten_target(case) for case in cases]
-        found = self.searches.run(corpus, targets, self.searches.retrieving_in(corpus))
-        guesses = {"text": text_guesses(cases, found)}
-        if "profile" in self.options.adversaries:
-            every_row = replace(self.options, adversaries=["profile"], queries=None)
-            for name, attack in self._pooling_with_originals(every_row).items():
-                guesses[name] = [guess for guess in attack.guesses if guess.position in self.texts]
-        return guesses
+        """Try every rewritten row, as an adversary who has the originals."""
+        attacks = self._with_originals(row_adversaries(self.options), None)
+        return {
+            name: [guess for guess in attack.guesses if guess.position in self.texts]
+            for name, attack in attacks.items()
+        }
 
-    def _pooling_with_originals(self, options: AuditOptions) -> dict[str, Attack]:
-        released = self.before.truth.with_targets(self.after.truth.eligible)
+    def _with_originals(self, adversaries: Sequence[str], queries: int | None) -> dict[str, Attack]:
+        released = self.before.corpus.with_targets(self.after.corpus.eligible)
         shown = {position: text for position, text in self.texts.items() if text}
-        return pooling_attacks(self.before.corpus, released, options, shown)
-
-    def _rewritten_target(self, case: Case) -> Target:
-        """A rewritten text is never matched to its own original."""
-        target = case.target
-        return replace(target, text=self.texts[case.position], exclude=[*target.exclude, target.id])
+        setting = self.searches.setting(released, self.before.ranker, queries, shown)
+        return who_is_named(setting, adversaries)
 
     @staticmethod
-    def _cases(truth: Truth, positions: Sequence[int]) -> list[Case]:
-        return [truth.case(position, truth.among) for position in positions]
+    def _cases(corpus: LabelledCorpus, positions: Sequence[int]) -> list[Case]:
+        return [corpus.case(position, corpus.among) for position in positions]
 
 
-def _paired(before: Attack, after: Attack, *, by_author: bool) -> DefendedAdversary:
-    """On the targets that both tried."""
-    was_right = {g.author if by_author else g.position: g.rank == 1 for g in before.guesses}
+def _paired(before: Attack, after: Attack, *, by_row: bool) -> DefendedAdversary:
+    """Compare two attacks on the targets that both tried."""
+    was_right = {g.position if by_row else g.author: g.rank == 1 for g in before.guesses}
     changes = []
     authors = []
     for guess in after.guesses:
-        key = guess.author if by_author else guess.position
+        key = guess.position if by_row else guess.author
         if key in was_right:
             changes.append(int(guess.rank == 1) - was_right[key])
             authors.append(guess.author)
-    return DefendedAdversary(before.summary, gain(changes, authors) if changes else None)
+    return DefendedAdversary(before.result, gain(changes, authors) if changes else None)

@@ -4,23 +4,23 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from das._audit.guesses import Guess
-from das._audit.truth import Truth
+from das._measure.corpus import LabelledCorpus
+from das._measure.guesses import Guess
 from das.files import private_file
 from das.spreadsheets import Cell, to_csv
 
 
-def write_rows(path: Path, truth: Truth, guesses: Mapping[str, Sequence[Guess]]) -> None:
+def write_rows(path: Path, corpus: LabelledCorpus, guesses: Mapping[str, Sequence[Guess]]) -> None:
     """`guesses` are by adversary. Of several for one row, the best counts."""
     best = {
         name: {guess.position: guess for guess in sorted(own, key=lambda guess: -guess.rank)}
         for name, own in guesses.items()
     }
     rows: list[list[Cell]] = []
-    for position, original in enumerate(truth.originals):
+    for position, original in enumerate(corpus.originals):
         found = [own.get(position) for own in best.values()]
         made = [guess for guess in found if guess]
-        risk, note = _risk(truth, position, made)
+        risk, note = _risk(corpus, position, made)
         chance = round(max(guess.chance for guess in made), 6) if made else None
         ranks = [int(one.rank) if one and math.isfinite(one.rank) else None for one in found]
         rows.append([original.id, risk, *ranks, chance, note])
@@ -31,16 +31,18 @@ def write_rows(path: Path, truth: Truth, guesses: Mapping[str, Sequence[Guess]])
         file.write(to_csv([header, *rows]))
 
 
-def _risk(truth: Truth, position: int, guesses: Sequence[Guess]) -> tuple[float | None, str]:
+def _risk(
+    corpus: LabelledCorpus, position: int, guesses: Sequence[Guess]
+) -> tuple[float | None, str]:
     """One over the true author's best rank. A row that could not be measured has none, not zero."""
-    if position in truth.withheld:
+    if position in corpus.withheld:
         return 0.0, "withheld"
-    if truth.known is not None and position in truth.known:
+    if corpus.known is not None and position in corpus.known:
         return None, "known to the adversary"
-    if truth.is_pasted(position):
+    if corpus.is_pasted(position):
         return 1.0, "has a near-duplicate by its author"
     if guesses:
         return round(1 / min(guess.rank for guess in guesses), 4), ""
-    if not truth.authors_of(position):
+    if not corpus.authors_of(position):
         return None, "not measured: it has no label"
     return None, "not measured: its candidates hold no text by its author"

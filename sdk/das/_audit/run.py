@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from das._audit import analysis, scenarios
-from das._audit.corpora import AuditCorpus
 from das._audit.costs import judge_models, judge_warnings, total_cost
 from das._audit.exposure import measure_exposure
-from das._audit.in_process import InProcess
 from das._audit.outcome import Audit
 from das._audit.outside_runs import covered, read_run
+from das._audit.rankers import AuditRanker
 from das._audit.release import Release, measure_release, verdict_on
 from das._audit.rewriting import rewritings, warn_of_unchanged
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions, ReleasedTexts
 from das._audit.trec import write_trec
-from das._audit.truth import Truth
+from das._measure.adversaries import TEXT
+from das._measure.corpus import LabelledCorpus
+from das._measure.in_memory import InProcess
 from das._readers.corpus import Dataset
 from das._types import NO_JUDGE, Estimate, OnProgress
 from das._version import __version__
@@ -58,39 +59,39 @@ def audit(
     options = options or AuditOptions()
     checked = check_labels(dataset)
     warnings = list(checked.warnings)
-    truth = Truth(checked.dataset, options)
-    truth.check_eligible()
-    positions = truth.eligible[: options.queries]
-    all_cases = scenarios.cases_by_scenario(truth, positions, options)
+    corpus = LabelledCorpus(checked.dataset, options.design)
+    corpus.check_eligible()
+    positions = corpus.eligible[: options.queries]
+    all_cases = scenarios.cases_by_scenario(corpus, positions, options)
     cases = all_cases[0]
     searches = Searches(client, options, on_progress, models)
     outside_run = None if run is None else read_run(Path(run), dataset)
     if outside_run is not None and (
-        lacking := len(cases) - len(covered(outside_run, truth, cases))
+        lacking := len(cases) - len(covered(outside_run, corpus, cases))
     ):
         warnings.append(f"Targets that the run lacks, and that its figures leave out: {lacking:,}.")
-    texts = rewritings(dataset, truth, options)
-    warnings += warn_of_unchanged(truth, texts, options)
+    texts = rewritings(dataset, corpus, options)
+    warnings += warn_of_unchanged(corpus, texts, options)
     expected = analysis.chance(cases)
     within = analysis.cutoff(expected)
 
-    with searches.indexed(truth.documents) as corpus:
+    with searches.indexed(corpus.documents) as ranker:
         if on_estimate and searches.judged:
-            on_estimate(searches.estimate(corpus, all_cases, options.compare, defended=bool(texts)))
-        runs = [scenarios.run_scenario(searches, corpus, own, options) for own in all_cases]
+            on_estimate(searches.estimate(ranker, all_cases, options.compare, defended=bool(texts)))
+        runs = [scenarios.run_scenario(searches, ranker, own, options) for own in all_cases]
         if outside_run is not None:
-            runs = [scenarios.with_outside_run(one, outside_run, truth) for one in runs]
+            runs = [scenarios.with_outside_run(one, outside_run, corpus) for one in runs]
         main = runs[0]
-        pasted, pasted_chance = scenarios.with_near_duplicates(searches, corpus, truth, main)
-        pool = scenarios.pool_recall(searches, corpus, main, options)
-        exposure = measure_exposure(searches, corpus, truth, cases, options)
-        release = measure_release(searches, corpus, exposure, texts, options, within, rows)
+        pasted, pasted_chance = scenarios.with_near_duplicates(searches, ranker, corpus, main)
+        pool = scenarios.pool_recall(searches, ranker, main, options)
+        exposure = measure_exposure(searches, ranker, corpus, cases, options)
+        release = measure_release(searches, ranker, exposure, texts, options, within, rows)
     if trec is not None:
         write_trec(Path(trec), main.cases, main.results)
 
     found = exposure.found
-    headline = analysis.headline(truth, cases, exposure.results, within)
-    warnings += _warnings(corpus, searches, options, release, headline.authors)
+    headline = analysis.headline(corpus, cases, exposure.results, within)
+    warnings += _warnings(ranker, searches, options, release, headline.authors)
     scenario = main.scenario
     judged = main.results.get("final", [])
     paid = searches.judged_results
@@ -99,7 +100,7 @@ def audit(
         verdict = replace(verdict, sentence=f"{verdict.sentence} {_FLATTERED}")
     return Audit(
         verdict=verdict,
-        adversaries={name: attack.summary for name, attack in release.attacks.items()},
+        adversaries={name: attack.result for name, attack in release.attacks.items()},
         queries=scenario.queries,
         judged=scenario.judged,
         chance=scenario.chance,
@@ -109,11 +110,11 @@ def audit(
         chance_on_judged=scenario.chance_on_judged,
         judge_gain=scenario.judge_gain,
         variants=scenario.variants,
-        documents=len(truth.documents),
+        documents=len(corpus.documents),
         read=dataset.summary(),
         headline=headline,
         style_model=exposure.model_gain,
-        near_duplicates=len(truth.near_duplicates),
+        near_duplicates=len(corpus.near_duplicates),
         with_near_duplicates=pasted,
         chance_with_near_duplicates=pasted_chance,
         pool=pool,
@@ -130,9 +131,9 @@ def audit(
             size: one.scenario for size, one in zip(options.one_to_many, runs, strict=False)
         },
         warnings=warnings + judge_warnings(paid),
-        settings=_settings(truth, options, searches)
-        | asdict(corpus.contents.recipe)
-        | {"style_model": corpus.contents.style_model},
+        settings=_settings(corpus, options, searches)
+        | asdict(ranker.contents.recipe)
+        | {"style_model": ranker.contents.style_model},
         judge_model=judge_models(paid),
         judge_calls=sum(result.judge_calls for result in paid),
         cached_calls=sum(result.cached_calls for result in paid),
@@ -152,22 +153,22 @@ def estimate_audit(
 ) -> Estimate:
     """Say what `audit` would cost, without calling or loading the judge's model or a defence."""
     options = options or AuditOptions()
-    truth = Truth(check_labels(dataset).dataset, options)
-    truth.check_eligible()
+    corpus = LabelledCorpus(check_labels(dataset).dataset, options.design)
+    corpus.check_eligible()
     searches = Searches(client, options, on_progress)
-    positions = truth.eligible[: options.queries][: searches.judged]
-    all_cases = scenarios.cases_by_scenario(truth, positions, options)
-    defended = bool(options.defence or rewritings(dataset, truth, options))
+    positions = corpus.eligible[: options.queries][: searches.judged]
+    all_cases = scenarios.cases_by_scenario(corpus, positions, options)
+    defended = bool(options.defence or rewritings(dataset, corpus, options))
     if not searches.judged:
         return Estimate()
-    with searches.indexed(truth.documents) as corpus:
-        return searches.estimate(corpus, all_cases, options.compare, defended=defended)
+    with searches.indexed(corpus.documents) as ranker:
+        return searches.estimate(ranker, all_cases, options.compare, defended=defended)
 
 
 def _warnings(
-    corpus: AuditCorpus, searches: Searches, options: AuditOptions, release: Release, authors: int
+    ranker: AuditRanker, searches: Searches, options: AuditOptions, release: Release, authors: int
 ) -> Sequence[str]:
-    contents = corpus.contents
+    contents = ranker.contents
     warnings = []
     if contents.fitted:
         warnings.append(
@@ -176,10 +177,10 @@ def _warnings(
         )
     if contents.unlike_style_model:
         warnings.append(UNLIKE_STYLE_MODEL)
-    if not corpus.ranks_here and (options.one_to_many or set(options.adversaries) != {"text"}):
+    if not ranker.ranks_here and (options.one_to_many or set(options.adversaries) != {TEXT}):
         warnings.append(
             "What needs labels runs in the client, which lacks the server's style model or encoder. "
-            "The profile and account adversaries and one-to-many tests may be stronger with those."
+            "The adversaries who hold labels, and one-to-many tests, may be stronger with those."
         )
     if options.one_to_many and searches.judged and searches.remote:
         warnings.append(
@@ -198,9 +199,11 @@ def _warnings(
     return warnings
 
 
-def _settings(truth: Truth, options: AuditOptions, searches: Searches) -> dict[str, object]:
+def _settings(
+    corpus: LabelledCorpus, options: AuditOptions, searches: Searches
+) -> dict[str, object]:
     texts = hashlib.sha256()
-    for text in sorted(document.text for document in truth.documents):
+    for text in sorted(document.text for document in corpus.documents):
         texts.update(text.encode() + b"\0")
     # A field's value could name a person.
     fields = sorted({field for field, _ in options.known_values})

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from das._audit import analysis
-from das._audit.corpora import AuditCorpus
-from das._audit.metrics import DEPTH, share
+from das._audit.metrics import DEPTH
 from das._audit.outcome import Pool, Scenario, Stage
 from das._audit.outside_runs import OutsideRun, covered, score_run
+from das._audit.rankers import AuditRanker
 from das._audit.searches import Searches
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
-from das._audit.truth import Case, Truth
+from das._measure.corpus import Case, LabelledCorpus
+from das._measure.shares import share
 from das._types import Retrieval, SearchResult
 from das_linking import chance_in_top
 
@@ -29,29 +30,29 @@ class Run:
 
 
 def cases_by_scenario(
-    truth: Truth, positions: Sequence[int], options: AuditOptions
+    corpus: LabelledCorpus, positions: Sequence[int], options: AuditOptions
 ) -> list[list[Case]]:
     sizes: Sequence[int | None] = options.one_to_many or [None]
-    return [[truth.case(position, among) for position in positions] for among in sizes]
+    return [[corpus.case(position, among) for position in positions] for among in sizes]
 
 
 def run_scenario(
-    searches: Searches, corpus: AuditCorpus, cases: Sequence[Case], options: AuditOptions
+    searches: Searches, ranker: AuditRanker, cases: Sequence[Case], options: AuditOptions
 ) -> Run:
     targets = [case.target for case in cases]
     judged = cases[: searches.judged]
-    results = {"retrieval": searches.run(corpus, targets, searches.retrieving)}
+    results = {"retrieval": searches.run(ranker, targets, searches.retrieving)}
     retrieval = analysis.rank_metrics(cases, results["retrieval"])
     final = retrieval
     if judged:
-        results["final"] = searches.run(corpus, targets[: len(judged)], searches.judging)
+        results["final"] = searches.run(ranker, targets[: len(judged)], searches.judging)
         final = analysis.rank_metrics(judged, results["final"])
     variants = {}
     for name in options.compare:
         chosen = cases if name in RETRIEVAL_VARIANTS else judged
         base = retrieval if name in RETRIEVAL_VARIANTS else final
         search = searches.variant(name, chosen, _judged_pool(results))
-        results[name] = searches.run(corpus, targets[: len(chosen)], search)
+        results[name] = searches.run(ranker, targets[: len(chosen)], search)
         variant = analysis.rank_metrics(chosen, results[name]).against(base)
         variants[name] = replace(variant, chance=analysis.chance(chosen).stage())
     paired = retrieval.first(len(final.values))
@@ -69,12 +70,12 @@ def run_scenario(
     return Run(cases, results, scenario)
 
 
-def with_outside_run(run: Run, outside: OutsideRun, truth: Truth) -> Run:
+def with_outside_run(run: Run, outside: OutsideRun, corpus: LabelledCorpus) -> Run:
     """The other ranker as the variant "run", paired with retrieval on the targets that it has."""
-    places = covered(outside, truth, run.cases)
+    places = covered(outside, corpus, run.cases)
     cases = [run.cases[place] for place in places]
     ours = analysis.rank_metrics(cases, [run.results["retrieval"][place] for place in places])
-    variant = score_run(outside, truth, cases).against(ours)
+    variant = score_run(outside, corpus, cases).against(ours)
     variants = {
         **run.scenario.variants,
         "run": replace(variant, chance=analysis.chance(cases).stage()),
@@ -83,23 +84,24 @@ def with_outside_run(run: Run, outside: OutsideRun, truth: Truth) -> Run:
 
 
 def with_near_duplicates(
-    searches: Searches, corpus: AuditCorpus, truth: Truth, run: Run
+    searches: Searches, ranker: AuditRanker, corpus: LabelledCorpus, run: Run
 ) -> tuple[Stage, Stage]:
-    """Retrieval and chance on the same stretch of the shuffled corpus, with copies as candidates."""
-    tested = truth.eligible[: len(run.cases)]
-    end = tested[-1] if len(tested) < len(truth.eligible) else len(truth.documents)
-    copied = [
-        p for p in sorted(truth.near_duplicates) if p <= end and truth.has_sibling(p, copies=True)
+    """Measure retrieval and chance with copies as candidates, on the same stretch of the corpus."""
+    tested = corpus.eligible[: len(run.cases)]
+    end = tested[-1] if len(tested) < len(corpus.eligible) else len(corpus.documents)
+    whole = corpus.with_copies()
+    copied = [p for p in whole.eligible if p <= end and p in corpus.near_duplicates]
+    same = [
+        index for index, position in enumerate(tested) if position not in corpus.near_duplicates
     ]
-    same = [index for index, position in enumerate(tested) if position not in truth.near_duplicates]
-    cases = [truth.case(position, truth.among, copies=True) for position in copied]
-    results = searches.run(corpus, [case.target for case in cases], searches.retrieving)
+    cases = [whole.case(position, corpus.among) for position in copied]
+    results = searches.run(ranker, [case.target for case in cases], searches.retrieving)
     cases = [*(run.cases[index] for index in same), *cases]
     results = [*(run.results["retrieval"][index] for index in same), *results]
     return analysis.rank_metrics(cases, results).stage(), analysis.chance(cases).stage()
 
 
-def pool_recall(searches: Searches, corpus: AuditCorpus, run: Run, options: AuditOptions) -> Pool:
+def pool_recall(searches: Searches, ranker: AuditRanker, run: Run, options: AuditOptions) -> Pool:
     size = _judged_pool(run.results) or options.search.pool or DEPTH
     if options.search.retrieval == Retrieval.NONE:
         size = max(case.candidates for case in run.cases)
@@ -110,7 +112,7 @@ def pool_recall(searches: Searches, corpus: AuditCorpus, run: Run, options: Audi
     else:
         cases = cases[: max(1, _POOL_CANDIDATES // size)]
         search = replace(searches.retrieving, pool=size, trace=True)
-        results = searches.run(corpus, [case.target for case in cases], search)
+        results = searches.run(ranker, [case.target for case in cases], search)
         pools = [list(result.pool) for result in results]
     holds = [not case.siblings.isdisjoint(pool) for case, pool in zip(cases, pools, strict=True)]
     chances = [

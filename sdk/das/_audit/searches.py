@@ -1,17 +1,18 @@
 """An audit's searches, which share one budget of judge calls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from das._audit.corpora import AuditCorpus, ServedCorpus
 from das._audit.costs import total_estimate
-from das._audit.in_process import InProcess, LibraryCorpus, RememberingEncoder
 from das._audit.metrics import DEPTH
+from das._audit.rankers import AuditRanker, ServedRanker
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
-from das._audit.truth import Case
+from das._measure.corpus import Case, LabelledCorpus
+from das._measure.in_memory import InMemoryRanker, InProcess, RememberingEncoder
+from das._measure.setting import Setting
 from das._types import (
     NO_JUDGE,
     Document,
@@ -27,6 +28,7 @@ from das._types import (
 from das.errors import CallLimitReached, InvalidInput
 from das.judges import pick_judge
 from das.limits import MAX_GROUP_SIZE
+from das_linking.layout import Layout
 
 if TYPE_CHECKING:
     from das._client import Client
@@ -54,7 +56,7 @@ class Searches:
         self._client = client
         self._on_progress = on_progress
         self._max_calls = options.search.max_calls
-        self._done: WeakKeyDictionary[AuditCorpus, list[_Answered]] = WeakKeyDictionary()
+        self._done: WeakKeyDictionary[AuditRanker, list[_Answered]] = WeakKeyDictionary()
         self.judged_results: list[SearchResult] = []
 
         asked = options.search
@@ -88,26 +90,36 @@ class Searches:
             if name in (Retrieval.DENSE, Retrieval.BOTH) and not has_encoder:
                 raise InvalidInput(f"Comparing with {name} needs --encoder.")
 
-    def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[AuditCorpus]:
+    def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[AuditRanker]:
         if isinstance(self._client, InProcess):
-            return nullcontext(LibraryCorpus(documents, self._models, self._on_progress))
-        return closing(ServedCorpus(self._client, documents, self._models, self._on_progress))
+            return nullcontext(InMemoryRanker(documents, self._models, self._on_progress))
+        return closing(ServedRanker(self._client, documents, self._models, self._on_progress))
 
-    def without_style_model(self, documents: Sequence[Document]) -> AuditCorpus:
-        """It is always in this process: a server gives every corpus its model."""
-        return LibraryCorpus(documents, replace(self._models, style_model=None), self._on_progress)
+    def without_style_model(self, documents: Sequence[Document]) -> AuditRanker:
+        """Index the documents without a model. That is done here, since a server gives its own to all."""
+        return InMemoryRanker(documents, replace(self._models, style_model=None), self._on_progress)
 
-    def retrieving_in(self, corpus: AuditCorpus) -> SearchOptions:
+    def retrieving_in(self, ranker: AuditRanker) -> SearchOptions:
         """The options for retrieval alone. A corpus here may lack the server's encoder."""
-        if self.retrieving.retrieval == Retrieval.BOTH and not corpus.contents.recipe.encoder:
+        if self.retrieving.retrieval == Retrieval.BOTH and not ranker.contents.recipe.encoder:
             return replace(self.retrieving, retrieval=None) if self.remote else self.retrieving
         return self.retrieving
 
+    def setting(
+        self,
+        corpus: LabelledCorpus,
+        ranker: AuditRanker,
+        queries: int | None,
+        shown: Mapping[int, str] | None = None,
+    ) -> Setting:
+        """Give adversaries a ranker whose searches they share with the rest of the audit."""
+        return Setting(corpus, _SharedRanker(self, ranker), queries, shown or {})
+
     def run(
-        self, corpus: AuditCorpus, targets: Sequence[Target], options: SearchOptions
+        self, ranker: AuditRanker, targets: Sequence[Target], options: SearchOptions
     ) -> list[SearchResult]:
-        """A search that two experiments share is run, and paid for, once."""
-        done = self._done.setdefault(corpus, [])
+        """Search for the targets. What two experiments share is run, and paid for, once."""
+        done = self._done.setdefault(ranker, [])
         for asked, asked_for, answers in done:
             if asked == options and asked_for == targets:
                 return answers
@@ -119,7 +131,7 @@ class Searches:
                 options = replace(options, max_calls=self._max_calls - spent)
             some = targets[start : start + _TARGETS_A_CALL]
             try:
-                found = corpus.search(some, options)
+                found = ranker.search(some, options)
             except CallLimitReached:
                 raise CallLimitReached.after(
                     self._max_calls or 0, cached=not options.no_cache
@@ -131,7 +143,7 @@ class Searches:
 
     def estimate(
         self,
-        corpus: AuditCorpus,
+        ranker: AuditRanker,
         scenarios: Sequence[Sequence[Case]],
         compare: Sequence[str],
         *,
@@ -141,11 +153,11 @@ class Searches:
         for number, cases in enumerate(scenarios):
             judged = cases[: self.judged]
             targets = [case.target for case in judged]
-            own = corpus.estimate(targets, self.judging)
+            own = ranker.estimate(targets, self.judging)
             # A defence judges the first scenario's targets twice more.
             parts += [own] * (3 if defended and not number else 1)
             for name in set(compare).difference(RETRIEVAL_VARIANTS):
-                parts.append(corpus.estimate(targets, self.variant(name, judged, own.pool_size)))
+                parts.append(ranker.estimate(targets, self.variant(name, judged, own.pool_size)))
         return total_estimate(parts)
 
     def variant(self, name: str, cases: Sequence[Case], pool: int) -> SearchOptions:
@@ -160,6 +172,18 @@ class Searches:
                 options, retrieval=self.retrieving.retrieval, pool=min(pool, MAX_GROUP_SIZE)
             )
         return replace(options, pool=None) if options.retrieval == Retrieval.NONE else options
+
+
+@dataclass(frozen=True)
+class _SharedRanker:
+    searches: Searches
+    ranker: AuditRanker
+
+    def nearest(self, targets: Sequence[Target]) -> list[SearchResult]:
+        return self.searches.run(self.ranker, targets, self.searches.retrieving_in(self.ranker))
+
+    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
+        return self.ranker.library.layout(ids, others)
 
 
 def _on_offer(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from das._measure.adversaries import ADVERSARIES, default_adversaries
+from das._measure.design import Design
 from das._types import Retrieval, SearchOptions, Tournament
 from das.errors import InvalidInput
 from das.judges import needs_judge
@@ -11,7 +13,6 @@ from das.plugins import is_plugin_name
 
 RETRIEVAL_VARIANTS = (Retrieval.STYLE, Retrieval.DENSE, Retrieval.BOTH)
 DEFENCES = ("normalise",)
-ADVERSARIES = ("text", "profile", "account")
 
 
 class ReleasedTexts(dict[str, str]):
@@ -43,8 +44,8 @@ class AuditOptions:
     #: Texts as some other defence rewrote them, by id. An empty one is withheld, and so is
     #: every row that the result of `read_release` lacks.
     rewritten: Mapping[str, str] | None = None
-    #: Any of "text", "profile" and "account".
-    adversaries: Sequence[str] = ("text", "profile")
+    #: By name. The default is all who attack single rows.
+    adversaries: Sequence[str] = field(default_factory=default_adversaries)
     #: Each is FIELD=VALUE, of a metadata field. The adversary holds the documents that match any,
     #: and the others are the targets.
     known: Sequence[str] = ()
@@ -53,6 +54,17 @@ class AuditOptions:
     def known_values(self) -> list[tuple[str, str]]:
         pairs = (one.partition("=") for one in self.known)
         return [(name.strip(), value.strip()) for name, _, value in pairs]
+
+    @property
+    def design(self) -> Design:
+        return Design(
+            seed=self.seed,
+            authors=self.authors,
+            per_author=self.per_author,
+            among=next(iter(self.one_to_many), None),
+            exclude_same=self.exclude_same,
+            known=self.known_values,
+        )
 
     @property
     def needs_judge(self) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from das._audit.truth import Case
+from das._measure.corpus import Case
 from das._types import SearchResult
 from das.trec import run_lines
 

@@ -4,17 +4,16 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scipy.special import betainc
-
-from das._audit.outcome import MIN_AUTHORS, Adversary, Verdict
+from das._audit.outcome import Verdict
+from das._measure.adversaries import ADVERSARIES, TEXT
+from das._measure.attacks import AdversaryResult
+from das._measure.shares import MIN_AUTHORS, beats_chance
 from das.wording import count, percent
 
 #: An adversary is strong when it is right for this share of the targets that guessing would miss.
 STRONG_LIFT = 0.2
 #: With fewer targets, finding nothing is no finding.
 MIN_TARGETS = 100
-# Several tests are made, and together they must seldom cry wolf.
-_SIGNIFICANCE = 0.002
 _SUSPICION = 0.02
 
 _NEAR_MISS = "reads the ten texts nearest to one meets another by its author"
@@ -34,38 +33,31 @@ class Circumstances:
 
     #: Other results of the same audit, each by what it does: "picks another by its author", say.
     #: One that clearly outdoes the adversaries takes their place.
-    others: Mapping[str, Adversary] = field(default_factory=dict)
+    others: Mapping[str, AdversaryResult] = field(default_factory=dict)
     #: The text adversary within its ten nearest. It counts where no first guess beats chance.
-    near_misses: Adversary | None = None
+    near_misses: AdversaryResult | None = None
     defended: bool = False
     directed: bool = False
     judge_gains: bool = False
     pasted_texts: int = 0
 
 
-def beats_chance(share: float, chance: float, targets: int, level: float = _SIGNIFICANCE) -> bool:
-    """A binomial test at half the count, since two texts that find each other are one event."""
-    trials = targets / 2
-    hits = share * trials
-    return bool(share > chance and betainc(hits, trials - hits + 1, chance) < level)
-
-
-def decide(adversaries: Mapping[str, Adversary], facts: Circumstances) -> Verdict:
+def decide(adversaries: Mapping[str, AdversaryResult], facts: Circumstances) -> Verdict:
     if not adversaries:
         return Verdict(
             "unmeasured",
             "No adversary could be tried, so the risk is unknown: do not take this as safe.",
             [_MEASURE_MORE],
         )
-    results = [_Result(name, _deed(name, one), one) for name, one in adversaries.items()]
+    results = [_Result(name, ADVERSARIES[name].deed(one), one) for name, one in adversaries.items()]
     clear = [result for result in results if result.is_clear]
     to_beat = max((result.figures.first for result in clear), default=0)
     for deed, one in facts.others.items():
-        other = _Result("text", deed, one)
+        other = _Result(TEXT, deed, one)
         if other.is_clear and one.interval[0] > to_beat:
             clear.append(other)
     if facts.near_misses and not clear:
-        near = _Result("text", _NEAR_MISS, facts.near_misses, may_be_strong=False)
+        near = _Result(TEXT, _NEAR_MISS, facts.near_misses, may_be_strong=False)
         clear = [near] if near.is_clear else []
 
     suspicious = [result for result in results if result.is_suspicious]
@@ -107,7 +99,7 @@ class _Result:
 
     name: str
     deed: str
-    figures: Adversary
+    figures: AdversaryResult
     may_be_strong: bool = True
 
     @property
@@ -129,20 +121,10 @@ class _Result:
         )
 
 
-def _lift(adversary: Adversary) -> float:
+def _lift(adversary: AdversaryResult) -> float:
     if adversary.chance >= 1:
         return -math.inf
     return (adversary.first - adversary.chance) / (1 - adversary.chance)
-
-
-def _deed(name: str, adversary: Adversary) -> str:
-    among = adversary.candidates
-    deeds = {
-        "text": f"holds one text and searches {count(among, 'other')} picks one by its author",
-        "profile": f"holds texts by each of {count(among, 'suspect')} names a text's author",
-        "account": f"compares an account with {count(among, 'other')} picks its author's second one",
-    }
-    return deeds[name]
 
 
 def _pasted_advice(facts: Circumstances) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from das._audit.in_process import InProcess, one_blas_thread
+from das._measure.in_memory import InProcess, one_blas_thread
 from das._types import NO_JUDGE, Document, OnProgress, Progress, SearchOptions, Target
 from das.errors import PermissionDenied
 from das_linking import Habit, Index

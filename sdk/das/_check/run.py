@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from das._audit.in_process import InProcess
+from das._measure.in_memory import InProcess
 from das._audit.outcome import LINKED_WITHIN
 from das._check import crowds
 from das._check.outcome import LINKED, Check, Placing

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from das._audit.in_process import one_blas_thread
+from das._measure.in_memory import one_blas_thread
 from das._audit.outcome import LINKED_WITHIN
 from das._check import crowds
 from das._check.outcome import Suggestion

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from das._audit.outcome import MIN_AUTHORS, Interval, Share
+from das._measure.shares import MIN_AUTHORS, Interval, Share
 from das.wording import percent, points
 
 TOO_FEW = "Too few to tell"

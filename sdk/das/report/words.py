@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from das._audit.outcome import Adversary, Audit, Defence, Defended, Stage
-from das._audit.thresholds import MIN_HALF_TARGETS
+from das._audit.outcome import Audit, Defence, Defended, Stage
+from das._measure.adversaries import ADVERSARIES
+from das._measure.attacks import AdversaryResult
+from das._measure.thresholds import MIN_HALF_TARGETS
 from das.report.cells import Figure
 from das.wording import count, percent
 
@@ -112,18 +114,10 @@ def findings(audit: Audit) -> Iterator[str]:
         )
 
 
-def _adversary(name: str, one: Adversary) -> str:
-    roles = {
-        "text": f"holds one text, and looks for another by its author among {one.candidates:,}",
-        "profile": f"holds labelled texts by {count(one.candidates, 'suspect')}, and names a text's author",
-        "account": (
-            f"holds an account of about {count(one.texts_each or 1, 'text')}, and looks for its "
-            f"author's other account among {one.candidates:,}"
-        ),
-    }
+def _adversary(name: str, one: AdversaryResult) -> str:
     right = Figure(one.first, "share", one.interval, one.authors)
     sentence = (
-        f"The {name} adversary {roles[name]}. Its first guess is right for {right.in_words} of "
+        f"The {name} adversary: someone who {ADVERSARIES[name].deed(one)} for {right.in_words} of "
         f"{count(one.targets, 'target')}, and guessing for {percent(one.chance)}."
     )
     if alarms := one.false_accusations:

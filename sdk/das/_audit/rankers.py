@@ -1,4 +1,4 @@
-"""An audit's temporary corpus, in this process or at the services, and what a server may see of it."""
+"""An audit's temporary index, in this process or at the services, and what a server may see of it."""
 
 import uuid
 from collections.abc import Collection, Iterator, Sequence
@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from das._audit.in_process import InProcess, LibraryCorpus
+from das._measure.in_memory import InMemoryRanker, InProcess
 from das._types import (
     NO_JUDGE,
     Document,
@@ -28,14 +28,14 @@ if TYPE_CHECKING:
 _FILTERED_DEPTH = 2000
 
 
-class AuditCorpus(Protocol):
+class AuditRanker(Protocol):
     """Documents that are indexed for one audit."""
 
     @property
     def contents(self) -> GenerationInfo: ...
 
     @property
-    def library(self) -> LibraryCorpus:
+    def library(self) -> InMemoryRanker:
         """The same documents in this process, for all that needs their labels."""
 
     @property
@@ -46,11 +46,11 @@ class AuditCorpus(Protocol):
 
     def estimate(self, targets: Sequence[Target], options: SearchOptions) -> Estimate: ...
 
-    def without(self, ids: Collection[str]) -> AbstractContextManager["AuditCorpus"]:
+    def without(self, ids: Collection[str]) -> AbstractContextManager["AuditRanker"]:
         """The other documents, indexed anew. Only its first stage may be used."""
 
 
-class ServedCorpus:
+class ServedRanker:
     """A temporary corpus at the services.
 
     A one-to-many test's candidates are a few authors' texts, which would show a server who wrote
@@ -79,8 +79,8 @@ class ServedCorpus:
             self._client.delete_corpus(self._name)
 
     @cached_property
-    def library(self) -> LibraryCorpus:
-        return LibraryCorpus(self._documents, self._models, self._on_progress)
+    def library(self) -> InMemoryRanker:
+        return InMemoryRanker(self._documents, self._models, self._on_progress)
 
     @property
     def ranks_here(self) -> bool:
@@ -107,12 +107,12 @@ class ServedCorpus:
         return self._client.estimate(self._name, targets, options)
 
     @contextmanager
-    def without(self, ids: Collection[str]) -> Iterator[AuditCorpus]:
+    def without(self, ids: Collection[str]) -> Iterator[AuditRanker]:
         rest = [document for document in self._documents if document.id not in ids]
         if self.ranks_here:
-            yield LibraryCorpus(rest, self._models, self._on_progress, second_stage=False)
+            yield InMemoryRanker(rest, self._models, self._on_progress, second_stage=False)
             return
-        with closing(ServedCorpus(self._client, rest, self._models, self._on_progress)) as served:
+        with closing(ServedRanker(self._client, rest, self._models, self._on_progress)) as served:
             yield served
 
     def _search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:

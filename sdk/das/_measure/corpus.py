@@ -9,11 +9,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from das._audit.settings import AuditOptions
+from das._measure.design import Design, known_positions, masked_values, sample
 from das._readers.corpus import Dataset
 from das._types import Document, Target
 from das.errors import InvalidInput
-from das.wording import count
 from das_linking.near_duplicates import find_near_duplicates
 
 # The metadata field that every target has with --known, and so keeps from the other targets.
@@ -34,22 +33,22 @@ class Case:
     position: int
 
 
-class Truth:
-    """A labelled corpus as the audit sees it.
+class LabelledCorpus:
+    """Documents with their authors, arranged as targets and candidates.
 
     Documents are numbered in their shuffled order, and authors by their first appearance in it.
     """
 
-    def __init__(self, dataset: Dataset, options: AuditOptions) -> None:
-        self.seed = options.seed
+    def __init__(self, dataset: Dataset, design: Design) -> None:
+        self.seed = design.seed
         #: The number of authors in the one-to-many test that gives the headline, if any.
-        self.among = next(iter(options.one_to_many), None)
-        chance = random.Random(options.seed)
+        self.among = design.among
+        chance = random.Random(design.seed)
         labels = {d.id: sorted(dataset.authors.get(d.id, ())) for d in dataset}
         # Sorted first, so that the order of the rows changes nothing.
         shuffled = sorted(dataset, key=lambda d: (d.text, labels[d.id], sorted(d.metadata.items())))
         chance.shuffle(shuffled)
-        self.originals = _sample(shuffled, labels, options, chance)
+        self.originals = sample(shuffled, labels, design, chance)
 
         numbers: dict[str, int] = {}
         self._authors = [
@@ -66,7 +65,7 @@ class Truth:
             Document(
                 f"{chance.getrandbits(64):016x}",
                 old.text,
-                _masked(old, options.exclude_same, tokens),
+                masked_values(old, design.exclude_same, tokens),
             )
             for old in self.originals
         ]
@@ -74,12 +73,16 @@ class Truth:
         for position, document in enumerate(self.documents):
             for token in document.metadata.values():
                 self._sharing[token].add(position)
-        for name in set(options.exclude_same) - {name for name, _ in tokens}:
+        for name in set(design.exclude_same) - {name for name, _ in tokens}:
             raise InvalidInput(f"No document has a value for {name!r}. Correct --exclude-same.")
-        self.near_duplicates = find_near_duplicates([document.text for document in self.documents])
+        #: Those that are left out of each other's candidates.
+        self.near_duplicates: Mapping[int, frozenset[int]] = {}
+        if not design.copies:
+            self.near_duplicates = find_near_duplicates([one.text for one in self.documents])
+        self.positions = {document.id: place for place, document in enumerate(self.documents)}
 
         #: The documents that the adversary holds, where the test has a direction.
-        self.known = _known(self.originals, options)
+        self.known = known_positions(self.originals, design)
         if self.known is not None:
             for position in set(range(len(self.documents))) - self.known:
                 old = self.documents[position]
@@ -93,13 +96,13 @@ class Truth:
         self.candidates = [p for p in self.present if self.known is None or p in self.known]
         self._never = set(range(len(self.documents))).difference(self.candidates)
         #: The documents that can be targets, and have a sibling among their candidates.
-        self.eligible = [p for p in self.present if self.has_sibling(p, copies=False)]
+        self.eligible = [p for p in self.present if self._can_be_target(p)]
 
     @property
     def released(self) -> list[Document]:
         return [self.documents[position] for position in self.present]
 
-    def rewritten(self, texts: Mapping[int, str]) -> "Truth":
+    def rewritten(self, texts: Mapping[int, str]) -> "LabelledCorpus":
         """The corpus with these texts in place of its own, by position. An empty one is withheld."""
         changed = copy.copy(self)
         changed.documents = [
@@ -113,7 +116,14 @@ class Truth:
             )
         return changed
 
-    def with_targets(self, positions: Sequence[int]) -> "Truth":
+    def with_copies(self) -> "LabelledCorpus":
+        """The same corpus, with near-duplicates among each other's candidates."""
+        changed = copy.copy(self)
+        changed.near_duplicates = {}
+        changed._withhold(self.withheld)
+        return changed
+
+    def with_targets(self, positions: Sequence[int]) -> "LabelledCorpus":
         narrowed = copy.copy(self)
         narrowed.eligible = list(positions)
         return narrowed
@@ -133,9 +143,9 @@ class Truth:
             "--exclude-same names, are left out."
         )
 
-    def has_sibling(self, position: int, *, copies: bool) -> bool:
+    def _can_be_target(self, position: int) -> bool:
         is_known = self.known is not None and position in self.known
-        return not is_known and next(self._siblings(position, copies), None) is not None
+        return not is_known and next(self._siblings(position), None) is not None
 
     def is_pasted(self, position: int) -> bool:
         """Whether it could be a target, and a candidate by its author is its near-duplicate."""
@@ -148,12 +158,12 @@ class Truth:
             for other in self._works[author].intersection(others)
         )
 
-    def case(self, position: int, among: int | None = None, *, copies: bool = False) -> Case:
-        """`among` is the number of authors in a one-to-many test. With `copies`, near-duplicates count."""
+    def case(self, position: int, among: int | None = None) -> Case:
+        """Describe one target. `among` is the number of authors in a one-to-many test."""
         document = self.documents[position]
         authors = self._authors[position]
-        tied = set().union(*self._tied(position, copies)) - self._never
-        siblings = set(self._siblings(position, copies))
+        tied = set().union(*self._tied(position)) - self._never
+        siblings = set(self._siblings(position))
         only = None
         if among is not None:
             suspects = self._suspects(position, among)
@@ -161,7 +171,7 @@ class Truth:
         target = Target(
             id=document.id,
             only=None if only is None else self._ids(only),
-            exclude=() if copies else self._ids(self.near_duplicates.get(position, ())),
+            exclude=self._ids(self.near_duplicates.get(position, ())),
             exclude_metadata=document.metadata,
         )
         return Case(
@@ -174,14 +184,17 @@ class Truth:
             position=position,
         )
 
-    def outside_case(self, position: int) -> Case:
-        """The same target as a text from outside, for a corpus that does not hold it."""
+    def outside_case(self, position: int, text: str) -> Case:
+        """Describe a target that is given by `text`. It is never matched to its own document."""
         case = self.case(position, self.among)
-        return replace(case, target=replace(case.target, text=self.documents[position].text))
+        target = case.target
+        return replace(
+            case, target=replace(target, text=text, exclude=[*target.exclude, target.id])
+        )
 
     def admitted(self, case: Case, positions: Iterable[int]) -> list[int]:
         """Those that are the case's candidates, in the same order."""
-        left_out = [self._never, *self._tied(case.position, copies=False)]
+        left_out = [self._never, *self._tied(case.position)]
         only = None if case.target.only is None else set(case.target.only)
         return [
             position
@@ -228,17 +241,17 @@ class Truth:
 
     def tied_siblings(self, position: int) -> set[int]:
         """Its authors' texts that are its near-duplicates, or that --exclude-same leaves out."""
-        tied = self._tied(position, copies=False)
+        tied = self._tied(position)
         works = (other for author in self._authors[position] for other in self._works[author])
         return {other for other in works if any(other in group for group in tied)}
 
-    def _tied(self, position: int, copies: bool) -> list[Collection[int]]:
-        itself = {position} if copies else self.near_duplicates.get(position, {position})
+    def _tied(self, position: int) -> list[Collection[int]]:
+        itself = self.near_duplicates.get(position, {position})
         metadata = self.documents[position].metadata
         return [itself, *(self._sharing[metadata[name]] for name in metadata if name != _SIDE)]
 
-    def _siblings(self, position: int, copies: bool) -> Iterator[int]:
-        left_out = [self._never, *self._tied(position, copies)]
+    def _siblings(self, position: int) -> Iterator[int]:
+        left_out = [self._never, *self._tied(position)]
         works = (other for author in self._authors[position] for other in self._works[author])
         return (other for other in works if not any(other in group for group in left_out))
 
@@ -257,55 +270,3 @@ class Truth:
 
     def _ids(self, positions: Collection[int]) -> list[str]:
         return sorted(self.documents[position].id for position in positions)
-
-
-def _sample(
-    shuffled: list[Document],
-    labels: Mapping[str, list[str]],
-    options: AuditOptions,
-    chance: random.Random,
-) -> list[Document]:
-    if options.authors is None and options.per_author is None:
-        return shuffled
-    works = defaultdict(list)
-    for document in shuffled:
-        for label in labels[document.id]:
-            works[label].append(document.id)
-    needed = options.per_author or 2
-    able = [own for own in works.values() if len(own) >= needed]
-    if len(able) < (options.authors or 1):
-        raise InvalidInput(
-            f"Only {count(len(able), 'author')} wrote {needed:,} documents or more. Lower --authors "
-            "or --per-author."
-        )
-    chosen = {
-        name
-        for own in chance.sample(able, options.authors or len(able))
-        for name in own[: options.per_author]
-    }
-    return [document for document in shuffled if document.id in chosen]
-
-
-def _known(documents: Sequence[Document], options: AuditOptions) -> frozenset[int] | None:
-    """Values are matched in any letter case, as true and TRUE are one value in two formats."""
-    if not options.known:
-        return None
-    known: set[int] = set()
-    for name, value in options.known_values:
-        values = [document.metadata.get(name, "").casefold() for document in documents]
-        if value.casefold() not in values:
-            raise InvalidInput(f"No document has {value!r} for {name!r}. Correct --known.")
-        known.update(position for position, own in enumerate(values) if own == value.casefold())
-    if len(known) == len(documents):
-        raise InvalidInput("--known names every document, which leaves no target.")
-    return frozenset(known)
-
-
-def _masked(
-    document: Document, fields: Sequence[str], tokens: dict[tuple[str, str], str]
-) -> dict[str, str]:
-    """A thread's or a submission's name can tell of an author too, so only a random token is sent."""
-    values = ((name, document.metadata.get(name)) for name in fields)
-    return {
-        str(number): tokens[name, value] for number, (name, value) in enumerate(values) if value
-    }

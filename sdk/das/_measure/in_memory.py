@@ -1,9 +1,10 @@
-"""An audit's retrieval by the library alone, with no service started."""
+"""Ranks in this process, by the library alone."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -28,7 +29,7 @@ from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
 from das_linking import Index, Neighbours, StyleModel
 from das_linking.digests import digest
 from das_linking.features import RememberedCounts
-from das_linking.profiles import Pooler
+from das_linking.layout import Layout
 from das_linking.sparse import Floats, Mask
 from das_linking.statistics import BATCH_TEXTS
 from das_linking.views import FEATURE_VERSION
@@ -75,8 +76,8 @@ class InProcess:
         return style_model, self.encoder.fingerprint if self.encoder else ""
 
 
-class LibraryCorpus:
-    """Documents in the library's index. It ranks them as the services do."""
+class InMemoryRanker:
+    """Documents in the library's index. It ranks them as the services do, `depth` deep."""
 
     ranks_here = True
 
@@ -87,6 +88,7 @@ class LibraryCorpus:
         on_progress: OnProgress | None,
         *,
         second_stage: bool = True,
+        depth: int = 20,
         counts: RememberedCounts | None = None,
     ) -> None:
         for document in documents:
@@ -108,37 +110,59 @@ class LibraryCorpus:
             for field_and_value in document.metadata.items():
                 self._with_value[field_and_value].append(position)
 
-        texts = [document.text for document in self._documents]
-        self._dense = self._encode(self._encoder, texts) if self._encoder else None
+        self._second_stage = second_stage
+        self._depth = depth
+        self._texts = [document.text for document in self._documents]
+        self._dense = self._encode(self._encoder, self._texts) if self._encoder else None
+
+    @cached_property
+    def _index(self) -> Index:
+        """It is built for the first search. Adversaries who only pool texts need none."""
         with one_blas_thread():
-            self._index = Index(
-                texts,
-                style_model=models.style_model,
+            return Index(
+                self._texts,
+                style_model=self._models.style_model,
                 dense=self._dense,
-                second_stage=second_stage,
+                second_stage=self._second_stage,
                 count=self._counts,
                 on_progress=self._report,
             )
-        self.contents = _describe(texts, models, self._index)
+
+    @cached_property
+    def contents(self) -> GenerationInfo:
+        return _describe(self._texts, self._models, self._index)
 
     @property
-    def library(self) -> "LibraryCorpus":
+    def library(self) -> "InMemoryRanker":
         return self
 
     @contextmanager
-    def without(self, ids: Collection[str]) -> Iterator["LibraryCorpus"]:
+    def without(self, ids: Collection[str]) -> Iterator["InMemoryRanker"]:
         rest = [document for document in self._documents if document.id not in ids]
-        yield LibraryCorpus(
+        yield InMemoryRanker(
             rest, self._models, self._on_progress, second_stage=False, counts=self._counts
         )
 
-    def pooler(self, ids: Sequence[str], others: Sequence[str] = ()) -> Pooler:
-        """The documents with these ids, and then `others`. An id that it lacks has no features."""
+    def nearest(self, targets: Sequence[Target]) -> list[SearchResult]:
+        return self.search(targets, SearchOptions(top_k=self._depth))
+
+    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
+        """Lay out the documents with these ids, and then `others`. An id that it lacks is empty."""
         self._report("pooling", 0, 0)
-        return self._index.pooler([self._positions.get(name) for name in ids], others)
+        own = [
+            self._texts[self._positions[name]] if name in self._positions else "" for name in ids
+        ]
+        dense = None
+        if self._dense is not None:
+            dense = np.zeros((len(ids) + len(others), self._dense.shape[1]), np.float32)
+            places = [place for place, name in enumerate(ids) if name in self._positions]
+            dense[places] = self._dense[self._known(ids)]
+        model = self._models.style_model
+        texts = [*own, *others]
+        return Layout.of(texts, self._texts, style_model=model, dense=dense, count=self._counts)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
-        """Only what an audit reads is filled in: ids, ranks, scores and the pool."""
+        """Rank each target's candidates. The results hold only ids, ranks, scores and the pool."""
         top_k = options.top_k or 1
         pool = top_k if options.pool is None else options.pool
         check_range("The pool", pool, 1, MAX_POOL)
@@ -152,7 +176,7 @@ class LibraryCorpus:
         return results
 
     def estimate(self, targets: Sequence[Target], options: SearchOptions) -> Estimate:
-        """There is no judge to pay."""
+        """Say that a search is free: there is no judge to pay."""
         return Estimate()
 
     def _result(
@@ -227,7 +251,7 @@ class LibraryCorpus:
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """The library has a thread for each core already, and BLAS's own would cost it a fifth."""
+    """Hold BLAS to one thread. The library has one for each core, and more would cost it a fifth."""
     limited: AbstractContextManager[object] = threadpool_limits(1, "blas")
     return limited
 

@@ -7,12 +7,27 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from das._audit.metrics import share
-from das._audit.outcome import FalseLinks
+from das._measure.shares import Share, share
 
 FALSE_LINK_AIM = 0.05
 #: With fewer in a half of the authors, the aim allows no threshold.
 MIN_HALF_TARGETS = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class FalseLinks:
+    """A threshold on an adversary's score, fitted on half of the authors and tried on the others."""
+
+    threshold: float
+    aim: float
+    targets: int
+    #: Targets whose best stranger reaches the threshold.
+    rate: Share
+    #: Targets whose true match reaches it: a text by their author in the top 20, or the right
+    #: profile in first place.
+    recall: Share
+    #: The recall that meaningless labels would give.
+    chance: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +42,7 @@ class Scores:
 
 
 def fit_threshold(stored: Scores, outside: Scores | None, seed: int) -> FalseLinks | None:
-    """Fit it on half of the authors, and try it on the others. None where there are too few.
+    """Fit a threshold on half of the authors, and try it on the others. None where there are too few.
 
     `outside` are targets that had no part in the corpus's statistics, which score higher. The
     threshold holds for both kinds, and its rate is the worse one's.
