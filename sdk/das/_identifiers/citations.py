@@ -16,6 +16,11 @@ _VERBS = words("""
     published presented wrote written found discussed noted established developed did studied
     explored observed derived addressed authored coauthored""")
 _OTHER_CUES = words("mine ours myself ourselves self author")
+_CUE_WORDS = _WORKS | _VERBS | _OTHER_CUES
+_SCHOLARLY_WORDS = words(
+    "paper papers article preprint thesis dissertation study titled al showed cite"
+)
+_SIGNS = (MARKS["url"], '"', "“", "„", "«", "《")
 _CUE = re.compile(
     r"\b(?:(?:my|our|unsere[mnr]?|meine[mnr]?|notre|nos|mon|nuestro|mi|(?:this|the) reviewer's)"
     rf"(?: [\w'{NAME}-]{{1,20}}+){{0,4}}? (?:{'|'.join(sorted(_WORKS))})"
@@ -55,8 +60,10 @@ def self_citations(draft: Draft) -> Iterator[Stretch]:
     The words that claim the work stay, so that "as I showed in [citation]" still reads.
     """
     text = draft.text
-    has_cue_words = any(draft.words & cues for cues in (_WORKS, _VERBS, _OTHER_CUES))
-    if not has_cue_words and text.isascii():
+    has_cue_words = draft.words & _CUE_WORDS or draft.has_caseless_letters
+    if not has_cue_words or not (
+        draft.most_digits or any(sign in text for sign in _SIGNS) or draft.words & _SCHOLARLY_WORDS
+    ):
         return
     for cue in _CUE.finditer(draft.lower):
         start, end = _sentence_around(text, cue)
@@ -89,6 +96,8 @@ def _is_cited(match: re.Match[str], cue: re.Match[str], scholarly: bool) -> bool
         return True
     between = match.string[cue.end() : match.start()]
     is_after = match.start() >= cue.start()
+    if match["title"] and match[0].isupper():
+        return False
     if match["title"] and not scholarly:
         return is_after and between.strip(" ,:(") in ("in", "titled", "entitled")
     return is_after and scholarly and (len(between) <= 40 or NAME in between or bool(match["link"]))

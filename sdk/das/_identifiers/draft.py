@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from das._identifiers.kinds import KINDS, Identifier
 from das._identifiers.lexicon import Lexicon
-from das._identifiers.names.forms import Forms
+from das._identifiers.names.forms import CASELESS, Forms
 from das._identifiers.vocabulary import WORD
 from das_linking import Span
 
@@ -23,6 +23,9 @@ NAME = MARKS["name"]
 
 # Up to this many, a search for each word is quicker than a walk through all of the text's words.
 _FEW_WORDS = 30
+_NEAR_DIGITS = re.compile(r"[0-9](?:[^0-9]{0,4}[0-9])*+")
+
+_ONLY_LETTERS = {code: chr(code) if chr(code).isalpha() else " " for code in range(128)}
 
 _PLACEHOLDERS = {f"[{kind}]": mark for kind, mark in MARKS.items()}
 _INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\u20e3"
@@ -77,15 +80,31 @@ class Draft:
     @cached_property
     def words(self) -> frozenset[str]:
         """The text's words in lower case, so that a recogniser can skip a text without its cues."""
+        if self.lower.isascii():  # The same as below, in a third of the time.
+            return frozenset(self.lower.translate(_ONLY_LETTERS).split())
         return frozenset(WORD.findall(self.lower))
 
     @cached_property
-    def has_digits(self) -> bool:
-        return any(digit in self.text for digit in "0123456789")
+    def most_digits(self) -> int:
+        """The most digits that stand close together, so that a recogniser can skip a text with too few."""
+        return max(
+            (sum(map(str.isdigit, near)) for near in _NEAR_DIGITS.findall(self.text)), default=0
+        )
+
+    @cached_property
+    def has_caseless_letters(self) -> bool:
+        """Whether the text has letters of a script without capitals, such as Chinese or Arabic."""
+        return not self.text.isascii() and bool(CASELESS.search(self.text))
+
+    def matches_at(self, words: Iterable[str], pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Try a pattern only where one of its first words stands, which is far quicker than a search."""
+        for start, _ in self.places_of(words):
+            if match := pattern.match(self.text, start):
+                yield match
 
     def places_of(self, words: Iterable[str]) -> list[Stretch]:
         """Find where some of the text's lower-case words stand, in any case."""
-        wanted = self.words.intersection(words)
+        wanted = self.words & frozenset(words)
         if len(wanted) > _FEW_WORDS:
             return [match.span() for match in WORD.finditer(self.lower) if match[0] in wanted]
         places = []
@@ -110,6 +129,8 @@ class Draft:
         for start, end in zip(starts, ends, strict=True):
             self._found.append(Identifier(kind, Span(start, end), self._original[start:end]))
         self._rewrite((start, end, MARKS[kind]) for start, end in merged)
+        if kind != "name":  # Names are whole words, so taking them makes no new word.
+            vars(self).pop("words", None)
         return True
 
     def identifiers(self) -> list[Identifier]:
@@ -129,8 +150,7 @@ class Draft:
         if moves:
             self.text = "".join([*pieces, self.text[done:]])
             self._rewrites.append(moves)
-            for stale in ("lower", "words"):
-                vars(self).pop(stale, None)
+            vars(self).pop("lower", None)
 
     def _in_original(self, positions: list[int], *, ends: bool) -> list[int]:
         for moves in reversed(self._rewrites):

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from das._identifiers.vocabulary import PLACES
+
 _FAMILIAR_LOCALES = ("en_US", "en_GB")
 _NO_ACCENTS = {
     **dict.fromkeys(range(0x300, 0x370)),
@@ -64,6 +66,7 @@ def _places() -> Iterator[str]:
     from faker.providers.geo import Provider as Towns
 
     yield from (*en_US.Provider.states, *en_US.Provider.countries, *en_GB.Provider.counties)
+    yield from PLACES
     yield from (*en_CA.Provider.provinces, *en_AU.Provider.states)
     yield from (town for _, _, town, _, _ in Towns.land_coords)
     for country in Dates.countries:

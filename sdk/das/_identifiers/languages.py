@@ -9,9 +9,10 @@ from das._identifiers.lexicon import Lexicon, lexicon
 
 # Capitalised words and addresses are left out: they are what scrubbing changes.
 _LOWER_CASE_WORD = regex.compile(r"(?<!\S)\p{Ll}{2,30}+(?=[,.!?;:]?(?!\S))")
-_SAMPLE_CHARACTERS = 600
+_SAMPLE_CHARACTERS = 400
 _MIN_WORDS = 3
 _COMMON = 4.0
+_STRAY = 0.01
 _SCRIPTS = {"ru": regex.compile(r"\p{Cyrillic}"), "el": regex.compile(r"\p{Greek}{3}")}
 
 
@@ -20,7 +21,16 @@ def lexicons(texts: Sequence[str]) -> list[Lexicon]:
     languages = [_language(text[:_SAMPLE_CHARACTERS]) for text in texts]
     counts = Counter(language for language in languages if language)
     usual = max(sorted(counts), key=counts.__getitem__, default="en")
-    return [lexicon(language or usual) for language in languages]
+    # A dictionary takes seconds to load, which a few stray texts are not worth.
+    stray = {code for code, count in counts.items() if count < _STRAY * len(texts)} - {
+        "en",
+        "de",
+        usual,
+    }
+    return [
+        lexicon(code, brief=True) if code and code in stray else lexicon(code or usual)
+        for code in languages
+    ]
 
 
 def _language(sample: str) -> str | None:
@@ -33,12 +43,12 @@ def _language(sample: str) -> str | None:
     import py3langid
 
     guess = str(py3langid.classify(" ".join(words))[0])
-    # Slang draws wild guesses, and each new dictionary takes seconds to load.
+    # Slang draws wild guesses, so the guess must explain the words better than English does.
     if _share_common(words, guess) > english + 0.1:
         return guess
     return None if english >= 0.3 else guess
 
 
 def _share_common(words: list[str], language: str) -> float:
-    frequency = lexicon(language).frequency
+    frequency = lexicon(language, brief=True).frequency
     return sum(frequency(word) >= _COMMON for word in words) / len(words)

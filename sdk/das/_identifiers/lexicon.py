@@ -7,7 +7,13 @@ from enum import Enum, auto
 from functools import cache, cached_property
 
 from das._identifiers.gazetteer import folded, gazetteer
-from das._identifiers.vocabulary import CALENDAR, FUNCTION_WORDS, LINKING_WORDS, NO_PERSON
+from das._identifiers.vocabulary import (
+    CALENDAR,
+    EVERYDAY_NAMES,
+    FUNCTION_WORDS,
+    LINKING_WORDS,
+    NO_PERSON,
+)
 
 # Frequencies are on the Zipf scale, where 3 is once in a million words and 6 once in a thousand.
 _WELL_KNOWN = 3.7
@@ -19,6 +25,8 @@ _CAPITALISED_NOUNS = ("de", "lb")
 _GERMAN_NOUN = re.compile(r"...(?:ung|heit|keit|schaft|tion|tät|ismus|nis)(?:en|se)?$")
 _PROPER_ADJECTIVE = re.compile(r"...(?:ian|ians|ese|ish|ism|ist|ists|ic|ean|ans)$")
 _DRAWN_OUT = re.compile(r"(.)\1\1|^[abmw]{0,3}(?:h[aeio]){2,}h?$")
+_FREQUENCY_CODES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
+_DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 _MAX_REMEMBERED = 500_000
 
 
@@ -42,6 +50,8 @@ class Entry:
     given: bool
     #: It is among the names that are common where English is spoken.
     familiar: bool
+    #: A dictionary has it in lower case, if only in a rare sense.
+    has_meaning: bool
 
     @property
     def ordinary(self) -> bool:
@@ -55,8 +65,9 @@ class Entry:
 class Lexicon:
     """The words of one language. Common English words count as words of every language."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, brief: bool) -> None:
         self.language = language
+        self._brief = brief
         self.capitalises_nouns = language in _CAPITALISED_NOUNS
         self._entries: dict[str, Entry] = {}
 
@@ -70,19 +81,22 @@ class Lexicon:
 
     def frequency(self, word: str) -> float:
         """Give a lower-case word's frequency on the Zipf scale, or 0 for an unknown word."""
-        return _frequencies(self.language).get(word.casefold(), 0.0)
+        return self._frequencies.get(word.casefold(), 0.0)
 
     def _entry(self, word: str) -> Entry:
         lists, key = gazetteer(), folded(word)
         given, familiar = key in lists.given, key in lists.familiar
         sort = self._sort_of_compound(word) if "-" in word else self._sort(word, key)
-        return Entry(sort, self.frequency(word), given, familiar)
+        has_meaning = self._dictionary.get(word, "").islower()
+        return Entry(sort, self.frequency(word), given, familiar, has_meaning)
 
     def _sort(self, word: str, key: str) -> Sort:
         lists = gazetteer()
         listed = key in lists.given or key in lists.family
         if word in CALENDAR or word in NO_PERSON:
             return Sort.THING
+        if word in EVERYDAY_NAMES:
+            return Sort.WORD_OR_NAME
         if word in FUNCTION_WORDS or word in LINKING_WORDS or _DRAWN_OUT.search(word):
             return Sort.WORD
         if self._is_word(word, listed) and key not in lists.places:
@@ -156,11 +170,24 @@ class Lexicon:
         )
 
     @cached_property
+    def _frequencies(self) -> dict[str, float]:
+        import wordfreq
+
+        code = _FREQUENCY_CODES.get(self.language, self.language)
+        if code not in wordfreq.available_languages():
+            return {}
+        # The list has a band of words for each hundredth of a step down from 9.
+        bands = wordfreq.get_frequency_list(code, "small" if self._brief else "best")[:750]
+        return {word: 9 - index / 100 for index, band in enumerate(bands) for word in band}
+
+    @cached_property
     def _dictionary(self) -> Mapping[str, str]:
         """Each word form with its lemma. Unlike a list of frequencies, it keeps capitals."""
         from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
-        code = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}.get(self.language, self.language)
+        if self._brief:
+            return {}
+        code = _DICTIONARY_CODES.get(self.language, self.language)
         try:
             return DefaultDictionaryFactory().get_dictionary(code)
         except ValueError:  # There is none for this language, so frequencies must do.
@@ -168,18 +195,6 @@ class Lexicon:
 
 
 @cache
-def lexicon(language: str) -> Lexicon:
-    """Give the lexicon for an ISO 639-1 code. Its lists load on first use."""
-    return Lexicon(language)
-
-
-@cache
-def _frequencies(language: str) -> dict[str, float]:
-    import wordfreq
-
-    code = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh"}.get(language, language)
-    if code not in wordfreq.available_languages():
-        return {}
-    # The list has a band of words for each hundredth of a step down from 9.
-    bands = wordfreq.get_frequency_list(code)[:750]
-    return {word: 9 - index / 100 for index, band in enumerate(bands) for word in band}
+def lexicon(language: str, *, brief: bool = False) -> Lexicon:
+    """Give the lexicon for an ISO 639-1 code. A brief one has only common words, and loads at once."""
+    return Lexicon(language, brief)

@@ -26,8 +26,11 @@ _SPELT_EMAIL = re.compile(
     rf"(?P<host>{_HOST_PART}(?:{_DOT}{_HOST_PART}){{1,5}}|(?:gmail|hotmail|yahoo|outlook)\b(?: com\b)?)",
     re.IGNORECASE,
 )
-_AT = re.compile(r"@|[\[({<_-] ?[aä]t ?[\])}>_-]|arobase|arroba|[a-z0-9]#\w{2,20}\.c")
+_AT = re.compile(r"[\[({<_#-](?: ?[aä]t ?[\])}>_-]|(?<=#)\w{2,20}\.c)")
+_AT_DOMAIN = re.compile(r" at [\w-]{1,63}+(?:\.\w| \. | ?[\[({<]| p[ou])")
 _MAIL_HOSTS = words("dot gmail hotmail yahoo outlook punkt")
+
+_MAIL_CUES = _MAIL_HOSTS | {"arobase", "arroba"}
 
 _PATH = rf"[{_LETTER}!#-&(-;=?@\\^_~+{MARKS['email']}]"
 _URL = re.compile(
@@ -40,7 +43,7 @@ _DOMAIN = re.compile(
     rf"(?<![{_LETTER}_@-])(?P<host>{_HOST_PART}(?:(?:\.|{_BRACKETED_DOT}| dot ){_HOST_PART}){{1,8}})"
     rf"(?P<path>(?::\d{{2,5}})?/{_PATH}*+)?"
 )
-_INNER_DOT = re.compile(r"\.(?<=\w\.)[^\W\d]{2}|\.[\])}]")
+_INNER_DOT = re.compile(r"\.(?:(?<=\w\.)[^\W\d]{2}|(?<=[\[({]\.))")
 _SURE_ENDINGS = words("com org net edu gov mil io info biz example invalid")
 _LIKELY_ENDINGS = words(
     "dev app blog xyz site online tech page social cloud wiki me ai us it in be"
@@ -65,6 +68,7 @@ _IN_PATH = re.compile(
     rf"|(?<![\w~])~(?P<c>[a-z]{_USER})(?=/)|(?<![\w-])(?P<d>[a-z]{_USER}#\d{{4}})\b",
     re.IGNORECASE,
 )
+_PATH_SIGN = re.compile(r"[/\\#](?:(?<=u/)|[hu]|pro|mem|peo|doc|\d{4})|~[a-z]")
 _OWNER = r"(?:user|author|owner|login|nick|screen|handle|sender|creator|member|mention|poster)"
 _IN_ATTRIBUTE = re.compile(
     rf"""(?:\[(?:quote|user|mention)=|(?<![a-z]){_OWNER}(?:[_-]?(?:name|id))?_{{0,2}}["']? ?[=:] ?(?=["'])"""
@@ -88,6 +92,7 @@ _CHINESE_ACCOUNT = re.compile(
 _IPV4 = re.compile(r"(?<![0-9.])(?:\d{1,3}(?:\.|\[\.\])){3}\d{1,3}(?!\.?\d)(?::\d{2,5}\b)?")
 _IPV6 = re.compile(r"(?<![0-9A-Za-z])(?:[0-9A-Fa-f]{0,4}:){2,7}[0-9A-Fa-f]{0,4}(?![0-9A-Za-z])")
 _MAC = re.compile(r"\b[0-9A-Fa-f]{2}([:-])(?:[0-9A-Fa-f]{2}\1){4}[0-9A-Fa-f]{2}\b")
+_HEX_GROUPS = re.compile(r":[0-9A-Fa-f]{0,4}:|-[0-9A-Fa-f]{2}-[0-9A-Fa-f]{2}-")
 _VERSION_CUE = re.compile(r"(?:\bv|version|ver\.|build|release|firmware|section|driver|§) ?$", re.I)
 
 
@@ -104,8 +109,8 @@ def emails(draft: Draft) -> Iterator[Stretch]:
 def disguised_emails(draft: Draft) -> Iterator[Stretch]:
     """Find mail addresses such as "name at example dot org", and ones that lack their ending."""
     text = draft.text
-    plain_at = "at" in draft.words and _INNER_DOT.search(text)
-    if plain_at or draft.words & _MAIL_HOSTS or _AT.search(draft.lower):
+    plain_at = "at" in draft.words and _AT_DOMAIN.search(draft.lower)
+    if plain_at or "@" in text or draft.words & _MAIL_CUES or _AT.search(draft.lower):
         for match in _SPELT_EMAIL.finditer(text):
             if _is_spelt_email(match, draft):
                 yield match.span()
@@ -179,9 +184,9 @@ def handles(draft: Draft) -> Iterator[Stretch]:
         for match in _AT_HANDLE.finditer(text):
             if match[0][1:].lower() not in _CODE_WORDS and not _TIME_OR_PRICE.fullmatch(match[0]):
                 yield match.span()
-    patterns = [_IN_PATH] if any(sign in text for sign in "/\\#") else []
+    patterns = [_IN_PATH] if _PATH_SIGN.search(draft.lower) else []
     patterns += [_IN_ATTRIBUTE] if any(sign in text for sign in ("=", '":', "':", "[[")) else []
-    patterns += [] if text.isascii() else [_CHINESE_ACCOUNT]
+    patterns += [_CHINESE_ACCOUNT] if draft.has_caseless_letters else []
     for pattern in patterns:
         for match in pattern.finditer(text):
             if any(map(str.isalnum, match[match.lastindex or 0])):
@@ -190,12 +195,10 @@ def handles(draft: Draft) -> Iterator[Stretch]:
 
 def cued_handles(draft: Draft) -> Iterator[Stretch]:
     """Find user names after words such as "my username is" or "Skype:"."""
-    if not draft.words & _ACCOUNT_WORDS:
-        return
-    for match in _AFTER_CUE.finditer(draft.text):
+    for match in draft.matches_at(_ACCOUNT_WORDS, _AFTER_CUE):
         user, entry = match["user"], draft.lexicon[match["user"]]
         announced = match["noun"] or match["cue"].lower() in ("username", "handle", "gamertag")
-        odd = not entry.frequency or entry.namelike
+        odd = entry.namelike and entry.frequency < 2.5
         if match["link"] == " " and not announced:
             odd = odd and entry.frequency < 2 and user.islower() and not entry.ordinary
         if len(user) > 2 and user[0].isalpha() and (odd or (announced and ":" in match["link"])):
@@ -205,16 +208,16 @@ def cued_handles(draft: Draft) -> Iterator[Stretch]:
 def ip_addresses(draft: Draft) -> Iterator[Stretch]:
     """Find IPv4, IPv6 and hardware addresses, but not versions with four parts."""
     text = draft.text
-    if not draft.has_digits:
+    if not draft.most_digits:
         return
-    for match in _IPV4.finditer(text):
+    for match in _IPV4.finditer(text) if draft.most_digits >= 4 else ():
         octets = [int(part) for part in re.findall(r"\d+", match[0])[:4]]
         is_version = _VERSION_CUE.search(text, max(0, match.start() - 10), match.start())
         if max(octets) < 256 and not is_version:
             yield match.span()
-    if text.count(":") > 1:
+    if _HEX_GROUPS.search(text):
         yield from (match.span() for match in _IPV6.finditer(text) if _is_ipv6(match[0]))
-    yield from (match.span() for match in _MAC.finditer(text) if re.search("[a-fA-F]", match[0]))
+        yield from (m.span() for m in _MAC.finditer(text) if re.search("[a-fA-F]", m[0]))
 
 
 def _is_ipv6(candidate: str) -> bool:

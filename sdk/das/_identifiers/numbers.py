@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from das._identifiers.draft import Draft, Stretch
-from das._identifiers.quantities import is_date, is_quantity
+from das._identifiers.quantities import is_date, is_quantity, without_dates
 from das._identifiers.vocabulary import words
 
 _ORCID = re.compile(
@@ -35,6 +35,7 @@ _GROUPS = re.compile(
     r"(?:\(?\+ ?\(?|\()?\d++(?:(?:\) ?[.-]? ?| ?-? ?\(| ?[-/] ?\n?|[.·]| {1,2})\d++){0,11}"
     r"(?P<extension>,? ?(?:x|ext\.?|extension) ?\d{1,5}\b)?"
 )
+_FIGURE_AFTER_NUMBER = re.compile(r"(?:-\d{4}|\d{6})( \d\d?)$")
 _PHONE_CUE = re.compile(
     r"(?:\b(?:t[eé]l\w{0,7}|phoned?|ph|mobile?|cell|fax|call|ring|dial|text|sms|whatsapp|signal|pager"
     r"|reach(?:ed)?|handy|(?:my|his|her|our) number|тел\w{0,6}|τηλ\w{0,6})\b|电话|手机|電話|전화|هاتف)"
@@ -45,6 +46,7 @@ _SHORT_PHONE = re.compile(
     r"((?!(?:19|20)\d\d\b)\d(?:[ -]?\d){2,5})(?![\d%]|[ .,-]?\d)"
     r"|\b(1-8\d\d-[a-z\d]{3,4}-?[a-z]{3,7})\b"
 )
+_EXTENSION_CUES = words("ext extn extension tel phone fax durchwahl poste x")
 _DIGIT_WORDS = words("zero oh one two three four five six seven eight nine")
 _DIGIT_WORD = f"(?:{'|'.join(sorted(_DIGIT_WORDS))})"
 _SPELT_PHONE = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}(?:double )?{_DIGIT_WORD}\b){{6,15}}")
@@ -63,6 +65,9 @@ _CUED_NUMBER = re.compile(
     r"|(?P<word>(?:nummer|-nr|\bnuméro|\bnúmero|\bномер)\b|[学工单证编]号码?|番号))"
     rf"(?P<link>(?: is| was| ist| lautet|[是为は]|[ .:=#№°\"'(]){{0,5}}+){_CODE}"
 )
+_NUMBER_CUES = words("nr numéro número номер заказ заказа").union(
+    thing + ending for thing in _NUMBERED_THINGS for ending in ("", "id", "no", "number")
+)
 _REFERENCE_PREFIXES = "INC|ORD|TKT|TICKET|CASE|REF|EMP|INV|STU|REQ|RMA|CUST|ACC|ID|PO|SR|HR"
 _REFERENCE = re.compile(
     rf"(?<![A-Za-z0-9])(?:(?:{_REFERENCE_PREFIXES})-?\d{{3}}[A-Z\d-]{{0,20}}"
@@ -70,6 +75,7 @@ _REFERENCE = re.compile(
     r"|[A-Z]{2} \d\d \d\d \d\d [A-D]|#\d{4,20}"
     r"|(?P<mixed>(?:[A-Z\d]{1,24}+[-/]){0,4}[A-Z\d]{1,30}+|[a-z]{1,3}\d{6,12}))(?![A-Za-z0-9])"
 )
+_CODE_SIGN = re.compile(r"[0-9](?:(?<=[A-Za-z#/-].)|(?<=[A-Z]{2} .)|[/-]?[A-Z])")
 _STANDARD = re.compile(r"(?:CVE|ISO|IEC|RFC|ISBN|ISSN|DIN|EN|KB|RTX|GTX|FY|USD|EUR|GBP|0X)[-\d]")
 
 
@@ -81,7 +87,7 @@ def orcids(draft: Draft) -> Iterator[Stretch]:
 
 def bank_accounts(draft: Draft) -> Iterator[Stretch]:
     """Find IBANs, and bank codes and account numbers after a cue."""
-    if draft.has_digits:
+    if draft.most_digits >= 6:
         yield from (m.span() for m in _IBAN.finditer(draft.text) if _count_digits(m[0]) >= 11)
     if draft.words & {"bic", "swift", "sort", "routing", "bank", "blz", "konto", "kontonummer"}:
         yield from (match.span(match.lastindex or 0) for match in _BANK_CODE.finditer(draft.text))
@@ -89,9 +95,10 @@ def bank_accounts(draft: Draft) -> Iterator[Stretch]:
 
 def cards(draft: Draft) -> Iterator[Stretch]:
     """Find the numbers of payment cards, and their last four digits."""
-    if not draft.has_digits:
+    if draft.most_digits < 4:
         return
-    for match in _CARD.finditer(draft.text):
+    is_masked = "****" in draft.text or "xxxx" in draft.lower
+    for match in _CARD.finditer(draft.text) if is_masked or draft.most_digits >= 14 else ():
         if not re.fullmatch(r"(?:(?:19|20)\d\d\D?){4}", match[0]):
             yield match.span()
     if draft.words & {"ending", "ends", "digits"}:
@@ -100,7 +107,9 @@ def cards(draft: Draft) -> Iterator[Stretch]:
 
 def cued_numbers(draft: Draft) -> Iterator[Stretch]:
     """Find numbers after words such as "order" or "staff number"."""
-    if not re.search(r"\d{3}|\d[A-Za-z]\w{0,2}\d", draft.text):
+    if draft.most_digits < 2 or not (
+        draft.words & _NUMBER_CUES or draft.has_caseless_letters or "nummer" in draft.lower
+    ):
         return
     for match in _CUED_NUMBER.finditer(draft.lower):
         code, (start, end) = match["code"], match.span("code")
@@ -111,7 +120,7 @@ def cued_numbers(draft: Draft) -> Iterator[Stretch]:
                 _count_digits(code) >= 4
                 and not re.fullmatch(r"(?:19|20)\d\d", code)
                 and not match["link"].startswith(". ")
-                and not is_quantity(draft.lower, start, end)
+                and (code[0].isalpha() or not is_quantity(draft.lower, start, end))
             )
         if is_identifier and not is_date(code):
             yield start, end
@@ -119,7 +128,7 @@ def cued_numbers(draft: Draft) -> Iterator[Stretch]:
 
 def references(draft: Draft) -> Iterator[Stretch]:
     """Find codes with no cue that have more digits than a product's model number does."""
-    if not re.search(r"\d{3}", draft.text):
+    if draft.most_digits < 3 or not _CODE_SIGN.search(draft.text):
         return
     for match in _REFERENCE.finditer(draft.text):
         mixed = match["mixed"]
@@ -137,18 +146,18 @@ def _is_reference(code: str, before: str) -> bool:
 
 def phones(draft: Draft) -> Iterator[Stretch]:
     """Find telephone numbers of any country and grouping."""
-    if draft.has_digits:
+    if draft.most_digits >= 7:
         yield from (stretch for stretch, is_phone in _long_numbers(draft) if is_phone)
     if len(draft.words & _DIGIT_WORDS) > 2:
         spelt = _SPELT_PHONE.finditer(draft.lower)
         yield from (match.span() for match in spelt if "three four five six" not in match[0])
-    if not draft.text.isascii():
+    if draft.has_caseless_letters:
         yield from (match.span() for match in _CHINESE_DIGITS.finditer(draft.text))
 
 
 def extensions(draft: Draft) -> Iterator[Stretch]:
     """Find short telephone numbers after a cue, and numbers that are spelt with letters."""
-    if draft.has_digits:
+    if draft.most_digits >= 3 and (draft.words & _EXTENSION_CUES or "1-8" in draft.text):
         yield from (
             match.span(match.lastindex or 0) for match in _SHORT_PHONE.finditer(draft.lower)
         )
@@ -156,15 +165,17 @@ def extensions(draft: Draft) -> Iterator[Stretch]:
 
 def long_numbers(draft: Draft) -> Iterator[Stretch]:
     """Find any other number of seven digits or more that is no quantity."""
-    if draft.has_digits:
+    if draft.most_digits >= 7:
         yield from (stretch for stretch, _ in _long_numbers(draft))
 
 
 def _long_numbers(draft: Draft) -> Iterator[tuple[Stretch, bool]]:
     """Give each long number that is no quantity, and whether it looks like a telephone's."""
-    text = draft.lower
+    text = without_dates(draft.lower)
     for match in _GROUPS.finditer(text):
         start, end = match.span()
+        if figure := _FIGURE_AFTER_NUMBER.search(match[0][:60]):
+            end = start + figure.start(1)
         if end - start < 7:
             continue
         if match[0].startswith("(") and ")" not in match[0]:

@@ -10,6 +10,9 @@ _DATE = (
     r"|(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))"
 )
 _DATES = re.compile(rf"{_DATE}(?:(?: ?- ?| {{1,2}}){_DATE})*(?:[ -]{{1,3}}\d\d?(?:\.\d\d)?)?")
+_DATE_OR_TIME = re.compile(
+    rf"(?<![\d./+-])(?:{_YEAR}[-/.]{_DAY}[-/.]{_DAY}|{_DAY}[-/.]{_DAY}[-/.]{_YEAR}|\d\d?:[0-5]\d)(?![./-]?\d)"
+)
 _FIVE_PAIRS = re.compile(r"0\d([-.])\d\d(?:\1\d\d){3}")
 _YEARS = re.compile(rf"(?:\d\d?(?:-\d\d?)?[ (]+)?{_YEAR}(?:[ ()/-]{{1,3}}(?:{_YEAR}|\d\d?))*")
 _DECIMAL = re.compile(r"(?<![\d.])(?:0|[1-9]\d*)\.\d+(?![\d.])")
@@ -31,6 +34,11 @@ _UNIT_AFTER = re.compile(
 def is_date(number: str) -> bool:
     """Say whether digits and marks make a date, or a range of dates."""
     return bool(_DATES.fullmatch(number)) and not _FIVE_PAIRS.fullmatch(number)
+
+
+def without_dates(text: str) -> str:
+    """Blank out full dates and times of day, so that they do not run into a number beside them."""
+    return _DATE_OR_TIME.sub(lambda match: "_" * len(match[0]), text)
 
 
 def is_quantity(text: str, start: int, end: int, *, dialled: bool = False) -> bool:
@@ -60,7 +68,7 @@ def _has_shape_of_figures(number: str) -> bool:
         # Spain and Poland write telephone numbers as three groups of three.
         return len(groups[0]) < 3 or groups[-1] == "000" or "." in number
     if len(groups) == 1:
-        return number.endswith("0000") or int(number[:40].strip("(+ ")).bit_count() == 1
+        return number.endswith("0000") or int(groups[0][:40]).bit_count() == 1
     values = [int(group[:40]) for group in groups]
     if len(groups) == 2 and re.search("[-/]", number):
         low, high = values

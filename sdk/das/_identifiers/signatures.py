@@ -5,14 +5,21 @@ from collections.abc import Iterator
 
 from das._identifiers.draft import ANY_MARK, MARKS, NAME, Draft, Stretch
 from das._identifiers.lexicon import Sort
-from das._identifiers.vocabulary import FUNCTION_WORDS, JOB_WORDS, LINKING_WORDS, TITLES, WORD
+from das._identifiers.vocabulary import (
+    FUNCTION_WORDS,
+    JOB_WORDS,
+    LINKING_WORDS,
+    TITLES,
+    WORD,
+    words,
+)
 
 _FORMAL = (
     r"(?:with )?(?:(?:best|kind|kindest|warm|warmest|sincere|many) )?(?:regards|wishes)|rgds"
     r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly|respectfully|cordially|signed"
     r"|(?:mit )?(?:freundlichen|viele|beste|liebe|herzliche) gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|cordialement"
     r"|atentamente|saludos|cordiali saluti|met vriendelijke groet|(?:med vänliga )?hälsningar|mvh"
-    r"|с уважением|με εκτίμηση|此致敬礼"
+    r"|с уважением|με εκτίμηση"
 )
 _INFORMAL = (
     r"(?:all the )?best|cheers|(?:many )?thanks(?: again| in advance| so much)?|thank you|thx|thnx|yours"
@@ -26,10 +33,11 @@ _CLOSED = re.compile(
     rf"(?P<closing>(?i:(?P<formal>{_FORMAL})|{_INFORMAL}))\b(?P<gap>[,.!:; ]{{0,4}}+\s{{0,60}}+[-~—]{{0,2}} ?)"
     rf"{_SIGNER}{_SIGNER_END}"
 )
-_CLOSING_WORDS = frozenset(
-    WORD.findall(f"{_FORMAL} {_INFORMAL} grüße grüßen grüsse grüssen gruesse")
-)
-_CLOSING_STARTS = (_CLOSING_WORDS - FUNCTION_WORDS - LINKING_WORDS) | {"all", "with"}
+_CLOSING_STARTS = words("""
+    with best kind kindest warm warmest sincere many regards wishes rgds yours sincerely faithfully
+    respectfully cordially signed mit freundlichen viele beste liebe herzliche gruß mfg cordialement
+    atentamente saludos cordiali met med hälsningar mvh \u0441 με all cheers thanks thank thx thnx
+    much lots love hugs take warmly ciao bye xoxo talk see lg vg""")
 _BOUNDARY = re.compile(r"""(?:\n|[.!?。)"”>]|  |\t)[ \t]{0,20}$""")
 _UNCLOSED = re.compile(
     rf"(?:(?<=\n)|(?<=[.!?。]\s)|(?<=[.!?]  )|(?<=。)|(?= -| —| ~))[ \t]{{0,20}}+"
@@ -43,6 +51,7 @@ _PIECE = re.compile(rf"[\w{NAME}~—-](?:[^{_OWN_KINDS}]*[\w{NAME})])?")
 _MAX_SEGMENTS = 14
 # A signature with no closing is sought only this near to the end of a text.
 _TAIL_CHARACTERS = 500
+_SIGNER_CHARACTERS = 70
 
 
 def signatures(draft: Draft) -> Iterator[Stretch]:
@@ -63,11 +72,8 @@ def _is_proper(piece: str) -> bool:
 
 def _after_closings(draft: Draft) -> Iterator[Stretch]:
     text = draft.text
-    for start, _ in draft.places_of(_CLOSING_STARTS):
-        match = _CLOSED.match(text, start)
-        if not match:
-            continue
-        end = _block_end(text, match.end())
+    for match in draft.matches_at(_CLOSING_STARTS, _CLOSED):
+        start, end = match.start(), _block_end(text, match.end())
         ends_text = _is_at_end(text, end)
         stands_apart = not start or _BOUNDARY.search(text, max(0, start - 22), start)
         on_own_line = "\n" in match["gap"] and text[match.end() :][:9].lstrip(" .\t")[:1] in "\n"
@@ -82,12 +88,12 @@ def _after_closings(draft: Draft) -> Iterator[Stretch]:
 
 def _is_signer(draft: Draft, signer: str, formal: bool, is_set_off: bool) -> bool:
     """Say whether the words after a closing are a name, and not "Thanks, everyone"."""
-    words = WORD.findall(signer)
+    parts = WORD.findall(signer)
     if _are_initials(draft, signer):
         return is_set_off or formal or signer.isupper()
-    if any(word.lower() in FUNCTION_WORDS - {"will"} or word in LINKING_WORDS for word in words):
+    if any(word.lower() in FUNCTION_WORDS - {"will"} or word in LINKING_WORDS for word in parts):
         return False
-    entries = [draft.lexicon[word] for word in words if len(word) > 1]
+    entries = [draft.lexicon[word] for word in parts if len(word) > 1]
     if all(entry.namelike for entry in entries):
         return True
     if not is_set_off:
@@ -106,7 +112,8 @@ def _are_initials(draft: Draft, signer: str) -> bool:
 
 def _without_closing(draft: Draft) -> Iterator[Stretch]:
     text = draft.text
-    for match in _UNCLOSED.finditer(text, max(1, len(text) - _TAIL_CHARACTERS)):
+    reach = _TAIL_CHARACTERS if NAME in text[-_TAIL_CHARACTERS:] else _SIGNER_CHARACTERS
+    for match in _UNCLOSED.finditer(text, max(1, len(text.rstrip()) - reach)):
         signer, start = match["signer"], match.start("all")
         if signer == NAME:
             end = _block_end(text, match.end())
@@ -133,12 +140,16 @@ def _signs_alone(draft: Draft, match: re.Match[str]) -> bool:
     if _are_initials(draft, signer):
         entry = draft.lexicon[signer]
         is_word = len(signer) > 1 and (entry.sort is Sort.THING or entry.frequency > 3.5)
-        return has_dash or "." in signer or (stands_apart and (signer.isupper() or not is_word))
+        if has_dash or "." in signer or (stands_apart and (signer.isupper() or not is_word)):
+            return True
     entries = [draft.lexicon[word] for word in WORD.findall(signer) if len(word) > 1]
     if not entries or not (has_dash or _BOUNDARY.search(before)):
         return False
     if all(entry.namelike for entry in entries):
         return has_dash or stands_apart or len(entries) > 1 or entries[0].sort is Sort.NAME
+    is_rare = len(entries) == 1 and signer.istitle() and entries[0].frequency < 3.2
+    if is_rare and stands_apart and not draft.text[match.end() :].strip():
+        return True
     is_listed = all(e.sort is not Sort.WORD for e in entries) and entries[0].given
     return is_listed and entries[0].familiar and (has_dash or stands_apart)
 
@@ -154,18 +165,18 @@ def _block_end(text: str, end: int) -> int:
 
 
 def _is_block_line(line: str, gap: str) -> bool:
-    words = [word for word in WORD.findall(line) if word.lower() not in LINKING_WORDS]
-    if len(words) > 9 or re.match(r"P\.?S\b", line) or line.rstrip().endswith(("?", "!")):
+    parts = [word for word in WORD.findall(line) if word.lower() not in LINKING_WORDS]
+    if len(parts) > 9 or re.match(r"P\.?S\b", line) or line.rstrip().endswith(("?", "!")):
         return False
-    if any(word.lower() in FUNCTION_WORDS and not word.isupper() for word in words):
+    if any(word.lower() in FUNCTION_WORDS and not word.isupper() for word in parts):
         return False
-    capitalised = sum(word[0].isupper() for word in words)
+    capitalised = sum(word[0].isupper() for word in parts)
     has_details = _has_job_word(line) or any(mark in line for mark in _OWN_KINDS)
     if has_details:
-        return len(words) - capitalised <= 3
-    if not words:
+        return len(parts) - capitalised <= 3
+    if not parts:
         return not any(character.isalpha() for character in line)
-    return capitalised == len(words) and "." not in gap
+    return capitalised == len(parts) and "." not in gap
 
 
 def _has_job_word(line: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from das._identifiers.draft import Draft, Stretch
+from das._identifiers.vocabulary import words
 
 _WORD = r"[A-ZÀ-Þ][\w'-]{1,24}+"
 _ADDRESS = re.compile(
@@ -22,7 +23,28 @@ _ADDRESS = re.compile(
 )
 
 
+_STREET_WORDS = words("""
+    street st avenue ave road rd lane ln boulevard blvd drive court close crescent terrace parkway rue
+    chemin allée calle avenida rua box""")
+_COMPOUND_STREETS = (
+    "straße",
+    "strasse",
+    "str.",
+    "weg ",
+    "gasse",
+    "allee",
+    "straat",
+    "gatan",
+    "vägen",
+)
+_POSTCODE_END = re.compile(r" [0-9](?:[A-Z]{2}|[0-9]{4})")
+
+
 def street_addresses(draft: Draft) -> Iterator[Stretch]:
     """Find a street with its house number, and British and American postcodes."""
-    if draft.has_digits:
+    if draft.most_digits and (
+        draft.words & _STREET_WORDS
+        or any(ending in draft.text for ending in _COMPOUND_STREETS)
+        or _POSTCODE_END.search(draft.text)
+    ):
         yield from (match.span() for match in _ADDRESS.finditer(draft.text))

@@ -26,11 +26,30 @@ NO_PERSON = words("""
     meh yay yah yeh yea ya yo im ive id dont cant didnt thats gonna wanna gotta kinda dunno cuz coz
     lah leh lor liao bla blah aww ciao hola adios amen etc info amazon apple google yahoo windows
     linux ubuntu python java excel zoom moodle canvas slack github gitlab overleaf matlab pytorch
-    numpy scipy keras jupyter arxiv latex kaggle docker kubernetes stata qualtrics panopto piazza
+    numpy scipy keras jupyter arxiv latex firefox gmail spiderman kaggle docker kubernetes stata qualtrics panopto piazza
     turnitin gradescope kahoot quizlet coursera ford honda toyota nissan tesla dell sony disney nike
     pepsi ikea lenovo asus bosch siemens fender yamaha ibanez epiphone behringer shure korg strat
     stratocaster telecaster xbox ebay walmart starbucks mcdonalds xanga bayes markov fourier poisson
     bonferroni likert softmax llama alzheimer parkinson covid""")
+
+#: Names that are everyday words too, though their inflections are too rare to show it.
+EVERYDAY_NAMES = words("""
+    will west north south east summer winter autumn spring church green gray grey miles christian glass
+    smart faith moon golden fox snow max flowers branch grace rice bush mac dean pope wolf rob eve
+    clay bass mercy destiny sandy earl metro chuck ash sunshine marvel rocky par delta silk butler
+    freely petty sunny martial junk essence heck tan salmon chin bent amber curry ginger plaza
+    trinity champagne stern moss holly teddy abbey karma saga marsh hardy ivory genesis marina ivy
+    atlas watts bliss velvet bravo polo flint iris heath jack nick pearl ruby olive hazel willow
+    sage robin bean brook brooks pepper honey harmony charity cookie ebony maple lily violet""")
+
+#: Well-known places that Faker's lists lack, or have only as names.
+PLACES = words("""
+    houston dallas atlanta boston seattle portland philadelphia miami orlando baltimore memphis vegas
+    angeles francisco carolina dakota jersey hampshire hollywood brooklyn manhattan harlem columbia
+    columbus cleveland pittsburgh berkeley stanford harvard princeton yale oxford cambridge bristol
+    birmingham manchester liverpool leeds glasgow edinburgh milan munich münchen hamburg köln
+    frankfurt geneva barcelona venice florence delhi mumbai beijing kong rico paso calgary sinai
+    islam christians fifa nyc""")
 
 #: Titles that only a name can follow.
 TITLES = words("""
@@ -52,7 +71,7 @@ ROLES = words("""
 PERSON_VERBS = words("""
     said says told tells asked asks wrote writes replied answered explained explains thinks thought
     believes argues argued suggested mentioned promised agreed refused taught teaches helped phoned
-    emailed called gave knows knew wants wanted likes loves spoke met who et""")
+    emailed gave knows knew wants wanted likes loves spoke met who et""")
 
 #: What is mostly done to people.
 PERSON_OBJECT_VERBS = words("ask asked tell told thank thanked met meet emailed phoned cc'd")

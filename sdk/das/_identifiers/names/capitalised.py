@@ -23,6 +23,8 @@ from das._identifiers.vocabulary import (
 
 _NEVER_IN_A_NAME = FUNCTION_WORDS | LINKING_WORDS | TITLES | ROLES | JOB_WORDS
 _CALENDAR_NAMES = words("april may june august jan sun")
+_BEFORE_THINGS = DETERMINERS - {"this", "her"}
+_BEFORE_PEOPLE = ROLES - {"miss", "dear"}
 _OWNED = words("lab group family team paper et method study report brothers")
 _GREETINGS = words("dear hi hello hey thanks liebe lieber hallo cher chère bonjour merci danke")
 _CITED = re.compile(r" et\.? al\b|,? \(?(?:19|20)\d\d[a-z]?[);]")
@@ -52,7 +54,8 @@ def doubtful_words(draft: Draft) -> Iterator[list[Token]]:
             token
             for index, token in enumerate(run.tokens)
             if _could_be_name(token)
-            and token.key not in NO_PERSON | PLACE_WORDS
+            and token.key not in NO_PERSON
+            and token.key not in PLACE_WORDS
             and _is_in_doubt(run, index, is_heading or draft.lexicon.capitalises_nouns)
         ]
         if doubtful:
@@ -126,7 +129,7 @@ def _opens_full_name(run: Run, index: int, draft: Draft) -> bool:
         return False
     if token.entry.sort in (Sort.NAME, Sort.PLACE_OR_NAME):
         return not (index and run.tokens[index - 1].key in PLACE_WORDS)
-    if token.key in FUNCTION_WORDS - {"will"} or token.key in NO_PERSON:
+    if (token.key in FUNCTION_WORDS and token.key != "will") or token.key in NO_PERSON:
         return False
     if family.entry.namelike or draft.text[rest[0].start + 1 : rest[0].start + 2] == ".":
         return token.entry.familiar or token.entry.frequency < 4.5
@@ -151,7 +154,7 @@ def _names_a_thing(run: Run, index: int, draft: Draft) -> bool:
         return len(run.tokens) == 1 and token.entry.frequency >= 3
     if token.entry.given or run.word_after in PERSON_VERBS:
         return False
-    has_determiner = index == 0 and run.word_before in DETERMINERS - {"this", "her"}
+    has_determiner = index == 0 and run.word_before in _BEFORE_THINGS
     return has_determiner or bool(_MODEL_NUMBER.match(draft.text, token.end))
 
 
@@ -176,7 +179,8 @@ def _is_word_used_as_name(run: Run, index: int, draft: Draft) -> bool:
         is_addressed = not run.before and re.match(r" ?[,:-]+\s*\n", draft.text[token.end :][:8])
         is_paired = run.word_after == "and" or run.gap_after == "'"
         is_rarely_word = entry.frequency < 5.2 and run.word_after in ("is", "was", "has", "will")
-        likely = is_addressed or (entry.given and (is_paired or is_rarely_word))
+        is_owner = run.gap_after == "'" and entry.frequency < 5
+        likely = is_addressed or is_owner or (entry.given and (is_paired or is_rarely_word))
         return is_last and entry.familiar and bool(likely)
     if draft.lexicon.capitalises_nouns:
         return acts or (entry.frequency < 4.8 and before in ("von", "mit", "bei", "laut"))
@@ -189,9 +193,9 @@ def _is_unlisted_word_a_name(run: Run, index: int, draft: Draft) -> bool:
     entry = run.tokens[index].entry
     if index or run.opens_sentence or draft.lexicon.capitalises_nouns or entry.frequency >= 4.8:
         return False
-    if run.word_before in ROLES - {"miss", "dear"} or run.word_before == NAME:
+    if run.word_before in _BEFORE_PEOPLE or run.word_before == NAME:
         return entry.ordinary or entry.frequency < 4.2
-    acts = run.word_after in PERSON_VERBS - {"called"} and run.word_before not in DETERMINERS
+    acts = run.word_after in PERSON_VERBS and run.word_before not in DETERMINERS
     return entry.ordinary and (acts or run.word_before in PERSON_OBJECT_VERBS)
 
 

@@ -54,7 +54,7 @@ _COMMON = 3.3
 def caseless_names(draft: Draft) -> Iterator[Stretch]:
     """Find Chinese, Japanese, Korean, Arabic, Hebrew, Indic and Thai names."""
     text = draft.text
-    if text.isascii():
+    if not draft.has_caseless_letters:
         return
     for pattern in (_KOREAN, _SPACED_CUE, _THAI_CUE):
         yield from (match.span(1) for match in pattern.finditer(text))

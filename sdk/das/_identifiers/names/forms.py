@@ -15,6 +15,7 @@ TOKEN = re.compile(rf"(?:{WORD.pattern}|[0-9]+)++(?:[_.-](?:{WORD.pattern}|[0-9]
 CASELESS = re.compile("[\u05d0-\u1cff\u3041-\ud7a3]{2,}")
 #: Shorter labels, such as "R2" and "S1", are also the names of figures and statistics.
 MIN_HANDLE = 4
+_PIECE = re.compile(r"[0-9]+|[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 
 
@@ -30,6 +31,8 @@ class Forms:
     pairs: dict[str, set[str]] = field(default_factory=dict)
     #: User names: "obrack", "night_owl77".
     handles: set[str] = field(default_factory=set)
+    #: The longest piece of each user name. A text without it cannot hold the whole.
+    handle_pieces: set[str] = field(default_factory=set)
     initials: set[str] = field(default_factory=set)
     #: Names in scripts without capitals, which are sought inside words too.
     caseless: set[str] = field(default_factory=set)
@@ -42,6 +45,7 @@ class Forms:
             forms._add(
                 label.strip().lstrip("@").removeprefix("u/").partition("@")[0], lexicon_of("en")
             )
+        forms.handle_pieces = {max(_PIECE.findall(handle), key=len) for handle in forms.handles}
         return forms
 
     def _add(self, label: str, lexicon: Lexicon) -> None:

@@ -11,6 +11,7 @@ from das._identifiers.names.uncapitalised import further_mentions
 from das._identifiers.vocabulary import WORD
 
 _SEPARATOR = re.compile(r",? (?:\w\.? )?|[_.-]")
+_DIGITS = re.compile("[0-9]+")
 _MAX_CASELESS = 12
 
 
@@ -19,16 +20,24 @@ def label_handles(draft: Draft) -> Iterator[Stretch]:
     everyone = draft.all_labels
     if not everyone.handles:
         return
-    stems = {word for word in draft.words if folded(word) in everyone.handles}
-    for start, end in draft.places_of(stems):
-        token = TOKEN.match(draft.text, start)
-        yield start, token.end() if token and token[0][end - start :].isdigit() else end
-    mixed = " ".join(
-        chunk for chunk in draft.lower.split() if not chunk[:-1].isalpha() or chunk[-1].isdigit()
-    )
-    if any(folded(token) in everyone.handles for token in TOKEN.findall(mixed)):
-        tokens = TOKEN.finditer(draft.lower)
-        yield from (token.span() for token in tokens if folded(token[0]) in everyone.handles)
+    words = draft.words if draft.text.isascii() else map(folded, draft.words)
+    digits = _DIGITS.findall(draft.text) if draft.most_digits else ()
+    if everyone.handle_pieces.isdisjoint(words) and everyone.handle_pieces.isdisjoint(digits):
+        return
+    for token in TOKEN.finditer(draft.lower):
+        if (
+            folded(token[0]).rstrip("0123456789") in everyone.handles
+            or folded(token[0]) in everyone.handles
+        ):
+            yield token.span()
+        elif not token[0].isalpha():
+            inner = WORD.finditer(draft.lower, *token.span())
+            yield from (word.span() for word in inner if folded(word[0]) in everyone.handles)
+
+
+def _spellings(draft: Draft) -> dict[str, str]:
+    """Give each word of a text its folded form."""
+    return {word: word if word.isascii() else folded(word) for word in draft.words}
 
 
 def label_names(draft: Draft) -> Iterator[Stretch]:
@@ -36,9 +45,9 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
     everyone, own = draft.all_labels, draft.own_labels
     if everyone.caseless and not draft.text.isascii():
         yield from _caseless(draft.text, everyone.caseless)
-    if not (everyone.words or everyone.plain_words or everyone.handles):
+    if not (everyone.words or everyone.plain_words):
         return
-    spellings = {word: word if word.isascii() else folded(word) for word in draft.words}
+    spellings = _spellings(draft)
     yield from draft.places_of(
         word
         for word, key in spellings.items()

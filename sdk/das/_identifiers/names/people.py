@@ -15,6 +15,7 @@ from das._identifiers.names.uncapitalised import (
 
 _SOURCES = (label_names, capitalised_names, uncapitalised_names, introduced_names, caseless_names)
 _ADJACENT = re.compile(rf"(?:\b[A-Z]\. ?){{0,3}}{NAME}(?:(?:[ _-]| [A-Z]\.? ){NAME})*+")
+_TOUCHING = re.compile(rf"{NAME}(?:[ _-](?:{NAME}|[A-Z]\b)|(?<=[A-Z]\..)|(?<=[A-Z]\. .))")
 _MAX_REPEATED = 200
 
 
@@ -33,5 +34,5 @@ def names(draft: Draft) -> Iterator[Stretch]:
 
 def joined_names(draft: Draft) -> Iterator[Stretch]:
     """Make one finding of a name whose words were found one by one."""
-    if NAME in draft.text:
+    if _TOUCHING.search(draft.text):
         yield from (match.span() for match in _ADJACENT.finditer(draft.text) if len(match[0]) > 1)

@@ -7,26 +7,25 @@ from dataclasses import dataclass
 import regex
 
 from das._identifiers.draft import NAME, Draft
-from das._identifiers.lexicon import Entry
-from das._identifiers.vocabulary import FUNCTION_WORDS, LINKING_WORDS, PARTICLES, TITLES
+from das._identifiers.lexicon import Entry, Sort
+from das._identifiers.vocabulary import PARTICLES, TITLES
 
-_NEVER_ALONE = (FUNCTION_WORDS | LINKING_WORDS) - {"will"}
 _CASED = r"[\p{Lu}\p{Ll}]"
 _CAPITALISED = regex.compile(
-    rf"\p{{Lu}}(?<!{_CASED}.)(?<![0-9].){_CASED}*+"
+    rf"\p{{Lu}}(?<!{_CASED}.)(?<![0-9].)(?!(?<=I)(?: \p{{Ll}}|')){_CASED}*+"
     rf"(?:-\p{{Lu}}{_CASED}++|-\p{{Ll}}{{2,4}}+(?!{_CASED})|'(?!(?:s|S|ll|d|ve|re|m)\b){_CASED}++){{0,3}}"
     r"(?![0-9])"
 )
 _PARTICLE = "|".join(sorted(PARTICLES))
 _GAP = re.compile(rf"(?: {{1,2}}| \n|_)(?:(?:{_PARTICLE})[ -]){{0,2}}(?:d')?")
 _LEADING_PARTICLES = re.compile(r"\b(?:(?:van|von|ter|bin|ibn) (?:de[rn]? )?|al-|el-)$")
-_BEFORE = re.compile(rf"([\w'{NAME}]+)([^\w{NAME}]*)$")
+_BEFORE = re.compile(rf"([^\w{NAME}]*)([\w'{NAME}]*)")
 _AFTER = re.compile(rf"([^\w{NAME}]{{0,4}})([\w{NAME}]*)")
 _SENTENCE_BREAK = re.compile(r"""[.!?:;\n"“„«*>•…(\[|]|- |--|—|  """)
 _NAME_WITH_INNER_CAPITAL = re.compile(r"(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)[A-Z][a-z]+")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(slots=True, repr=False)
 class Token:
     """One capitalised word."""
 
@@ -34,10 +33,8 @@ class Token:
     start: int
     end: int
     entry: Entry
-
-    @property
-    def key(self) -> str:
-        return self.word.lower()
+    #: The word in lower case.
+    key: str
 
     @property
     def is_initial(self) -> bool:
@@ -51,7 +48,7 @@ class Token:
         return not self.word.isalpha() and self.word.istitle()
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(slots=True, repr=False)
 class Run:
     """Capitalised words in a row. The words before and after it are in lower case."""
 
@@ -103,12 +100,25 @@ def _continues(text: str, last: regex.Match[str], start: int) -> bool:
     return bool(_GAP.fullmatch(text, end, start))
 
 
+def _is_plain_word(draft: Draft, word: regex.Match[str]) -> bool:
+    """Say whether a lone word needs no closer look. Most capitals are of this sort."""
+    entry = draft.lexicon[word[0]]
+    if entry.sort is not Sort.WORD:
+        return False
+    opens = draft.text.endswith(("! ", "? ", "  ", "\n"), 0, word.start())
+    return entry.frequency >= 4.8 or (opens and not draft.text.startswith(" et", word.end()))
+
+
 def _run(draft: Draft, row: list[regex.Match[str]]) -> Iterator[Run]:
-    if not row or (len(row) == 1 and row[0][0].lower() in _NEVER_ALONE):
+    if not row or (len(row) == 1 and _is_plain_word(draft, row[0])):
         return
-    tokens = [Token(match[0], *match.span(), draft.lexicon[match[0]]) for match in row]
+    tokens = [
+        Token(match[0], *match.span(), draft.lexicon[match[0]], match[0].lower()) for match in row
+    ]
     start = tokens[0].start
-    before = _BEFORE.search(draft.lower, max(0, start - 18), start)
+    # Read backwards, since a search for a pattern that ends here would try every start.
+    before = _BEFORE.match(draft.lower[max(0, start - 18) : start][::-1])
     after = _AFTER.match(draft.lower, tokens[-1].end)
+    assert before
     assert after
-    yield Run(tokens, before[1] if before else "", before[2] if before else "", after[1], after[2])
+    yield Run(tokens, before[2][::-1], before[1][::-1], after[1], after[2])

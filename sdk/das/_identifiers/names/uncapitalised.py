@@ -19,6 +19,7 @@ from das._identifiers.vocabulary import (
 )
 
 _CUE_WORDS = (TITLES - {"ms"}) | ROLES | PERSON_OBJECT_VERBS
+_NEVER_REPEATED = PARTICLES | FUNCTION_WORDS | LINKING_WORDS | TITLES
 _INTRODUCTION = re.compile(
     r"(?:\b(?:(?:my|his|her|first|last|full) name(?: is| was|'s|:)|surname is|signed(?: by)?|heiße"
     r"|mein name ist|m'appelle|me llamo|mi chiamo|jag heter|меня зовут|με λένε)|(?m:^)name:)[ :]{1,3}"
@@ -32,13 +33,18 @@ _SENTENCE_START = re.compile(r"(?:^|[.!?\n])\W{0,3}$")
 def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
     """Find listed given names that are no words, and unknown words after a cue such as "dr"."""
     lexicon, given = draft.lexicon, gazetteer().given
-    candidates = [word for word in draft.words & given if lexicon[word].sort is Sort.NAME]
+    candidates = [
+        word for word in draft.words & given if len(word) > 2 and lexicon[word].sort is Sort.NAME
+    ]
     for start, end in draft.places_of(candidates):
-        word, whole_end = draft.text[start:end], _with_family_name(draft, end)
+        word = draft.text[start:end]
         is_part = draft.text[max(0, start - 1) : start] == "'" or draft.text[end : end + 2] == "'t"
-        if word.istitle() or is_part or len(word) < 3:
+        if word.istitle() or is_part:
             continue
-        if whole_end > end or _stands_alone(word, lexicon[word]):
+        whole_end = _with_family_name(draft, end)
+        if (
+            whole_end > end and not (lexicon[word].has_meaning and lexicon[word].frequency > 4.5)
+        ) or _stands_alone(word, lexicon[word]):
             yield start, whole_end
     for start, end in draft.places_of(_CUE_WORDS):
         match = _AFTER_CUE.match(draft.text, end)
@@ -47,6 +53,8 @@ def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
 
 
 def _stands_alone(word: str, entry: Entry) -> bool:
+    if entry.has_meaning and not (entry.familiar and entry.frequency > 3.9):
+        return False
     if word.isupper():
         return entry.familiar and len(word) > 4  # Shorter ones are acronyms: ADAM, ELMO, BERT.
     return entry.familiar or (len(word) > 4 and entry.frequency < 3.5)
@@ -100,10 +108,10 @@ def _with_family_name(draft: Draft, end: int) -> int:
 def further_mentions(draft: Draft, names: Iterable[str]) -> Iterator[Stretch]:
     """Find the words of names that are known to be in a text, such as a bare surname."""
     known = {word.lower() for name in names for word in WORD.findall(name) if len(word) > 1}
-    for start, end in draft.places_of(known - PARTICLES - FUNCTION_WORDS - LINKING_WORDS - TITLES):
+    for start, end in draft.places_of(known - _NEVER_REPEATED):
         word = draft.text[start:end]
         entry = draft.lexicon[word]
-        in_any_case = entry.namelike and len(word) > 2
+        in_any_case = entry.namelike and len(word) > 2 and not entry.has_meaning
         if in_any_case or (word.istitle() and not _reads_as_word(draft, start, end)):
             yield start, end
 
