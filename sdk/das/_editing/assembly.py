@@ -6,19 +6,23 @@ from dataclasses import replace
 from das._editing.capitals import EVERYDAY, capitalise, lower
 from das._editing.languages import per_million
 from das._editing.marks import Gap, Side, even_gap
-from das._editing.pieces import Kind, Piece
+from das._editing.names import restore_names
+from das._editing.pieces import Kind, Piece, shared_piece
 from das._editing.tokens import cut
 from das._editing.verbatim import BLOCK, INLINE
 from das._editing.vocabulary import (
     ABBREVIATIONS,
+    ACRONYMS,
     BEFORE_NUMBERS,
+    FALSE_FRIENDS,
     ORDINAL_STOPS,
     SPELLINGS,
     TITLES,
     UNITS,
 )
-from das._editing.words import Lexicon, Word, shared_piece
+from das._editing.words import Lexicon, Word
 
+_COMMA = Piece(",", Kind.MARK, 0, "")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\[/?[a-zA-Z][^\n]*\]")
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|blockquote|h\d|tr|pre)\b|\[/?quote\b", re.IGNORECASE)
@@ -30,7 +34,9 @@ _BEFORE_LETTERS = frozenset(["a", "the", "letter", "vector", "node", "variable",
 
 def assemble(prose: str, spans: list[str], lexicon: Lexicon) -> list[Piece]:
     """The pieces of cleaned prose, with its verbatim `spans` back in their places."""
-    return _Assembly(prose, spans, lexicon).run()
+    pieces = _Assembly(prose, spans, lexicon).run()
+    restore_names(pieces, lexicon.names)
+    return pieces
 
 
 class _Assembly:
@@ -49,8 +55,10 @@ class _Assembly:
         plain, add = self._lexicon.plain, self._pieces.append
         is_calm = False
         for place, (gap, token) in enumerate(zip(self._gaps, self._tokens, strict=False)):
-            # Most words follow another word and a space, and need no more than this.
-            if is_calm and gap == " " and token in plain:
+            # Most words follow another word and a space or a comma, and need no more than this.
+            if is_calm and gap in (" ", ", ") and token in plain:
+                if gap != " ":
+                    add(_COMMA)
                 add(plain[token])
                 continue
             word = self._lexicon.word(token)
@@ -139,12 +147,18 @@ class _Assembly:
         if self._tokens[place] in (INLINE, BLOCK):
             self._add_span(next(self._spans), space, self._tokens[place] == BLOCK)
             return
-        piece = word.piece
+        token, piece = self._tokens[place], word.piece
         text, kind, capital = piece.text, piece.kind, piece.capital
         if self._is_unit(place):
             kind = Kind.FIXED if kind is Kind.WORD else kind
-            if self._tokens[place].lower() in UNITS:
-                text = self._tokens[place]
+            if token.lower() in UNITS or (
+                len(token) <= 3 and per_million(token, self._language) < 50
+            ):
+                text = token
+        elif token.lower() in FALSE_FRIENDS and self._is_beside(
+            place, FALSE_FRIENDS[token.lower()]
+        ):
+            text, capital = token, capitalise(token, self._language)
         elif word.side is Side.LETTER:
             text, capital = self._letter(place, piece)
         elif text.isupper() and capital and self._is_in_a_shout(place):
@@ -152,7 +166,8 @@ class _Assembly:
             capital = capitalise(text, self._language)
         if capital and (self._wants_capital or self._keeps_capital(place)):
             text = capital
-        self._wants_capital = False
+        # A smiley such as ":D" is no sentence's first word.
+        self._wants_capital &= token[0] in ":;="
         self._pieces.append(shared_piece(text, kind, piece.words, space, self._opens, capital))
         self._opens = False
 
@@ -192,14 +207,27 @@ class _Assembly:
         if self._language == "en" and token in "uU":
             previous = self._tokens[place - 1].lower() if place else ""
             is_word = token == "u" or self._is_in_a_shout(place)
-            if is_word and before[-1:] in " " and previous not in _BEFORE_LETTERS:
+            if (
+                is_word
+                and (before[-1:] in ' \u2026"(' or before.endswith(".."))
+                and previous not in _BEFORE_LETTERS
+            ):
                 return SPELLINGS["u"], SPELLINGS["u"].title()
         if token == "A" and after == " " and self._is_in_a_shout(place):
             return "a", "A"
         return piece.text, piece.capital
 
+    def _is_beside(self, place: int, language: str) -> bool:
+        """Whether a neighbour in an English text is a word of that other language."""
+        neighbours = self._tokens[max(place - 1, 0) : place] + self._tokens[place + 1 : place + 2]
+        return self._language == "en" and any(
+            per_million(word, language) > 10 * per_million(word, "en") + 10 for word in neighbours
+        )
+
     def _is_in_a_shout(self, place: int) -> bool:
-        """Whether a neighbour is an ordinary word in capitals."""
+        """Whether a neighbour is an ordinary word in capitals. "THE US" is a name all the same."""
+        if place and self._tokens[place - 1] == "THE" and self._tokens[place].lower() in ACRONYMS:
+            return False
         for near in (place - 1, place + 1):
             if 0 <= near < len(self._tokens) and self._gaps[max(near, place)].strip() in ("", ","):
                 token = self._tokens[near]
@@ -214,7 +242,7 @@ class _Assembly:
         last = self._pieces[-1]
         if last.text == ".":
             return last.kind is Kind.MARK
-        return last.text in '"\u00ab' and self._gaps[place][:1] in (",", ":")
+        return last.text in '"\u00ab' and self._gaps[place].lstrip()[:1] in (",", ":")
 
 
 def _as_mark(piece: Piece) -> Piece:

@@ -14,13 +14,15 @@ EVERYDAY = 500
 
 _IN_MID_SENTENCE = re.compile(r" (?<=[\w,] )([^\W\d_]++)")
 _SHOUT = re.compile(r" [^\W\d_a-z]{2,}+(?:[ ,']{1,2}+[^\W\d_a-z]++\b){2,}+")
+_LOWER_START = re.compile(r"[.!?](?<!\..) ++[a-z]")
+_UPPER_START = re.compile(r"[.!?] ++[^\Wa-z]")
 _DOTLESS_LANGUAGES = ("tr", "az", "crh")
 _ROMAN = re.compile(r"[IVX]{2,5}")
 
 
 def forms_in(text: str) -> set[str]:
-    """The forms that a text votes for. One in a single case, or a shout, says nothing of any word."""
-    if text.islower():
+    """The forms that a text votes for. A shout, or a text typed in lower case, casts no vote."""
+    if text.islower() or len(_LOWER_START.findall(text)) > len(_UPPER_START.findall(text)):
         return set()
     return set(
         _IN_MID_SENTENCE.findall(_SHOUT.sub(lambda run: "." if run[0].isupper() else run[0], text))
@@ -34,8 +36,8 @@ def usual_forms(votes: Counter[str], language: str) -> dict[str, str]:
         rivals[lower(form, language)].append(form)
     usual = {}
     for word, forms in rivals.items():
-        # A tie goes to a name's capital before lower case, and to lower case before any other.
-        best = max(forms, key=lambda form: (votes[form], form.istitle(), form.islower(), form))
+        # A tie goes to lower case, and then to a single capital.
+        best = max(forms, key=lambda form: (votes[form], form.islower(), form.istitle(), form))
         is_settled = votes[best] >= _ENOUGH_TEXTS or best == word
         usual[word] = best if is_settled else _without_evidence(best, language)
     return usual
@@ -48,11 +50,12 @@ def usual_form(word: str, usual: Mapping[str, str], language: str) -> str:
         return "I"
     if len(word) == 1:
         return word
+    is_everyday = per_million(key, language) >= EVERYDAY
     is_mixed = not (word.islower() or word.isupper() or word.istitle())
-    if (is_mixed and len(word) <= 3 and word[0].islower()) or _ROMAN.fullmatch(word):
+    if (is_mixed and len(word) <= 3 and not is_everyday) or _ROMAN.fullmatch(word):
         return word
     if key in ACRONYMS:
-        return word if word.isupper() or is_mixed or key[0] == "m" else key
+        return key if is_everyday and not word.isupper() else word
     if key in HOMOGRAPHS and not word.isupper():
         return word
     return usual.get(key) or _without_evidence(word, language)
@@ -76,12 +79,22 @@ def lower(word: str, language: str) -> str:
     return word if "\u0130" in word else word.lower()
 
 
+def _is_turkish(word: str, language: str) -> bool:
+    """Whether a word's i keeps its dot as a capital. A text may mix Turkish with another language."""
+    if language in _DOTLESS_LANGUAGES:
+        return per_million(word, "tr") >= per_million(word, "en")
+    return (
+        language in ("en", "de", "")
+        and per_million(word, "tr") > 20 * per_million(word, language or "en") + 5
+    )
+
+
 def capitalise(word: str, language: str) -> str:
     """The word as a sentence's first. Names such as iPhone, and letters without a capital, stay."""
     first = word[0]
     if not word.partition("-")[0].partition("'")[0].islower():
         return word
-    if first == "i" and language in _DOTLESS_LANGUAGES:
+    if first == "i" and _is_turkish(word, language):
         return "\u0130" + word[1:]
     if language == "nl" and word.startswith("ij"):
         return "IJ" + word[2:]

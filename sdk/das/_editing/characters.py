@@ -35,7 +35,9 @@ _DIRECTION = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 # A narrow space between digits is part of the number.
 _SPACE = re.compile(r"[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000](?:(?<!\d.)|(?!\d))")
-_APOSTROPHE = regex.compile(r"[\u2018\u2019\u201b]|[`\u00b4](?<=\p{L}.)(?=\p{L})")
+# Only these are composed: all of NFC would also replace signs such as the ohm and some Han letters.
+_ACCENTED = re.compile("[a-zA-Z\u00c0-\u02af\u0386-\u04ff][\u0300-\u036f]{1,4}")
+_APOSTROPHE = regex.compile(r"[\u2018-\u201b]|[`\u00b4](?<=\p{L}.)(?=\p{L})")
 
 
 def clean(prose: str) -> str:
@@ -51,7 +53,8 @@ def clean(prose: str) -> str:
         prose = _DIRECTION.sub("", prose)
     if _MAY_BE_STRAY.search(prose):
         prose = _STRAY.sub(lambda found: found[1] or "", prose)
-    return _APOSTROPHE.sub("'", _SPACE.sub(" ", unicodedata.normalize("NFC", prose)))
+    prose = _ACCENTED.sub(lambda letter: unicodedata.normalize("NFC", letter[0]), prose)
+    return _APOSTROPHE.sub("'", _SPACE.sub(" ", prose))
 
 
 def _spell_out(entity: re.Match[str]) -> str:

@@ -9,12 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from das._editing.conventions import Conventions
-from das._editing.evening import to_pieces
+from das._editing.evening import pieces_and_language, to_pieces
 from das._editing.foreign import guard_foreign
-from das._editing.pieces import Kind, Piece, Pieces, Rendered, count_words, render
+from das._editing.pieces import Kind, Piece, Pieces, Rendered, count_words, render, shared_piece
 from das._editing.sentences import split_sentences
-from das._editing.verbatim import set_aside
-from das._editing.words import shared_piece
 from das.errors import InvalidInput
 from das.plugins import Rewriter, rewrite
 from das_linking.sparse import Floats
@@ -48,9 +46,7 @@ class Draft:
         pieces: list[Piece] = []
         maskable = True
         for number, text in enumerate(texts):
-            column = to_pieces(text, conventions)
-            language = conventions.lexicon(set_aside(text)[0]).language
-            column, is_readable = guard_foreign(column, language)
+            column, is_readable = guard_foreign(*pieces_and_language(text, conventions))
             maskable = maskable and is_readable
             if number:
                 # An empty column adds no blank line.

@@ -10,7 +10,7 @@ from das._editing.pieces import Piece, render
 from das._editing.verbatim import set_aside
 
 # Evening can change how these are read: two lines that it joins may form a tag or a list's item.
-_STRUCTURE = re.compile(r"[\n`~$\\<]|&[#\w]")
+_STRUCTURE = re.compile(r"[\n`~\\<>]|&[#\w]|\$[^$]*+\$")
 _MOST_PASSES = 4
 
 
@@ -24,19 +24,19 @@ def even_out(text: str, conventions: Conventions | None = None) -> str:
 
 
 def to_pieces(text: str, conventions: Conventions | None = None) -> list[Piece]:
-    """The pieces of the text once it is evened out. Only a blank text has none."""
-    pieces = _even_once(text, conventions)
-    if conventions is None or _STRUCTURE.search(text):
-        for _ in range(_MOST_PASSES):
-            evened = render(pieces).text
-            if evened == text or not (conventions is None or _STRUCTURE.search(evened)):
-                break
-            text = evened
-            pieces = _even_once(text, conventions)
-    return pieces
+    """The pieces of the text once it is evened out. A blank text has none."""
+    return pieces_and_language(text, conventions)[0]
 
 
-def _even_once(text: str, conventions: Conventions | None) -> list[Piece]:
-    prose, spans = set_aside(text)
-    prose = join_lines(clean(prose))
-    return assemble(prose, spans, (conventions or Conventions.of([text])).lexicon(prose))
+def pieces_and_language(text: str, conventions: Conventions | None) -> tuple[list[Piece], str]:
+    """Even the text out until it no longer changes. For plain prose, one pass is known to do."""
+    for _ in range(_MOST_PASSES):
+        prose, spans = set_aside(text)
+        prose = join_lines(clean(prose))
+        lexicon = (conventions or Conventions.of([text])).lexicon(prose)
+        pieces = assemble(prose, spans, lexicon)
+        is_plain = not spans and not _STRUCTURE.search(prose) and len(pieces) > 20
+        if (conventions and is_plain) or (evened := render(pieces).text) == text:
+            break
+        text = evened
+    return pieces, lexicon.language

@@ -1,24 +1,28 @@
 """Finds the parts of a text in which a mask could hide a negation that DAS does not know."""
 
-from collections.abc import Iterator
+from bisect import bisect
 from dataclasses import replace
 
 import regex
 
-from das._editing.languages import guess, known_share
+from das._editing.languages import common_words, guess, known_share
 from das._editing.negations import LISTED, is_negation
-from das._editing.pieces import Kind, Piece, Pieces, render
+from das._editing.pieces import Kind, Piece, Pieces
 
 # A clause of which the text's language knows no more than this may be in another.
 _KNOWN_SHARE = 0.6
 # The model is sure of a language too soon on fewer words than this.
 _ENOUGH_WORDS = 4
+# A smiley may borrow a few letters of another script.
+_ENOUGH_LETTERS = 6
+# These negate inside the word, and share the Latin script with languages that have a list.
+_UNLISTED_LATIN = ("tr", "cs", "sk", "lt", "lv")
 
 # The scripts of the languages with a list. Arabic letters are read only in an Urdu text.
-_READ = r"\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Devanagari}"
-_UNREAD = regex.compile(rf"[\p{{Lo}}\p{{Ll}}\p{{Lu}}--[{_READ}\u00b5]]", regex.VERSION1)
+_READ = r"\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Devanagari}\u00b5"
+_UNREAD = regex.compile(rf"[\p{{Lo}}\p{{Ll}}\p{{Lu}}--[{_READ}]]", regex.VERSION1)
 _HAN = regex.compile(r"\p{Han}")
-_CLAUSE_ENDS = frozenset(',;:"()\u00ab\u00bb\u2013\u2026\uff0c\u300c\u300d')
+_CLAUSE_ENDS = frozenset('.?!,;:"()\n\u00ab\u00bb\u2013\u2026\u0964\u06d4\u3002\uff0c\uff01\uff1f')
 
 
 def guard_foreign(pieces: Pieces, language: str) -> tuple[list[Piece], bool]:
@@ -26,41 +30,46 @@ def guard_foreign(pieces: Pieces, language: str) -> tuple[list[Piece], bool]:
     guarded = list(pieces)
     if language not in LISTED:
         return guarded, not any(piece.kind is Kind.WORD for piece in pieces)
-    for start, end in _clauses(pieces):
-        clause = pieces[start:end]
-        other, is_sure = _language_of(clause, language)
-        if other == language:
-            continue
-        if is_sure and other not in LISTED:
-            return guarded, False
-        guarded[start:end] = [_guard(piece, other if is_sure else None) for piece in clause]
+    known = common_words(language)
+    rare = [
+        p for p, piece in enumerate(pieces) if piece.words and piece.text.casefold() not in known
+    ]
+    ends = [0, *(p for p, piece in enumerate(pieces) if piece.text[0] in _CLAUSE_ENDS), len(pieces)]
+    for number in sorted({bisect(ends, place) for place in rare}):
+        start, end = ends[number - 1], ends[number]
+        other = _language_of(pieces[start:end], language)
+        if other is not None and other not in LISTED:
+            return list(pieces), False
+        if other != language:
+            guarded[start:end] = [_guard(piece, other) for piece in pieces[start:end]]
+    for place in rare:
+        if guarded[place].kind is Kind.WORD and _is_foreign(pieces[place].text, language):
+            guarded[place] = _guard(pieces[place], None)
     return guarded, True
 
 
-def _clauses(pieces: Pieces) -> Iterator[tuple[int, int]]:
-    ends = [
-        place
-        for place, piece in enumerate(pieces)
-        if not piece.words and (piece.kind in (Kind.STOP, Kind.BREAK) or piece.text in _CLAUSE_ENDS)
-    ]
-    return zip([0, *ends], [*ends, len(pieces)], strict=True)
-
-
-def _language_of(clause: Pieces, language: str) -> tuple[str, bool]:
-    """The clause's language in a text that is mainly in `language`, and whether that is sure."""
-    words = [piece.text for piece in clause if piece.words and piece.text[0].isalpha()]
+def _language_of(clause: Pieces, language: str) -> str | None:
+    """A clause's language in a text that is mainly in `language`, or None where it is in doubt."""
+    words = [piece.text for piece in clause if piece.kind is not Kind.LITERAL and piece.words]
     joined = " ".join(words)
-    if not words:
-        return language, True
     if not joined.isascii():
-        if language != "ur" and _UNREAD.search(joined):
-            return "", len(_UNREAD.findall(joined)) >= 3 * _ENOUGH_WORDS
+        if language != "ur" and (unread := _UNREAD.findall(joined)):
+            return "unread" if len(unread) >= _ENOUGH_LETTERS else None
         if _HAN.search(joined):
-            return "zh", True
-    if known_share(words, language) > _KNOWN_SHARE:
-        return language, True
-    other, is_sure = guess(render(clause).text.lower())
-    return other, is_sure and len(words) >= _ENOUGH_WORDS
+            return "zh"
+    if len(words) < 3 or known_share(words, language) > _KNOWN_SHARE:
+        return language
+    other, is_sure = guess(joined.lower())
+    return other if other == language or (is_sure and len(words) >= _ENOUGH_WORDS) else None
+
+
+def _is_foreign(word: str, language: str) -> bool:
+    """Whether a word that is rare in the text's language may belong to one without a list."""
+    if language == "en" and not word.isascii() and not _HAN.match(word):
+        return True
+    return len(word) > 3 and any(
+        word.casefold() in common_words(other) for other in _UNLISTED_LATIN
+    )
 
 
 def _guard(piece: Piece, language: str | None) -> Piece:

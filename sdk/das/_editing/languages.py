@@ -16,10 +16,11 @@ _SURE = 0.8
 _KNOWN_SHARE = 0.7
 
 # No other language has many of these, so they spare most English texts the slower model.
-_ENGLISH = frozenset(
-    ["the", "and", "that", "with", "this", "have", "you", "it", "not", "but", "they", "what", "would", "there", "their", "which", "were", "been", "from", "about", "just", "she", "his", "my", "of", "is", "was", "to", "i"]
-)
-_ONLY_ENGLISH = _ENGLISH - {"i", "is", "was", "to", "of", "my"}
+_ENGLISH_WORDS = """
+    the and that with this have you it not but they what would there their which were been from about
+    just she his
+"""
+_ENGLISH = frozenset(_ENGLISH_WORDS.split())
 _TURKISH_LETTER = re.compile("[\u0130\u0131\u011e\u011f]")
 _HAN = re.compile("[\u4e00-\u9fff]")
 # Japanese and Korean have Chinese characters too, beside their own.
@@ -35,15 +36,14 @@ _SAME_AS = {"wuu": "zh", "yue": "zh", "pcm": "en"}
 
 def identify(text: str, expected: Sequence[str] = ()) -> str:
     """The text's language. One that is too short to tell gets an `expected` one that knows its words."""
+    if len(_ENGLISH.intersection(text[:_SAMPLE_CHARACTERS].lower().split())) >= 4:
+        return "en"
     sample = _MARKUP.sub(" ", text[: 2 * _SAMPLE_CHARACTERS]).lower().replace("i\u0307", "i")
     words = [word for part in sample.split() if (word := part.strip(_PUNCTUATION))[:1].isalpha()]
     if 2 * len(_HAN.findall(sample)) > len(words) and not _BESIDE_HAN.search(sample):
         return "zh"
     if not words:
         return UNKNOWN
-    english = sum(word in _ENGLISH for word in words)
-    if english >= 0.12 * len(words) and len(_ONLY_ENGLISH.intersection(words)) >= 3:
-        return "en"
     language, is_sure = guess(" ".join(words))
     if is_sure and (len(words) > 5 or language in expected or not sample.isascii()):
         return language
@@ -61,17 +61,18 @@ def guess(text: str) -> tuple[str, bool]:
 
 def known_share(words: Sequence[str], language: str) -> float:
     """The share of the words that are common in a language."""
-    known = _frequencies(language)
-    return sum(word.casefold() in known for word in words) / len(words)
+    known = common_words(language)
+    return sum([word.casefold() in known for word in words]) / len(words)
 
 
 def per_million(word: str, language: str) -> float:
     """How often a language uses a word. It is 0 for a rare word, and without figures for the language."""
-    return _frequencies(language).get(word.casefold(), 0) * 1e6
+    return common_words(language).get(word.casefold(), 0) * 1e6
 
 
 @cache
-def _frequencies(language: str) -> Mapping[str, float]:
+def common_words(language: str) -> Mapping[str, float]:
+    """The frequency of each word that a language uses once in a million or more, if known."""
     import wordfreq
 
     name = _WORDFREQ_NAMES.get(language, language)

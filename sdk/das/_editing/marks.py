@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import regex
 
-from das._editing.pieces import Kind, Piece
+from das._editing.pieces import Kind, Piece, shared_piece
 
 
 class Side(StrEnum):
@@ -31,9 +31,9 @@ _STYLE = [
     # Quotation marks, but not those of Chinese.
     (r"[“”„‟](?<!中.{1,3})(?!中)", '"'),
     (r"(?<=[ \n(]«) | (?=»(?:[ \n.,;:!?)]))", ""),
-    # Ellipses. "1..5" is a range, and "../" a path.
-    (r"(?<![0V./])\.{2,}+(?!/)|\.{2,}+(?<![./].{2})(?![0/])|\. \.(?: \.)++", "…"),
-    (r"(?<=[^中…])…[….]++|…(?: …)++", "…"),
+    # Ellipses. "1..5" is a range, "../" a path, and "[...]" no mask.
+    (r"(?<![0./\[])\.{2,}+(?!/)|(?<=0)\.{2,}+(?![0/])|\. \.(?: \.)++", "…"),
+    (r"(?<=[^中…])…[….]++|…(?: …)++|(?<=[aα])\.…", "…"),
     (r"(?<=[^\n]) …", "…"),
     (r"(?<=[aαX]…)(?=[aαX])", " "),
     # Repeated marks.
@@ -41,9 +41,9 @@ _STYLE = [
     (r"!{2,}+", "!"),
     (r"([,，。！？؟،])\1++", r"\1"),
     (r"！？|？！", "？"),
-    (r"(?<=[?!])[…]|…(?=[?!])|(?<=…),|,(?=…)", ""),
+    (r"(?<=[?!])…|…(?=[?!])", ""),
     # Dashes between words. Beside a number or a variable, one may be a minus or a range.
-    (r"(?<=[aαX.,!?\"')])(?: ?(?:—|―|-{2,3}+) | ?[—―]|-{2,3}+)(?=[aαX\"'(])", " – "),
+    (r"(?<=[aα.,!?\"')])(?: ?(?:—|―|-{2,}+) | ?[—―]|-{2,}+| -{4,}+)(?=[aαX\"'(])", " – "),
     (r"(?<=[aα.,!?\"')]) - (?=[aαX\"'(])|(?<=X) - (?=[aα])", " – "),
     # Smileys.
     (r"(?<=[^\n0V(] )[:=]-?([()])\1*+(?=[ \n.,!])", r":\1"),
@@ -57,7 +57,7 @@ _RULES = [(regex.compile(pattern), replacement) for pattern, replacement in _STY
 # One rule's result can be another's input.
 _MOST_PASSES = 5
 
-_MARK = regex.compile(r"( ?)(\n[\n ]*+|\X)")
+_MARK = regex.compile(r"( ?)(\n[\n ]*+|(?<=[ .!?])[:;][()](?!\S)|[\U0001f1e6-\U0001f1ff]{1,2}|\X)")
 _STOP = regex.compile(r"\p{Sentence_Terminal}")
 _CLOSING = frozenset("\"')]}»«›”’」』）】》*_~")
 
@@ -88,7 +88,9 @@ def even_gap(left: Side, gap: str, right: Side) -> Gap:
     gap = text[1:-1]
     space = " " if gap.endswith(" ") and not gap.rstrip(" ").endswith("\n") else ""
     marks = _MARK.findall(gap[:-1] if space else gap)
-    pieces = tuple(Piece(mark, _kind(mark, left), 0, before) for before, mark in marks)
+    pieces = tuple(
+        shared_piece(mark, _kind(mark, left), 0, before, False, "") for before, mark in marks
+    )
     return Gap(
         pieces,
         space,
@@ -99,7 +101,7 @@ def even_gap(left: Side, gap: str, right: Side) -> Gap:
 def _kind(mark: str, left: Side) -> Kind:
     if mark[0] == "\n":
         return Kind.BREAK
-    is_question = mark == ";" and left is Side.GREEK
+    is_question = mark == "\u037e" or (mark == ";" and left is Side.GREEK)
     return Kind.STOP if is_question or _STOP.match(mark) else Kind.MARK
 
 
@@ -111,7 +113,9 @@ def _find_end(pieces: tuple[Piece, ...], is_apart: bool) -> tuple[int | None, bo
         place for place, piece in enumerate(pieces) if piece.kind is Kind.STOP or piece.text == "…"
     ]
     if not stops:
-        return None, False
+        # Many end a sentence with a smiley alone.
+        is_smiley = is_apart and pieces and _is_picture(pieces[-1])
+        return (len(pieces), True) if is_smiley else (None, False)
     stop = pieces[stops[-1]]
     end = stops[-1] + 1
     while end < len(pieces) and _trails(pieces[end]):
@@ -127,4 +131,10 @@ def _trails(piece: Piece) -> bool:
     """Whether a mark after a stop still belongs to that sentence, as a closing quote or an emoji does."""
     if piece.text in _CLOSING:
         return not piece.space
+    return _is_picture(piece)
+
+
+def _is_picture(piece: Piece) -> bool:
+    if piece.text in (":)", ":(", ";)"):
+        return True
     return piece.text[0] >= "\U0001f000" or "\u2600" <= piece.text[0] <= "\u27bf"

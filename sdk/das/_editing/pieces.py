@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import accumulate
 
 #: One mask stands for any number of words, so that it tells neither their length nor their count.
@@ -52,6 +53,12 @@ class Piece:
 
 
 Pieces = Sequence[Piece]
+
+
+@lru_cache(maxsize=200_000)
+def shared_piece(text: str, kind: Kind, words: int, space: str, opens: bool, capital: str) -> Piece:
+    """One object for all equal pieces, which keeps a large corpus small."""
+    return Piece(text, kind, words, space, opens, capital)
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,7 @@ def _close_hole(pieces: Pieces, texts: list[str], spaces: list[str], start: int,
         texts[end if opens else before] = ""
         return
     if end < len(pieces) and pieces[end].words:
-        if opens or left in _OPENINGS:
+        if opens or left in _OPENINGS or left[-1:] in ("\n", ">"):
             spaces[end] = spaces[start]
         if opens or (left in _OPENINGS and pieces[before].opens):
             texts[end] = pieces[end].capital or texts[end]

@@ -72,8 +72,6 @@ def _role(pieces: Pieces, place: int) -> tuple[str, bool, bool]:
         return element[2].lower(), not element[1], bool(element[1])
     before = pieces[place - 1] if place else None
     after = pieces[place + 1] if place + 1 < len(pieces) else None
-    if piece.text in "()" and before and before.text in ":;" and before.space and not piece.space:
-        return "smiley", False, False
     if piece.text in "“”":
         return '"', piece.text == "“", piece.text == "”"
     if piece.text in _CLOSED_BY or piece.text in _OPENED_BY:

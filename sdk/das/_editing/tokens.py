@@ -14,7 +14,8 @@ _PLACEHOLDER = r"\[(?:[a-z]{1,20}+|\u2026)\]"
 # A full stop is inside "file.txt" and "U.S", but not inside "at home.Then".
 _WITHIN_A_WORD = r"""
     [-'_@\u2010\u2011\u05f3\u00b7\u200c\u200d]\u200d? | ["\u05f4](?<=\p{Hebrew}.)(?=\p{Hebrew}++\b(?!"))
-  | \.(?:(?=[\p{Ll}\d])|(?<=\b\p{L}{1,2}\.)(?=\p{Lu}\b)(?!I[\ '])|(?<=\p{Lu}\w{3,30}\.)(?=\p{Lu}\w{1,30}[(.]\S))
+  | \.(?:(?=[\p{Ll}\d])|(?<=\b\p{L}{1,2}\.)(?=\p{Lu}\b)(?!I[\ '])
+       |(?<=\p{Lu}\w{3,30}\.)(?=\p{Lu}\w{1,30}[(.]\S))
 """
 _WORD = rf"{_FIRST_LETTER}{_LETTER}*+(?:(?:{_WITHIN_A_WORD}){_LETTER}++)*+\u05f3?"
 _NUMBER = rf"""

@@ -31,6 +31,7 @@ _INDENTED_LINES = re.compile(
 _CODE_SIGN = re.compile(r"[{}=\\|]|\w[(\[_]\w|\(\)|\s--?[a-zA-Z]|;\s*+$|^\s*+(?:#|//|\$ )")
 _SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f][\"'\u201d)]?\s*+$")
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}+[,.]?(?!\S)|[\u3040-\u9fff]{2}")
+_NAME = re.compile(r"(?:(?:[A-Z][a-z]++|\[[a-z]++\]),? ?){1,4}+")
 _MATH_SIGN = re.compile(r"[\\^_=]")
 _LATIN_LETTER = re.compile(r"[a-zA-Z\u00c0-\u024f]")
 
@@ -127,8 +128,9 @@ class _Scanner:
 
     def _end_of_indent(self, start: int) -> int | None:
         first = self._text[start : start + 300].partition("\n")[0].strip()
-        # Many indent a paragraph's first line.
+        # Many indent a paragraph's first line, or their signature.
         is_prose = _SENTENCE_END.search(first) or len(_PLAIN_WORD.findall(first)) >= 7
+        is_prose = is_prose or _NAME.fullmatch(first)
         if is_prose and (len(first) > 200 or not _CODE_SIGN.search(first)):
             return None
         lines = _INDENTED_LINES.match(self._text, start)

@@ -106,6 +106,8 @@ _VARIANTS = {
     "realize": "realise",
     "realized": "realised",
 }
+#: These variants are words of another language, and stay as written beside other words of it.
+FALSE_FRIENDS = {"im": "de", "dont": "fr", "u": "nl", "til": "da"}
 #: The usual spelling of an English word, by its other spellings.
 SPELLINGS = {word.replace("'", ""): word for word in _CONTRACTIONS.split()} | {
     variant: word for word, variants in _VARIANTS.items() for variant in variants.split()

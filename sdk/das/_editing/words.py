@@ -1,18 +1,18 @@
 """Gives each token its usual spelling and capitals, and says whether it may be masked."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import regex
 
 from das._editing.capitals import capitalise, lower, usual_form
 from das._editing.languages import per_million
 from das._editing.marks import Side
+from das._editing.names import Pair
 from das._editing.negations import is_negation
-from das._editing.pieces import Kind, Piece
+from das._editing.pieces import Kind, Piece, shared_piece
 from das._editing.tokens import UNSPACED
-from das._editing.vocabulary import CHINESE_NUMERALS, NUMBER_WORDS, SPELLINGS
+from das._editing.vocabulary import CHINESE_NUMERALS, FALSE_FRIENDS, NUMBER_WORDS, SPELLINGS
 
 _UNSPACED = regex.compile(f"[{UNSPACED}]")
 _NUMERAL = regex.compile(rf"[\p{{N}}{CHINESE_NUMERALS}]")
@@ -22,13 +22,9 @@ _RUN = regex.compile(r"[\w']+")
 _GREEK = regex.compile(r"\p{Greek}{2}")
 _STRETCH = regex.compile(r"([\p{Ll}])\1{2,}+")
 _LAUGH = regex.compile(r"a?(?:ha){2,}+h?|(?:he){2,}+h?")
+# In lower case, these are variant spellings.
+_ACRONYMS = frozenset(["IM", "PLS", "THX", "TMR", "ABT", "TIL"])
 _ENGLISH_ENDINGS = frozenset(["s", "t", "m", "d", "re", "ve", "ll"])
-
-
-@lru_cache(maxsize=200_000)
-def shared_piece(text: str, kind: Kind, words: int, space: str, opens: bool, capital: str) -> Piece:
-    """One object for all equal pieces, which keeps a large corpus small."""
-    return Piece(text, kind, words, space, opens, capital)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +38,9 @@ class Word:
 class Lexicon:
     """The words of one language in one corpus. Each token is worked out once."""
 
-    def __init__(self, language: str, usual: Mapping[str, str]) -> None:
+    def __init__(self, language: str, usual: Mapping[str, str], names: Collection[Pair]) -> None:
         self.language = language
+        self.names = names
         self._usual = usual
         self._words: dict[str, Word] = {}
         #: The tokens so far whose piece does not depend on their neighbours.
@@ -52,7 +49,8 @@ class Lexicon:
     def word(self, token: str) -> Word:
         if token not in self._words:
             word = self._words[token] = self._work_out(token)
-            if word.side in (Side.WORD, Side.GREEK) and not word.piece.text.isupper():
+            is_ordinary = word.side in (Side.WORD, Side.GREEK) and not word.piece.text.isupper()
+            if (is_ordinary and token.lower() not in FALSE_FRIENDS) or token in ("a", "I"):
                 self.plain[token] = word.piece
         return self._words[token]
 
@@ -70,7 +68,7 @@ class Lexicon:
             )
         if _NAME_OF_A_THING.search(token):
             return Word(Piece(token, self._kind(token)), Side.WORD)
-        text = self._with_capitals(self._respell(token))
+        text = token if token in _ACRONYMS else self._with_capitals(self._respell(token))
         capital = capitalise(text, self.language)
         piece = shared_piece(text, self._kind(text), len(_RUN.findall(text)), " ", False, capital)
         if len(token) == 1:
@@ -78,7 +76,9 @@ class Lexicon:
         return Word(piece, Side.GREEK if _GREEK.match(token) else Side.WORD)
 
     def _kind(self, word: str) -> Kind:
-        if is_negation(word, self.language) or is_negation(_STRETCH.sub(r"\1", word.lower()), ""):
+        if any(
+            is_negation(form, self.language) for form in {word, _STRETCH.sub(r"\1", word.lower())}
+        ):
             return Kind.NEGATION
         is_number = _NUMERAL.search(word) or NUMBER_WORDS.intersection(word.lower().split("-"))
         return Kind.LITERAL if is_number else Kind.WORD
@@ -88,9 +88,7 @@ class Lexicon:
         if self.language == "en" and len(word) > 1:
             if _LAUGH.fullmatch(word):
                 return "haha"
-            # "IM" and "PLS" may be acronyms.
-            if not (token.isupper() and len(token) <= 3 and word != "ok"):
-                word = SPELLINGS.get(word, word)
+            word = SPELLINGS.get(word, word)
         return token if word == lower(token, self.language) else word
 
     def _unstretched(self, word: str) -> str:
