@@ -1,130 +1,196 @@
-import re
+import random
+import time
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from das import even_out
-from das._editing.drafts import Draft, Masker, Paraphraser
-from das._editing.editing import Workshop
-from das._editing.pieces import MASK
-from tests.support import speeches
-
-KEPT = [
-    "3.5%", "-2", "$1,000.50", "10-15", "1e-3", "12:30pm", "p < 0.05", "x = y", "25 °C", "10²", "½",
-    "`foo_Bar()`", r"$\alpha^2 + B$", r"\cite{Smith20}", "[1, 2]", "<b>", '<p class="X">', "–0.3", "★★☆",
-    "```\nif A:\n    b()\n```", "not", "never", "don't", "twenty", "1990's",
-]  # fmt: skip
-
-
-def test_case_punctuation_and_spacing_go_and_the_words_stay():
-    text = "WELL ,, I   dont know...really?!  It’s “odd” -- (very)\nodd :-)\n\nBye"
-    assert even_out(text) == "well i don't know. really? it's odd very odd. bye."
-
-
-@pytest.mark.parametrize("kept", KEPT)
-def test_numbers_negations_and_markup_outlast_every_mask(kept):
-    draft = Draft.of("row", f"Alpha, beta {kept} gamma; delta.")
-    Masker().edit(draft, _all_telling(draft), goal=100, most=100)
-    # A variable beside a sign is a word like any other.
-    left = {"p < 0.05": "< 0.05", "x = y": "="}.get(kept, kept)
-    assert draft.text.replace(MASK, "").strip(" .") == left
-    assert kept in even_out(f"Alpha, beta {kept} gamma; delta.")
-
-
-def _all_telling(draft):
-    return np.ones(len(draft.pieces), np.float32)
-
-
-def test_an_address_goes_whole_and_one_mask_hides_how_many_words_went():
-    draft = Draft.of("row", "Mail ann.lee@example.com or ring 555-010-1234 at 9")
-    Masker().edit(draft, _all_telling(draft), goal=100, most=100)
-    assert draft.text == f"{MASK} 9."
+from das._editing.conventions import Conventions
+from das._editing.drafts import Draft
+from das._editing.evening import to_pieces
+from das._editing.pieces import Kind
+from das._editing.sentences import split_sentences
+from tests.editing.samples import KEPT, SENTENCES, fully_masked
 
 
 @pytest.mark.parametrize(
     ("text", "evened"),
     [
-        ("No, problems remain", "no. problems remain."),
-        ("Bugs: no\nLoss: yes", "bugs no. loss yes."),
-        ("I do not\nknow", "i do not know."),
-        ("不，要去。", "不. 要去."),
-        ("It isn´t, x = -y, n<m", "it isn't. x = - y n < m."),
-        ("コーヒー", "コーヒー."),
+        ("WELL ,, i   dont know....really?!?!", "Well, I don't know… really?"),
+        ("It’s “odd” -- sooo odd :-)))", 'It\'s "odd" – so odd :)'),
+        ("we left . then it rained !!!", "We left. Then it rained!"),
+        ("We left.Then it rained", "We left. Then it rained."),
+        (
+            "THIS IS THE WORST COURSE I HAVE EVER TAKEN",
+            "This is the worst course I have ever taken.",
+        ),
+        ("I told u cuz u asked, hahahaha", "I told you because you asked, haha."),
+        ("Don&#39;t&nbsp;go to the caf&eacute; &lt;b&gt;", "Don't go to the café &lt;b&gt;"),
+        ("So\u00adme\u200b day\ufe0f, ma\u200dybe.", "Some day, maybe."),
+        ("First part\n\n==========\n\nsecond part", "First part. Second part."),
+        ("I do not\nknow", "I do not know."),
+        ("\tWe went home early.\n\n\tIt was late.", "We went home early. It was late."),
+        ("太难了！！！老师讲得太快。。。", "太难了！老师讲得太快。"),
+        (
+            "I paid $5 to my TUTOR (honestly!!), and 10$ more.",
+            "I paid $5 to my tutor (honestly!), and 10$ more.",
+        ),
+        ("[name] said so. […] went to [email]", "[name] said so. […] went to [email]."),
+        (" \n\u200b", ""),
     ],
 )
-def test_a_mark_that_carries_the_meaning_leaves_its_trace(text, evened):
+def test_style_is_evened_out(text, evened):
     assert even_out(text) == evened
 
 
 @pytest.mark.parametrize(
-    "address",
-    ['<a href="http://ann.example/">', "+44 20 7946 0958", "+1-555-123-4000", r"C:\annlee"],
-)
-def test_what_says_who_can_be_masked(address):
-    draft = Draft.of("row", f"See {address} now")
-    Masker().edit(draft, _all_telling(draft), goal=100, most=100)
-    assert draft.text == f"{MASK}."
-
-
-def test_html_entities_stay_whole_and_never_become_tags():
-    text = "Don&#39;t&nbsp;go: caf&eacute; &lt;b&gt;"
-    assert even_out(text) == "don't &nbsp; go café &lt; b &gt;."
-
-
-def test_scripts_without_spaces_or_with_marks_keep_their_words():
-    assert even_out("我不喜欢这个。") == "我不喜欢这个."
-    assert even_out("हिन्दी में, Straße!") == "हिन्दी में straße."
-
-
-@given(st.text(alphabet="abN'’ .,!?-\n3$%<>=`\\[]{}我é", max_size=60))
-def test_evening_loses_no_letter_or_digit(text):
-    def letters(some):
-        return [character for character in some.lower() if character.isalnum()]
-
-    assert letters(even_out(text)) == letters(text)
-
-
-@given(st.text(max_size=80), st.floats(0, 1))
-def test_no_text_loses_more_than_its_limit(text, share):
-    draft = Draft.of("row", text)
-    Masker().edit(draft, _all_telling(draft), goal=1000, most=draft.most_lost(share))
-    assert draft.lost <= share * draft.words + 1e-6
-
-
-@pytest.mark.parametrize(
-    "unit", ["$a ", "`a", "<a b=", "a@", "1.", "\\(", "http://.", "\n ", "[1,"]
-)
-def test_a_run_of_openings_that_never_close_is_read_to_its_end(unit):
-    assert even_out(unit * 20_000 + " end").endswith("end.")
-
-
-def test_what_an_author_repeats_is_masked_before_what_is_merely_rare():
-    texts = [row["text"] for row in speeches.rows()]
-    for number in (0, 30, 60):
-        texts[number] = f"Gadzooks, {texts[number]} Whilst."
-    texts[0] += " Quincunx."
-    drafts = {number: Draft.of("row", text) for number, text in enumerate(texts)}
-    authors = [frozenset([0 if number % 30 == 0 else number]) for number in drafts]
-    Workshop(drafts, authors, Masker()).edit({0: 2}, {0: 2})
-    assert not re.search("gadzooks|whilst", drafts[0].text)
-    assert "quincunx" in drafts[0].text
-    assert "gadzooks" in drafts[30].text
-
-
-@pytest.mark.parametrize(
-    ("answer", "is_taken"),
+    "text",
     [
-        ("We did not buy 3 pears!", True),
-        ("we did buy 3 pears", False),
-        ("we did not buy 4 pears", False),
-        ("we did not buy 3 apples" + " and so on" * 9, False),
-        ("critics falsely claim we did not buy 3 apples", False),
-        ("they would not sell 3 pears", False),
+        *SENTENCES,
+        "The results are not, as the authors claim, significant.",
+        "Bugs: no\nLoss: yes.",
+        "Pros:\nCons: the price.",
+        "> The warden steals.\n\nSource? I have seen the accounts.",
+        "- Tea\n  - Green\n- No milk",
+        "☐ I agree ☑ I want it deleted.",
+        "Use this:\n\n    if X:\n        y( 1 ,2 )\n\nIt works.",
+        "Use this:\n~~~py\nif X:  y( 1 ,2 )\n~~~\nIt works.",
+        "It was ~~good~~ bad.",
+        "The US told us that IT is not it.",
+        "p < 0.05 is what we have with that test.",
+        "She said that it was the best that they have, mais ce dont je parle est autre.",
     ],
 )
-def test_a_paraphrase_is_held_to_the_limits_of_a_mask(answer, is_taken):
-    draft = Draft.of("row", "We did not buy 3 apples.")
-    Paraphraser(lambda _: answer, "mine").edit(draft, _all_telling(draft), goal=1, most=2)
-    assert draft.text == ("we did not buy 3 pears." if is_taken else "we did not buy 3 apples.")
+def test_what_is_not_style_stays(text):
+    assert even_out(text) == text
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_numbers_code_and_emoji_outlast_evening_and_masks_in_every_script(seed):
+    chance = random.Random(seed)
+    for kept in KEPT:
+        before, after = chance.choices(SENTENCES, k=2)
+        draft = fully_masked(f"{before[:-1]} {kept} {after}")
+        assert kept in draft.evened
+        assert kept in draft.text
+
+
+def test_long_code_stays_as_written():
+    code = "```\n" + "If  X ,, `y` !!\n\n" * 5000 + "```"
+    assert code in even_out(f"see\n{code}\nthere")
+
+
+def _jumbles(count):
+    marks = [
+        *".,,!?-—\"“”'()[]:;$`><*«»/=\\",
+        "...",
+        "--",
+        ":)",
+        "```",
+        "~~",
+        "<b>",
+        "&nbsp;",
+        "&amp;",
+    ]
+    words = [
+        "the",
+        "I",
+        "i",
+        "not",
+        "US",
+        "VERY",
+        "Dr",
+        "5",
+        "[name]",
+        "[…]",
+        "不",
+        "δεν",
+        "ß",
+        "İ",
+        "👍",
+    ]
+    parts = [*marks, *words, "\u200d", "\ufe0f", "    ", *SENTENCES, *" " * 50, *"\n" * 4]
+    chance = random.Random(0)
+    return ["".join(chance.choices(parts, k=chance.choice([4, 12, 40]))) for _ in range(count)]
+
+
+def test_evening_twice_is_evening_once():
+    shared = Conventions.of(SENTENCES)
+    for text in _jumbles(250):
+        for conventions in (None, shared):
+            once = even_out(text, conventions)
+            assert even_out(once, conventions) == once
+
+
+def test_no_digit_goes_and_no_joiner_is_left_stray():
+    shared = Conventions.of(SENTENCES)
+    for text in _jumbles(250):
+        evened = even_out(text, shared)
+        assert list(filter(str.isdigit, evened)) == list(filter(str.isdigit, text))
+        marks = [piece.text for piece in to_pieces(text, shared) if piece.kind is Kind.MARK]
+        assert not any("\u200d" in mark and mark.count("👍") < 2 for mark in marks)
+
+
+CORPUS = [
+    "I think that we saw Paris and New York with the FBI, and it was a new thing.",
+    "They say that Paris is not what it was, and the FBI says so in New York.",
+    "She left for Paris with the FBI and his new dog.",
+    "Wir haben das Haus gesehen, und die Prüfung war nicht fair.",
+    "Ich habe die Prüfung bestanden und das Haus verkauft.",
+]
+
+
+@pytest.mark.parametrize("habit", [str.lower, str.upper, str.title, str])
+@pytest.mark.parametrize(
+    "unseen", ["Then I left Paris for New York with the FBI.", "Das Haus war nicht in der Prüfung."]
+)
+def test_capitals_follow_the_corpus_whatever_the_authors_habit(habit, unseen):
+    assert even_out(habit(unseen), Conventions.of(CORPUS)) == unseen
+
+
+def test_the_order_of_the_rows_changes_nothing():
+    texts = ["We met the Dean and they left.", "We met the dean and they left.", *CORPUS]
+    forwards, backwards = Conventions.of(texts), Conventions.of(texts[::-1])
+    assert forwards.languages == backwards.languages == ("en", "de")
+    assert [even_out(text, forwards) for text in texts] == [
+        even_out(text, backwards) for text in texts
+    ]
+
+
+def test_turkish_and_greek_letters_stay_whole_when_their_case_changes():
+    assert even_out("ilk ders SIKICI idi. ışık yetersiz.") == "İlk ders sıkıcı idi. Işık yetersiz."
+    assert even_out("Ο καθηγητής ήταν ΚΑΛΌΣ και δίκαιος.") == "Ο καθηγητής ήταν καλός και δίκαιος."
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "$a ",
+        "`a ",
+        "<a b=",
+        "1.",
+        "\\(",
+        "\n ",
+        "[1,",
+        "<code>",
+        "!",
+        " ",
+        ". ",
+        '"(',
+        "a-",
+        "不",
+        "🇫",
+        "\n\n\ta.",
+    ],
+)
+def test_a_run_of_marks_takes_time_in_step_with_its_length(unit):
+    conventions = Conventions.of(CORPUS)
+
+    def seconds(repeats):
+        start = time.process_time()
+        draft = Draft.of("row", [unit * repeats + " the end"], conventions)
+        split_sentences(draft.pieces)
+        assert "end" in draft.text
+        return time.process_time() - start
+
+    # Eight times the length would take 64 times as long if the time grew with its square.
+    assert seconds(4000) < 24 * seconds(500) + 0.3

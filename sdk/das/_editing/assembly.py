@@ -28,6 +28,9 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|\[/?[a-zA-Z][^\n]*\]")
 _BLOCK_TAG = re.compile(r"</?(?:p|div|li|blockquote|h\d|tr|pre)\b|\[/?quote\b", re.IGNORECASE)
 _OPERATOR = re.compile(r" ?[-=<>+*/^(\u00b1\u00d7\u2190-\u22ff]|&[lg]t;")
 _RUN = re.compile(r"\w+")
+_CLOSING = frozenset("\"')\u00bb\u300d\u300f")
+# After a quotation, these Japanese particles carry its sentence on.
+_PARTICLES = frozenset("\u3068\u3063\u3092\u304c\u306f\u306e\u306b")
 # After one of these, "u" is a letter or a variable.
 _BEFORE_LETTERS = frozenset(["a", "the", "letter", "vector", "node", "variable", "user", "vertex"])
 
@@ -108,6 +111,9 @@ class _Assembly:
             return False
         if gap.in_doubt:
             return self._clearly_starts(place)
+        is_closed = gap.end and gap.pieces[gap.end - 1].text in _CLOSING
+        if is_closed and (self._tokens[place].islower() or self._tokens[place] in _PARTICLES):
+            return False
         if gap.pieces[0].text != ".":
             return True
         token = self._tokens[place - 1]
@@ -242,7 +248,7 @@ class _Assembly:
         last = self._pieces[-1]
         if last.text == ".":
             return last.kind is Kind.MARK
-        return last.text in '"\u00ab' and self._gaps[place].lstrip()[:1] in (",", ":")
+        return last.text in "\"'\u00ab" and bool(last.space) and not self._gaps[place].endswith(" ")
 
 
 def _as_mark(piece: Piece) -> Piece:

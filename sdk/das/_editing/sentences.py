@@ -14,6 +14,7 @@ _OPENED_BY = {closing: opening for opening, closing in _CLOSED_BY.items()}
 _EITHER_WAY = {'"': '"', "'": "'", "‚": "'", "«": "«", "»": "«", "~": "~"}
 _ELEMENT = re.compile(r"[<\[](/?)(quote|blockquote|q|s|del|strike|spoiler)\b", re.IGNORECASE)
 _QUOTED_LINE = frozenset([">", "&gt;"])
+_LINE_ENDS = (Kind.BREAK, Kind.COLUMN)
 _SPOKEN_LINE = frozenset("—–-")
 
 
@@ -23,7 +24,11 @@ def split_sentences(pieces: Pieces) -> list[Pieces]:
     A quotation or brackets stay in one part, however many sentences they hold. The border between
     two columns always ends a part.
     """
-    borders = [place + 1 for place, piece in enumerate(pieces) if piece.kind is Kind.COLUMN]
+    # A border goes with the sentence before it, and those of empty first columns with the one after.
+    first = next(
+        (p for p, piece in enumerate(pieces) if piece.kind is not Kind.COLUMN), len(pieces)
+    )
+    borders = [p + 1 for p in range(first, len(pieces)) if pieces[p].kind is Kind.COLUMN]
     sentences: list[Pieces] = []
     for start, end in pairwise([0, *borders, len(pieces)]):
         column = pieces[start:end]
@@ -31,7 +36,7 @@ def split_sentences(pieces: Pieces) -> list[Pieces]:
             sentences[-1] = [*sentences[-1], *column]
         elif column:
             sentences += [
-                column[first:last] for first, last in pairwise([0, *_cuts(column), len(column)])
+                column[one:other] for one, other in pairwise([0, *_cuts(column), len(column)])
             ]
     return sentences
 
@@ -104,7 +109,7 @@ def _role(pieces: Pieces, place: int) -> tuple[str, bool, bool]:
 
 def _quoted_lines(pieces: Pieces) -> Iterator[tuple[int, int]]:
     """The first and last place of each run of `>` lines, and of each line that starts with a dash."""
-    breaks = [place + 1 for place, piece in enumerate(pieces[:-1]) if piece.kind is Kind.BREAK]
+    breaks = [place + 1 for place, piece in enumerate(pieces[:-1]) if piece.kind in _LINE_ENDS]
     was_quoted = False
     for start, end in pairwise([0, *breaks, len(pieces)]):
         is_quoted = pieces[start].text in _QUOTED_LINE

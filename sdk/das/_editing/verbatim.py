@@ -130,8 +130,8 @@ class _Scanner:
         first = self._text[start : start + 300].partition("\n")[0].strip()
         # Many indent a paragraph's first line, or their signature.
         is_prose = _SENTENCE_END.search(first) or len(_PLAIN_WORD.findall(first)) >= 7
-        is_prose = is_prose or _NAME.fullmatch(first)
-        if is_prose and (len(first) > 200 or not _CODE_SIGN.search(first)):
+        is_plain = len(first) > 200 or not _CODE_SIGN.search(first)
+        if (is_prose and is_plain) or _NAME.fullmatch(first):
             return None
         lines = _INDENTED_LINES.match(self._text, start)
         return start + len(lines[0].rstrip()) if lines else None
