@@ -24,8 +24,10 @@ _SIGNS = (MARKS["url"], '"', "“", "„", "«", "《")
 _CUE = re.compile(
     r"\b(?:(?:my|our|unsere[mnr]?|meine[mnr]?|notre|nos|mon|nuestro|mi|(?:this|the) reviewer's)"
     rf"(?: [\w'{NAME}-]{{1,20}}+){{0,4}}? (?:{'|'.join(sorted(_WORKS))})"
-    rf"|(?:i|we)(?:'ve| have| had| also| first| already| \w{{3,12}}ly){{0,2}} (?:co-)?(?:{'|'.join(sorted(_VERBS))})"
+    rf"|(?:i|we)(?:'ve| have| had| also| first| already| \w{{3,12}}ly){{0,2}}"
+    rf" (?:co-)?(?:{'|'.join(sorted(_VERBS))})"
     r"|(?:paper|work|study|article) of (?:mine|ours)|by (?:myself|ourselves)|(?:is|are) (?:mine|ours)"
+    r"|we(?= \()|(?:my|our) (?:group|lab|team) (?:has )?(?:show|publish|report|prov)\w{1,2}"
     r"|self-cit\w{1,6}|my own|i(?: am|'m| was) (?:an?|the|one of the) (?:first |co-?)?authors?)\b"
     r"|(?:我们?|本人|笔者)[\u4e00-\u9fff]{0,6}(?:论文|研究|工作|文章)"
 )
@@ -39,14 +41,18 @@ _AUTHORS = (
     rf"{_AUTHOR}(?:(?:,? (?:and|&|und|et) |, ){_AUTHOR}){{0,5}}(?:,? et\.? al\.?| and colleagues)?"
 )
 _REFERENCE = re.compile(
-    rf"(?P<dated>{_AUTHORS}(?:,? ?{_YEAR}| ?[(\[]{_YEAR}[^()\[\]\n]{{0,20}}[)\]]| ?'\d\d\b)"
+    rf"(?P<dated>{_AUTHORS}(?:(?: \d{{1,3}}(?:\(\d\d?\))?,)?,? ?{_YEAR}"
+    rf"| ?[(\[]{_YEAR}[^()\[\]\n]{{0,20}}[)\]]| ?'\d\d\b)"
     r"(?:,? (?:pp?\. ?)?\d{1,4}(?:\(\d\d?\)|[-:]\d{1,4}\b){1,3})?)"
-    rf"|(?P<bracket>(?<=[(\[])[^()\[\]\n]{{0,120}}?(?:{_YEAR}|et al|{MARKS['url']})[^()\[\]\n]{{0,80}}+(?=[)\]]))"
+    rf"|(?P<bracket>(?<=[(\[])[^()\[\]\n]{{0,120}}?(?:{_YEAR}|et al|{MARKS['url']})"
+    r"[^()\[\]\n]{0,80}+(?=[)\]]))"
     rf"|(?P<key>{NAME} et\.? al\.?|\[(?:\d{{1,3}}(?:[,-] ?\d{{1,3}}){{0,5}}|[A-Za-z+]{{2,12}}\d\d)\]"
     r"|\\cite\w{0,2}\{[^{}\n]{1,80}\}|\b\d{4}\.\d{4,5}(?:v\d)?\b)"
     rf"|(?P<link>{MARKS['url']})"
-    r"""|(?P<title>["“„«][^"“”«»\n]{8,200}+["”“»]|《[^《》\n]{2,80}》|(?<!\w)(?P<mark>['\u2018*_])[A-Z][^'*_\n]{8,200}+['*_]"""
-    r"|(?<!\w)[A-Z][\w-]{1,24}+:?(?: (?:(?:of|for|in|on|and|the|with|to|a|via) ){0,2}[A-Z][\w-]{1,24}+:?){2,14})"
+    r"""|(?P<title>["“„«][^"“”«»\n]{8,200}+["”“»]|《[^《》\n]{2,80}》"""
+    r"""|(?<!\w)['\u2018*_][A-Z][^'*_\n]{8,200}+['*_]"""
+    rf"|(?<!\w)[A-Z][\w-]{{1,24}}+:?(?: (?:(?:of|for|in|on|and|the|with|to|a|via) ){{0,2}}"
+    rf"{_AUTHOR}:?){{2,14}})"
 )
 _SENTENCE_END = re.compile(
     r"(?<!\bal)(?<!\b[A-Zp])(?<!\bpp)(?<!e\.g)(?<!\bcf)[.!?](?=\s|$)|。|\n\s{0,3}\n"
@@ -96,7 +102,7 @@ def _is_cited(match: re.Match[str], cue: re.Match[str], scholarly: bool) -> bool
         return True
     between = match.string[cue.end() : match.start()]
     is_after = match.start() >= cue.start()
-    if match["title"] and match[0].isupper():
+    if match["title"] and match[0].isupper():  # Shouted words.
         return False
     if match["title"] and not scholarly:
         return is_after and between.strip(" ,:(") in ("in", "titled", "entitled")

@@ -12,6 +12,7 @@ _LOWER_CASE_WORD = regex.compile(r"(?<!\S)\p{Ll}{2,30}+(?=[,.!?;:]?(?!\S))")
 _SAMPLE_CHARACTERS = 400
 _MIN_WORDS = 3
 _COMMON = 4.0
+_GERMAN = frozenset(["ist", "und", "nicht", "sehr", "zu", "für", "mit", "waren", "keine", "mehr"])
 _STRAY = 0.01
 _SCRIPTS = {"ru": regex.compile(r"\p{Cyrillic}"), "el": regex.compile(r"\p{Greek}{3}")}
 
@@ -36,6 +37,10 @@ def lexicons(texts: Sequence[str]) -> list[Lexicon]:
 def _language(sample: str) -> str | None:
     words = _LOWER_CASE_WORD.findall(sample)
     if len(words) < _MIN_WORDS:
+        if not _GERMAN.isdisjoint(
+            words
+        ):  # Its nouns have capitals, so few words are left to go by.
+            return "de"
         return next((code for code, script in _SCRIPTS.items() if script.search(sample)), None)
     english = _share_common(words, "en")
     if english >= 0.75:

@@ -83,6 +83,12 @@ class Lexicon:
         """Give a lower-case word's frequency on the Zipf scale, or 0 for an unknown word."""
         return self._frequencies.get(word.casefold(), 0.0)
 
+    def unheard_of(self, words: frozenset[str]) -> frozenset[str]:
+        """Give the lower-case words that are too rare even for the long list of frequencies."""
+        if self.language != "en":  # Other languages coin too many compounds and inflections.
+            return frozenset()
+        return words.difference(self._frequencies)
+
     def _entry(self, word: str) -> Entry:
         lists, key = gazetteer(), folded(word)
         given, familiar = key in lists.given, key in lists.familiar

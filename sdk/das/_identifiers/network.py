@@ -26,6 +26,9 @@ _SPELT_EMAIL = re.compile(
     rf"(?P<host>{_HOST_PART}(?:{_DOT}{_HOST_PART}){{1,5}}|(?:gmail|hotmail|yahoo|outlook)\b(?: com\b)?)",
     re.IGNORECASE,
 )
+_JOINED_EMAIL = re.compile(
+    r"(?<![\w.-])[\w.-]{1,64}?([_-])at\1[a-z0-9_-]{1,40}?(?:\1dot\1|\.)(?:com|org|net|edu|co\.uk|de)\b"
+)
 _AT = re.compile(r"[\[({<_#-](?: ?[aä]t ?[\])}>_-]|(?<=#)\w{2,20}\.c)")
 _AT_DOMAIN = re.compile(r" at [\w-]{1,63}+(?:\.\w| \. | ?[\[({<]| p[ou])")
 _MAIL_HOSTS = words("dot gmail hotmail yahoo outlook punkt")
@@ -79,7 +82,7 @@ _IN_ATTRIBUTE = re.compile(
 _ACCOUNT_WORDS = words("""
     username handle login nickname screenname gamertag userid alias netid user twitter instagram insta
     skype discord telegram snapchat github gitlab reddit tiktok wechat linkedin facebook mastodon
-    signal steam aim msn icq screen account""")
+    author signal steam aim msn icq screen account""")
 _AFTER_CUE = re.compile(
     rf"\b(?P<cue>{'|'.join(sorted(_ACCOUNT_WORDS))})(?P<noun> (?:user ?name|name|handle|id|tag))?"
     rf"(?P<link> ?[:=] ?| is:? | was | as | at | )[\"'`]?(?P<user>{_USER})",
@@ -114,6 +117,8 @@ def disguised_emails(draft: Draft) -> Iterator[Stretch]:
         for match in _SPELT_EMAIL.finditer(text):
             if _is_spelt_email(match, draft):
                 yield match.span()
+    if "_at_" in draft.lower or "-at-" in draft.lower:
+        yield from (match.span() for match in _JOINED_EMAIL.finditer(draft.lower))
     if "@" in text:
         yield from (match.span() for match in _SHORT_EMAIL.finditer(text))
 
@@ -199,6 +204,8 @@ def cued_handles(draft: Draft) -> Iterator[Stretch]:
         user, entry = match["user"], draft.lexicon[match["user"]]
         announced = match["noun"] or match["cue"].lower() in ("username", "handle", "gamertag")
         odd = entry.namelike and entry.frequency < 2.5
+        if match["cue"].lower() == "author":
+            odd = odd and user.islower()  # With a capital it is a name.
         if match["link"] == " " and not announced:
             odd = odd and entry.frequency < 2 and user.islower() and not entry.ordinary
         if len(user) > 2 and user[0].isalpha() and (odd or (announced and ":" in match["link"])):

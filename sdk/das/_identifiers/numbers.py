@@ -62,8 +62,8 @@ _NUMBERED_THINGS = """
 _CODE = r"(?P<code>(?:[a-z]{1,6}[-/]?)?\d[a-z\d]{0,24}+(?:[-/.][a-z\d]{1,12}+| \d{2,6}+\b){0,5})"
 _CUED_NUMBER = re.compile(
     rf"(?:\b(?:{'|'.join(_NUMBERED_THINGS)})[ _-]?(?P<noun>number|num|no|nr|id|code|ref|reference)?\b"
-    r"|(?P<word>(?:nummer|-nr|\bnuméro|\bnúmero|\bномер)\b|[学工单证编]号码?|番号))"
-    rf"(?P<link>(?: is| was| ist| lautet|[是为は]|[ .:=#№°\"'(]){{0,5}}+){_CODE}"
+    r"|(?P<word>(?:nummer|-nr|\bnuméro|\bnúmero|(?<!\w)номер)\b|[学工单证编]号码?|番号))"
+    rf"(?P<link>(?: ist| is| was| lautet|[是为は]|[ .:=#№°\"'(]){{0,5}}+){_CODE}"
 )
 _NUMBER_CUES = words("nr numéro número номер заказ заказа").union(
     thing + ending for thing in _NUMBERED_THINGS for ending in ("", "id", "no", "number")
@@ -122,7 +122,7 @@ def cued_numbers(draft: Draft) -> Iterator[Stretch]:
                 and not match["link"].startswith(". ")
                 and (code[0].isalpha() or not is_quantity(draft.lower, start, end))
             )
-        if is_identifier and not is_date(code):
+        if is_identifier and (code.isdigit() or not is_date(code)):
             yield start, end
 
 
@@ -182,7 +182,7 @@ def _long_numbers(draft: Draft) -> Iterator[tuple[Stretch, bool]]:
             start += 1
         number = text[start : match.start("extension") if match["extension"] else end]
         digits = _count_digits(number)
-        if digits < 7 or is_date(number):
+        if digits < 7 or is_date(number) or text.endswith(("cve-", "iso-", "iso "), 0, start):
             continue
         cued = _PHONE_CUE.search(text, max(0, start - 32), start) is not None
         international = "+" in number and digits >= 9 and not re.fullmatch(r"\+\d+\.\d+", number)

@@ -17,6 +17,7 @@ _FIVE_PAIRS = re.compile(r"0\d([-.])\d\d(?:\1\d\d){3}")
 _YEARS = re.compile(rf"(?:\d\d?(?:-\d\d?)?[ (]+)?{_YEAR}(?:[ ()/-]{{1,3}}(?:{_YEAR}|\d\d?))*")
 _DECIMAL = re.compile(r"(?<![\d.])(?:0|[1-9]\d*)\.\d+(?![\d.])")
 _THOUSANDS = re.compile(r"\+?[1-9]\d{0,2}([ .])\d{3}(?:\1\d{3})+")
+_STEPS = ({1}, {2}, {5}, {10}, {20}, {25})
 _VERSION = re.compile(r"\d\d?\.\d(?:\.\d+){1,3}|\d{1,3}\.0(?:\.\d+){1,2}")
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹±*^]|\b(?:usd|eur|gbp|chf|rs|[nNp] ?[=<>])) ?$|\d[.,:]$")
 _FIGURES_BEFORE = re.compile(
@@ -75,6 +76,6 @@ def _has_shape_of_figures(number: str) -> bool:
         is_round = low % 10 == 0 and high % 10 == 0
         return is_round or (low < high and (high - low < 100 or high == 2 * low))
     steps = {after - value for value, after in pairwise(values)}
-    is_series = len(groups) > 2 and (len(steps) == 1 or all(v.bit_count() == 1 for v in values))
+    is_series = len(groups) > 2 and (steps in _STEPS or all(v.bit_count() == 1 for v in values))
     mostly_single = sum(len(group) == 1 for group in groups) * 2 > len(groups)
     return is_series or mostly_single or all(value % 50 == 0 for value in values)

@@ -19,7 +19,7 @@ _FORMAL = (
     r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly|respectfully|cordially|signed"
     r"|(?:mit )?(?:freundlichen|viele|beste|liebe|herzliche) gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|cordialement"
     r"|atentamente|saludos|cordiali saluti|met vriendelijke groet|(?:med vänliga )?hälsningar|mvh"
-    r"|с уважением|με εκτίμηση"
+    r"|с уважением|με εκτίμηση"  # noqa: RUF001
 )
 _INFORMAL = (
     r"(?:all the )?best|cheers|(?:many )?thanks(?: again| in advance| so much)?|thank you|thx|thnx|yours"
@@ -30,7 +30,8 @@ _SIGNER_WORD = rf"(?:{NAME}|{WORD.pattern}(?:[.'-]{WORD.pattern}){{0,2}}+)"
 _SIGNER = rf"{_TITLE}(?P<signer>{_SIGNER_WORD}(?:\.? {_SIGNER_WORD}){{0,2}}?)"
 _SIGNER_END = rf"(?=\.?[ \t]{{0,40}}+(?:$|\n|[,|(/{ANY_MARK}]|-+ )|\. )"
 _CLOSED = re.compile(
-    rf"(?P<closing>(?i:(?P<formal>{_FORMAL})|{_INFORMAL}))\b(?P<gap>[,.!:; ]{{0,4}}+\s{{0,60}}+[-~—]{{0,2}} ?)"
+    rf"(?i:(?P<formal>{_FORMAL})|{_INFORMAL})\b"
+    rf"(?P<gap>[,.!:; ]{{0,4}}+\s{{0,60}}+[-~—]{{0,2}} ?)"
     rf"{_SIGNER}{_SIGNER_END}"
 )
 _CLOSING_STARTS = words("""
@@ -48,6 +49,11 @@ _SEGMENT = re.compile(
 )
 _OWN_KINDS = "".join(mark for kind, mark in MARKS.items() if kind != "name")
 _PIECE = re.compile(rf"[\w{NAME}~—-](?:[^{_OWN_KINDS}]*[\w{NAME})])?")
+_CONTACT_LABEL = re.compile(
+    r"(?:^|[\s,|]{1,9})(?:tel|phone|fax|mobile|cell|e-?mail|ext|office|web|orcid)\)?$",
+    re.IGNORECASE,
+)
+_PRONOUNS = re.compile(r"\(?\b(?:she|he|they)/(?:her|him|them)\w{0,2}(?:/\w{3,6})?\)?")
 _MAX_SEGMENTS = 14
 # A signature with no closing is sought only this near to the end of a text.
 _TAIL_CHARACTERS = 500
@@ -61,13 +67,9 @@ def signatures(draft: Draft) -> Iterator[Stretch]:
     """
     for start, end in (*_after_closings(draft), *_without_closing(draft)):
         for piece in _PIECE.finditer(draft.text, start, end):
-            if piece.start() == start or len(WORD.findall(piece[0])) > 1 or _is_proper(piece[0]):
-                yield piece.span()
-
-
-def _is_proper(piece: str) -> bool:
-    """Tell a line of the block from a bare label such as "Tel"."""
-    return len(piece) > 2 and piece.lower().strip("() ") not in JOB_WORDS
+            kept = _CONTACT_LABEL.sub("", piece[0])
+            if piece.start() == start or len(kept) > 2:
+                yield piece.start(), piece.start() + len(kept or piece[0])
 
 
 def _after_closings(draft: Draft) -> Iterator[Stretch]:
@@ -100,7 +102,8 @@ def _is_signer(draft: Draft, signer: str, formal: bool, is_set_off: bool) -> boo
         return False
     is_listed = all(entry.sort is not Sort.WORD for entry in entries) and entries[0].given
     has_name = NAME in signer or any(entry.namelike for entry in entries)
-    return is_listed or has_name or (formal and signer.istitle())
+    is_unusual = all(entry.frequency < 4 for entry in entries)
+    return is_listed or has_name or (signer.istitle() and (formal or is_unusual))
 
 
 def _are_initials(draft: Draft, signer: str) -> bool:
@@ -165,6 +168,7 @@ def _block_end(text: str, end: int) -> int:
 
 
 def _is_block_line(line: str, gap: str) -> bool:
+    line = _PRONOUNS.sub("", line)
     parts = [word for word in WORD.findall(line) if word.lower() not in LINKING_WORDS]
     if len(parts) > 9 or re.match(r"P\.?S\b", line) or line.rstrip().endswith(("?", "!")):
         return False

@@ -25,10 +25,13 @@ _NEVER_IN_A_NAME = FUNCTION_WORDS | LINKING_WORDS | TITLES | ROLES | JOB_WORDS
 _CALENDAR_NAMES = words("april may june august jan sun")
 _BEFORE_THINGS = DETERMINERS - {"this", "her"}
 _BEFORE_PEOPLE = ROLES - {"miss", "dear"}
+_SHORT_NAMES = words("he do an so to my")
 _OWNED = words("lab group family team paper et method study report brothers")
 _GREETINGS = words("dear hi hello hey thanks liebe lieber hallo cher chère bonjour merci danke")
 _CITED = re.compile(r" et\.? al\b|,? \(?(?:19|20)\d\d[a-z]?[);]")
+_TWO_HUMPS = re.compile(r"([A-Z][a-z]{3,})[A-Z][a-z]{2,}")
 _MODEL_NUMBER = re.compile(r" [A-Z]{1,4}-?\d")
+_GERMAN_VERBS = words("hat hatte sagt sagte meint meinte erklärt erklärte schreibt schrieb")
 _GERMAN_ATTRIBUTE = re.compile(r"(?:e[mnrs]?|das|ein|[iao]m|zu[mr])$")
 # Longer runs are headings, where a capital says nothing.
 _MAX_NAME_WORDS = 3
@@ -43,7 +46,7 @@ def capitalised_names(draft: Draft) -> Iterator[Stretch]:
         for index in range(len(run.tokens)):
             if index > taken and _is_name(run, index, draft):
                 first, taken = _first(run, index, draft), _last(run, index)
-                yield with_particles(draft.text, run.tokens[first].start), run.tokens[taken].end
+                yield with_particles(draft, run.tokens[first].start), run.tokens[taken].end
 
 
 def doubtful_words(draft: Draft) -> Iterator[list[Token]]:
@@ -69,8 +72,9 @@ def _is_in_doubt(run: Run, index: int, capital_is_usual: bool) -> bool:
     if capital_is_usual or run.word_before in DETERMINERS:
         return False
     if index == 0 and run.opens_sentence:
-        return entry.sort is Sort.WORD_OR_NAME and entry.frequency < 5.2
-    return entry.sort is Sort.WORD_OR_NAME or entry.frequency < 4.3
+        is_subject = _is_past_tense(run.word_after) or run.word_after in PERSON_VERBS
+        return (is_subject or entry.sort is Sort.WORD_OR_NAME) and entry.frequency < 5.2
+    return entry.sort is Sort.WORD_OR_NAME or entry.frequency < 4.6
 
 
 def _could_be_name(token: Token) -> bool:
@@ -82,9 +86,12 @@ def _is_name(run: Run, index: int, draft: Draft) -> bool:
     token = run.tokens[index]
     if _follows_title(run, index):
         return True
-    if not token.is_title_case or token.key in TITLES or token.key in ROLES:
+    if not token.is_title_case:
+        humps = _TWO_HUMPS.fullmatch(token.word)
+        return humps is not None and draft.lexicon[humps[1]].sort is Sort.NAME
+    if token.key in TITLES or token.key in ROLES:
         return False
-    if _opens_full_name(run, index, draft):
+    if _opens_full_name(run, index, draft) or _is_unusual_pair(run, draft):
         return True
     if token.key in _NEVER_IN_A_NAME and token.key != "will":
         return False
@@ -110,7 +117,7 @@ def _follows_title(run: Run, index: int) -> bool:
         return title == "ms" and _is_after_ms(run, index)
     if has_stop and len(title) > 4:
         return False  # "I saw the doctor. Nothing helped."
-    is_surname = token.entry.familiar or token.key in ("he", "do", "an", "so", "to")
+    is_surname = token.entry.familiar or token.key in _SHORT_NAMES
     return token.word != "I" and (token.key not in _NEVER_IN_A_NAME or is_surname)
 
 
@@ -138,6 +145,17 @@ def _opens_full_name(run: Run, index: int, draft: Draft) -> bool:
     if family.entry.sort is Sort.WORD:
         return token.entry.familiar and not run.opens_sentence and token.key not in CALENDAR
     return token.entry.familiar or (family.entry.familiar and not run.opens_sentence)
+
+
+def _is_unusual_pair(run: Run, draft: Draft) -> bool:
+    """Say whether two ordinary words make a name, as "Wren Hollow" does: the first is short and rare."""
+    if len(run.tokens) != 2 or run.word_before in DETERMINERS or draft.lexicon.capitalises_nouns:
+        return False
+    first, second = run.tokens
+    is_heading = run.opens_sentence and not run.word_after
+    is_rare = first.entry.ordinary and first.entry.frequency < 3.6 and 2 < len(first.word) < 7
+    fits = _could_be_name(first) and _could_be_name(second) and second.key not in PLACE_WORDS
+    return is_rare and fits and not is_heading and not second.key.endswith("s")
 
 
 def _names_a_thing(run: Run, index: int, draft: Draft) -> bool:
@@ -170,20 +188,39 @@ def _is_word_used_as_name(run: Run, index: int, draft: Draft) -> bool:
         is_cued = before in _GREETINGS or before in PERSON_OBJECT_VERBS or acts
         return token.key in _CALENDAR_NAMES and is_cued and not run.after[:1].isdigit()
     if len(before) == 1 and index and draft.text[token.start - 2 : token.start] == ". ":
-        return before != "i" and entry.sort is Sort.WORD_OR_NAME and entry.familiar
+        is_listed = before != "i" and entry.sort is Sort.WORD_OR_NAME and entry.familiar
+        return is_listed or run.word_before in ("by", "with") or acts
+    if index and draft.text[run.tokens[index - 1].end : token.start].strip() in (
+        "van",
+        "von",
+        "van der",
+        "van den",
+    ):
+        return not draft.lexicon.capitalises_nouns
     if entry.sort is not Sort.WORD_OR_NAME:
         return _is_unlisted_word_a_name(run, index, draft)
     if before in ROLES or before in PERSON_OBJECT_VERBS or (acts and is_last and entry.familiar):
         return True
+    if draft.lexicon.capitalises_nouns:
+        return (
+            is_last
+            and entry.frequency < 4.9
+            and not _GERMAN_ATTRIBUTE.search(before)
+            and (run.word_after in _GERMAN_VERBS or before in ("von", "mit", "bei", "laut"))
+        )
     if opens:
         is_addressed = not run.before and re.match(r" ?[,:-]+\s*\n", draft.text[token.end :][:8])
         is_paired = run.word_after == "and" or run.gap_after == "'"
         is_rarely_word = entry.frequency < 5.2 and run.word_after in ("is", "was", "has", "will")
         is_owner = run.gap_after == "'" and entry.frequency < 5
-        likely = is_addressed or is_owner or (entry.given and (is_paired or is_rarely_word))
+        is_subject = entry.frequency < 5.2 and _is_past_tense(run.word_after)
+        likely = (
+            is_addressed
+            or is_owner
+            or is_subject
+            or (entry.given and (is_paired or is_rarely_word))
+        )
         return is_last and entry.familiar and bool(likely)
-    if draft.lexicon.capitalises_nouns:
-        return acts or (entry.frequency < 4.8 and before in ("von", "mit", "bei", "laut"))
     is_alone = len(run.tokens) == 1 or (is_last and index == 1 and run.opens_sentence and acts)
     is_listed_well = entry.familiar or acts or run.before == NAME or entry.frequency < 4.5
     return is_alone and is_listed_well and before not in DETERMINERS and before != "in"
@@ -196,7 +233,13 @@ def _is_unlisted_word_a_name(run: Run, index: int, draft: Draft) -> bool:
     if run.word_before in _BEFORE_PEOPLE or run.word_before == NAME:
         return entry.ordinary or entry.frequency < 4.2
     acts = run.word_after in PERSON_VERBS and run.word_before not in DETERMINERS
-    return entry.ordinary and (acts or run.word_before in PERSON_OBJECT_VERBS)
+    is_unusual = len(run.tokens) == 1 and entry.frequency < 3.3 and len(run.tokens[0].word) < 8
+    stands_out = is_unusual and run.word_before not in DETERMINERS and not run.after[:1].isdigit()
+    return entry.ordinary and (acts or stands_out or run.word_before in PERSON_OBJECT_VERBS)
+
+
+def _is_past_tense(word: str) -> bool:
+    return word.endswith("ed") and len(word) > 4
 
 
 def _first(run: Run, index: int, draft: Draft) -> int:
@@ -207,10 +250,10 @@ def _first(run: Run, index: int, draft: Draft) -> int:
         opens = first == 1 and run.opens_sentence
         if token.is_initial:
             belongs = token.word not in "IA" or draft.text[token.end] == "."
-        elif not _could_be_name(token) or token.key in NO_PERSON:
+        elif not _could_be_name(token) or (token.key in NO_PERSON and not entry.given):
             belongs = False
         elif opens or len(run.tokens) > _MAX_NAME_WORDS or draft.lexicon.capitalises_nouns:
-            belongs = entry.namelike or (entry.given and entry.frequency < 4.5)
+            belongs = entry.namelike or (entry.given and entry.frequency < 4.8)
         else:
             belongs = entry.sort is not Sort.WORD or not run.tokens[index].entry.given
         if not belongs:
@@ -231,7 +274,7 @@ def _last(run: Run, index: int) -> int:
         elif token.word.isupper():
             belongs = entry.namelike and len(token.word) > 3
         elif not _could_be_name(token):
-            belongs = token is run.tokens[-1] and token.key in ("he", "do") and not follows_initial
+            belongs = token is run.tokens[-1] and token.key in _SHORT_NAMES and not follows_initial
         else:
             is_second = full_words < 2 and not (follows_initial and full_words)
             belongs = is_second or entry.sort not in (Sort.WORD, Sort.THING) or token.key == "jr"

@@ -19,7 +19,9 @@ _CHINESE_TITLE = (
     "老师|老師|教授|先生|女士|小姐|同学|同學|博士|医生|醫生|经理|經理|主任|院长|校长|助教|师傅"
 )
 _CHINESE_CUES = (
-    re.compile(rf"(?:我叫|名叫|名字是|名字叫|姓名[:是]?|联系人:?|署名:?) ?({_GIVEN}{{2,3}})"),
+    re.compile(
+        rf"(?:我叫|名叫|名字是|名字叫|姓名[:是]?|联系人:?|署名:?) ?({_SURNAME}?{_GIVEN}{{1,2}}{_GIVEN}?)"
+    ),
     re.compile(
         rf"(?:我是(?:{_HAN}{{1,10}}?的)?|联系|感谢|谢谢|请问|[找问和跟与给]|{_CHINESE_TITLE}|同事|导师|朋友|[-—])"
         rf"(?=({_SURNAME}{_GIVEN}{{1,2}}))"
@@ -29,7 +31,7 @@ _CHINESE_CUES = (
     re.compile(rf"(?<!{_HAN})({_SURNAME}{_GIVEN}{{1,2}})(?!{_HAN})"),
 )
 _JAPANESE = re.compile(
-    rf"(?<!{_HAN})((?![皆客奥神同模仕多])[\u4e00-\u9fff々]{{1,5}}?|[\u30a1-\u30fc]{{2,14}})"
+    rf"(?:(?<!{_HAN})(?![昨今明先本]日)|(?<=[昨今明先本]日))((?![皆客奥神同模仕多])[\u4e00-\u9fff々]{{1,5}}?|[\u30a1-\u30fc]{{2,14}})"
     r"(?:さん|さま|様|先生|教授|氏|くん|ちゃん|部長|課長|と申します|といいます)"
 )
 _KANA = re.compile("[\u3041-\u30fa]")
@@ -72,7 +74,7 @@ def caseless_names(draft: Draft) -> Iterator[Stretch]:
 def _is_chinese_word(text: str, start: int, end: int) -> bool:
     """Say whether the supposed surname is part of a word, with the character before or after it."""
     frequency = lexicon("zh").frequency
-    if end - start == 3 and text[start + 1 : end] in gazetteer().given:
+    if text[start + 1 : end] in gazetteer().given and frequency(text[start:end]) < 4.3:
         return False
     pairs = [text[start : start + 2], text[start - 1 : start + 1] if start else ""]
     return any(frequency(pair) >= (_COMMON + 0.7 * index) for index, pair in enumerate(pairs))

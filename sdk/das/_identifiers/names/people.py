@@ -11,9 +11,17 @@ from das._identifiers.names.uncapitalised import (
     further_mentions,
     introduced_names,
     uncapitalised_names,
+    unknown_pairs,
 )
 
-_SOURCES = (label_names, capitalised_names, uncapitalised_names, introduced_names, caseless_names)
+_SOURCES = (
+    label_names,
+    capitalised_names,
+    uncapitalised_names,
+    unknown_pairs,
+    introduced_names,
+    caseless_names,
+)
 _ADJACENT = re.compile(rf"(?:\b[A-Z]\. ?){{0,3}}{NAME}(?:(?:[ _-]| [A-Z]\.? ){NAME})*+")
 _TOUCHING = re.compile(rf"{NAME}(?:[ _-](?:{NAME}|[A-Z]\b)|(?<=[A-Z]\..)|(?<=[A-Z]\. .))")
 _MAX_REPEATED = 200

@@ -18,11 +18,15 @@ _CAPITALISED = regex.compile(
 )
 _PARTICLE = "|".join(sorted(PARTICLES))
 _GAP = re.compile(rf"(?: {{1,2}}| \n|_)(?:(?:{_PARTICLE})[ -]){{0,2}}(?:d')?")
-_LEADING_PARTICLES = re.compile(r"\b(?:(?:van|von|ter|bin|ibn) (?:de[rn]? )?|al-|el-)$")
+_LEADING_PARTICLES = re.compile(
+    r"\b(?:(?:van|von|ter|bin|ibn) (?:de[rn]? )?|(?:de|de la|d[aiu]|del) |[ae]l-)$"
+)
 _BEFORE = re.compile(rf"([^\w{NAME}]*)([\w'{NAME}]*)")
 _AFTER = re.compile(rf"([^\w{NAME}]{{0,4}})([\w{NAME}]*)")
 _SENTENCE_BREAK = re.compile(r"""[.!?:;\n"“„«*>•…(\[|]|- |--|—|  """)
-_NAME_WITH_INNER_CAPITAL = re.compile(r"(?:Ma?c|De|Di|Du|La|Le|Van|Fitz)[A-Z][a-z]+")
+_NAME_WITH_INNER_CAPITAL = regex.compile(
+    r"(?:(?:Ma?c|De|Di|Du|La|Le|Van|Fitz|\p{Lu}')?\p{Lu}\p{Ll}++(?:['-]\p{Ll}++)?(?:-|$))++"
+)
 
 
 @dataclass(slots=True, repr=False)
@@ -43,9 +47,7 @@ class Token:
     @property
     def is_title_case(self) -> bool:
         """Say whether it has capitals where a name would: "O'Neil" does, and "ImageNet" does not."""
-        if self.word[1:].islower() or _NAME_WITH_INNER_CAPITAL.fullmatch(self.word):
-            return True
-        return not self.word.isalpha() and self.word.istitle()
+        return self.word[1:].islower() or bool(_NAME_WITH_INNER_CAPITAL.fullmatch(self.word))
 
 
 @dataclass(slots=True, repr=False)
@@ -85,10 +87,12 @@ def runs(draft: Draft) -> Iterator[Run]:
     yield from _run(draft, row)
 
 
-def with_particles(text: str, start: int) -> int:
+def with_particles(draft: Draft, start: int) -> int:
     """Move a name's start back over particles such as "van der"."""
-    particles = _LEADING_PARTICLES.search(text, max(0, start - 9), start)
-    return particles.start() if particles else start
+    particles = _LEADING_PARTICLES.search(draft.text, max(0, start - 9), start)
+    # In its own language a particle is a preposition: "die Vorlesung von Brack".
+    is_particle = particles and draft.lexicon.frequency(particles[0].split()[0]) < 6
+    return particles.start() if particles and is_particle else start
 
 
 def _continues(text: str, last: regex.Match[str], start: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from das._identifiers.draft import NAME, Draft, Stretch
 from das._identifiers.gazetteer import gazetteer
@@ -50,6 +51,17 @@ def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
         match = _AFTER_CUE.match(draft.text, end)
         if match and not match[1].istitle() and _fits_cue(draft, draft.lower[start:end], match):
             yield match.start(1), _with_family_name(draft, match.end())
+
+
+def unknown_pairs(draft: Draft) -> Iterator[Stretch]:
+    """Find two words in a row that no list has ever seen, as a name in lower case would be."""
+    unknown = {word for word in draft.lexicon.unheard_of(draft.words) if len(word) > 3}
+    if len(unknown) < 2:
+        return
+    places = draft.places_of(word for word in unknown if draft.lexicon[word].sort is Sort.RARE)
+    for (start, gap), (resumes, end) in pairwise(places):
+        if draft.text[gap:resumes] == " " and draft.text[start:end].isascii():
+            yield start, end
 
 
 def _stands_alone(word: str, entry: Entry) -> bool:
