@@ -85,6 +85,7 @@ NAMES = marked("""
     Το μάθημα του «name|Νίκου Παπαδόπουλου» ήταν πολύ καλό και χρήσιμο.
     Die Vorlesung von «name|Odile Brack» war gut, aber die Übungsblätter und die Prüfung waren zu schwer.
     Die Folien von Herrn «name|Koch» waren gut, und «name|Müller» hat die Fragen nicht beantwortet.
+    C'est dommage, car «name|Odile Brack» n'a pas répondu à nos questions. J'ai attendu le prince.
 """)
 
 SIGNED_AND_CITED = marked("""

@@ -136,7 +136,8 @@ class Draft:
     def identifiers(self) -> list[Identifier]:
         """The findings in order, without those that a later and wider one swallowed."""
         outermost: list[Identifier] = []
-        for found in sorted(self._found[::-1], key=lambda f: (f.span.start, -f.span.end)):
+        latest = {found.span: found for found in self._found}.values()
+        for found in sorted(latest, key=lambda found: (found.span.start, -found.span.end)):
             if not outermost or found.span.start >= outermost[-1].span.end:
                 outermost.append(found)
         return outermost

@@ -64,9 +64,11 @@ def _places() -> Iterator[str]:
     from faker.providers.address import en_AU, en_CA, en_GB, en_US
     from faker.providers.date_time import Provider as Dates
     from faker.providers.geo import Provider as Towns
+    from faker.providers.person import Provider as People
 
     yield from (*en_US.Provider.states, *en_US.Provider.countries, *en_GB.Provider.counties)
     yield from PLACES
+    yield from People.language_names  # No places, but like them they have a capital and are no one.
     yield from (*en_CA.Provider.provinces, *en_AU.Provider.states)
     yield from (town for _, _, town, _, _ in Towns.land_coords)
     for country in Dates.countries:

@@ -51,7 +51,8 @@ def _language(sample: str) -> str | None:
     # Slang draws wild guesses, so the guess must explain the words better than English does.
     if _share_common(words, guess) > english + 0.1:
         return guess
-    return None if english >= 0.3 else guess
+    # With no list to check it by, a guess needs a fair number of words behind it.
+    return guess if english < 0.3 and len(words) >= 8 else None
 
 
 def _share_common(words: list[str], language: str) -> float:

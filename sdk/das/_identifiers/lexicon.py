@@ -24,6 +24,7 @@ _INFLECTION_GAP = 1.25
 _CAPITALISED_NOUNS = ("de", "lb")
 _GERMAN_NOUN = re.compile(r"...(?:ung|heit|keit|schaft|tion|tät|ismus|nis)(?:en|se)?$")
 _PROPER_ADJECTIVE = re.compile(r"...(?:ian|ians|ese|ish|ism|ist|ists|ic|ean|ans)$")
+_ELISION = re.compile(r"(?:[cdjlmnst]|\w{0,5}qu|[a-z]{0,3}ll|un)'")
 _DRAWN_OUT = re.compile(r"(.)\1\1|^[abmw]{0,3}(?:h[aeio]){2,}h?$")
 _FREQUENCY_CODES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
 _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
@@ -92,7 +93,10 @@ class Lexicon:
     def _entry(self, word: str) -> Entry:
         lists, key = gazetteer(), folded(word)
         given, familiar = key in lists.given, key in lists.familiar
-        sort = self._sort_of_compound(word) if "-" in word else self._sort(word, key)
+        if self.language != "en" and (elided := _ELISION.match(word)):
+            sort = Sort.RARE if self[word[elided.end() :]].namelike else Sort.WORD
+        else:
+            sort = self._sort_of_compound(word) if "-" in word else self._sort(word, key)
         has_meaning = self._dictionary.get(word, "").islower()
         return Entry(sort, self.frequency(word), given, familiar, has_meaning)
 

@@ -83,6 +83,7 @@ _ACCOUNT_WORDS = words("""
     username handle login nickname screenname gamertag userid alias netid user twitter instagram insta
     skype discord telegram snapchat github gitlab reddit tiktok wechat linkedin facebook mastodon
     author signal steam aim msn icq screen account""")
+_ALSO_PLAIN_WORDS = words("handle signal steam aim screen account author")
 _AFTER_CUE = re.compile(
     rf"\b(?P<cue>{'|'.join(sorted(_ACCOUNT_WORDS))})(?P<noun> (?:user ?name|name|handle|id|tag))?"
     rf"(?P<link> ?[:=] ?| is:? | was | as | at | )[\"'`]?(?P<user>{_USER})",
@@ -206,6 +207,8 @@ def cued_handles(draft: Draft) -> Iterator[Stretch]:
         odd = entry.namelike and entry.frequency < 2.5
         if match["cue"].lower() == "author":
             odd = odd and user.islower()  # With a capital it is a name.
+        if match["link"] == " " and not match["noun"] and match["cue"].lower() in _ALSO_PLAIN_WORDS:
+            continue
         if match["link"] == " " and not announced:
             odd = odd and entry.frequency < 2 and user.islower() and not entry.ordinary
         if len(user) > 2 and user[0].isalpha() and (odd or (announced and ":" in match["link"])):

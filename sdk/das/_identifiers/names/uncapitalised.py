@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from das._identifiers.draft import NAME, Draft, Stretch
 from das._identifiers.gazetteer import gazetteer
-from das._identifiers.lexicon import Entry, Sort
+from das._identifiers.lexicon import Lexicon, Sort
 from das._identifiers.vocabulary import (
     FUNCTION_WORDS,
     LINKING_WORDS,
@@ -28,6 +28,7 @@ _INTRODUCTION = re.compile(
 _INTRODUCING_WORDS = words("name surname signed heiße appelle llamo chiamo heter зовут λένε")
 _NEXT_WORD = re.compile(rf"[ _.]({WORD.pattern}(?:-{WORD.pattern})?)")
 _AFTER_CUE = re.compile(rf"\.? ({WORD.pattern})")
+_JARGON_ENDINGS = ("s", "ing", "ed", "ual", "nal", "zer", "tion", "ity", "ly", "ive", "ble", "ic")
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n])\W{0,3}$")
 
 
@@ -40,12 +41,12 @@ def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
     for start, end in draft.places_of(candidates):
         word = draft.text[start:end]
         is_part = draft.text[max(0, start - 1) : start] == "'" or draft.text[end : end + 2] == "'t"
-        if word.istitle() or is_part:
+        if is_part or (word[0].isupper() and not word.isupper()):
             continue
         whole_end = _with_family_name(draft, end)
         if (
             whole_end > end and not (lexicon[word].has_meaning and lexicon[word].frequency > 4.5)
-        ) or _stands_alone(word, lexicon[word]):
+        ) or _stands_alone(word, lexicon):
             yield start, whole_end
     for start, end in draft.places_of(_CUE_WORDS):
         match = _AFTER_CUE.match(draft.text, end)
@@ -55,17 +56,33 @@ def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
 
 def unknown_pairs(draft: Draft) -> Iterator[Stretch]:
     """Find two words in a row that no list has ever seen, as a name in lower case would be."""
-    unknown = {word for word in draft.lexicon.unheard_of(draft.words) if len(word) > 3}
+    unknown = {
+        word
+        for word in draft.lexicon.unheard_of(draft.words)
+        if len(word) > 3 and not word.endswith(_JARGON_ENDINGS)
+    }
     if len(unknown) < 2:
         return
     places = draft.places_of(word for word in unknown if draft.lexicon[word].sort is Sort.RARE)
     for (start, gap), (resumes, end) in pairwise(places):
-        if draft.text[gap:resumes] == " " and draft.text[start:end].isascii():
+        if (
+            draft.text[gap:resumes] == " "
+            and draft.text[start:end].isascii()
+            and _is_one_case(draft.text[start:end])
+        ):
             yield start, end
 
 
-def _stands_alone(word: str, entry: Entry) -> bool:
-    if entry.has_meaning and not (entry.familiar and entry.frequency > 3.9):
+def _is_one_case(words: str) -> bool:
+    return words.islower() or words.isupper()
+
+
+def _stands_alone(word: str, lexicon: Lexicon) -> bool:
+    entry = lexicon[word]
+    # In English, the common words that are still classed as names are those such as "mike".
+    if entry.has_meaning and not (
+        lexicon.language == "en" and entry.familiar and entry.frequency > 3.9
+    ):
         return False
     if word.isupper():
         return entry.familiar and len(word) > 4  # Shorter ones are acronyms: ADAM, ELMO, BERT.
@@ -79,7 +96,7 @@ def _fits_cue(draft: Draft, cue: str, match: re.Match[str]) -> bool:
     if cue in TITLES:
         return entry.namelike
     is_unknown = entry.sort is Sort.NAME or (entry.sort is Sort.RARE and entry.frequency < 2.5)
-    return is_unknown and match[0][0] == " " and len(match[1]) > 3 and not match[1].isupper()
+    return is_unknown and match[0][0] == " " and len(match[1]) > 3 and match[1].islower()
 
 
 def introduced_names(draft: Draft) -> Iterator[Stretch]:
@@ -123,6 +140,8 @@ def further_mentions(draft: Draft, names: Iterable[str]) -> Iterator[Stretch]:
     for start, end in draft.places_of(known - _NEVER_REPEATED):
         word = draft.text[start:end]
         entry = draft.lexicon[word]
+        if entry.sort is Sort.WORD and entry.frequency > 5.3:
+            continue
         in_any_case = entry.namelike and len(word) > 2 and not entry.has_meaning
         if in_any_case or (word.istitle() and not _reads_as_word(draft, start, end)):
             yield start, end
