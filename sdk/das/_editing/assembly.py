@@ -14,6 +14,7 @@ from das._editing.vocabulary import (
     ABBREVIATIONS,
     ACRONYMS,
     BEFORE_NUMBERS,
+    CONNECTIVES,
     FALSE_FRIENDS,
     ORDINAL_STOPS,
     SPELLINGS,
@@ -156,7 +157,8 @@ class _Assembly:
         token, piece = self._tokens[place], word.piece
         text, kind, capital = piece.text, piece.kind, piece.capital
         if self._is_unit(place):
-            kind = Kind.FIXED if kind is Kind.WORD else kind
+            if kind is Kind.WORD and (len(token) == 1 or token not in CONNECTIVES):
+                kind = Kind.FIXED
             if token.lower() in UNITS or (
                 len(token) <= 3 and per_million(token, self._language) < 50
             ):

@@ -37,15 +37,20 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _SPACE = re.compile(r"[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000](?:(?<!\d.)|(?!\d))")
 # Only these are composed: all of NFC would also replace signs such as the ohm and some Han letters.
 _ACCENTED = re.compile("[a-zA-Z\u00c0-\u02af\u0386-\u04ff][\u0300-\u036f]{1,4}")
+_EMPHASIS = re.compile(r"(?<![^\s(])(\*{1,3}+)([^\W\d_](?:[^\W\d_]|[ '](?!\*)){1,80}+)\1(?![\w*])")
+_SMILE = re.compile(r" (?::-?D|=D|\^_{1,9}+\^)(?=[\s.!,]|$)")
 _APOSTROPHE = regex.compile(r"[\u2018-\u201b]|[`\u00b4](?<=\p{L}.)(?=\p{L})")
 
 
 def clean(prose: str) -> str:
-    """Spell out entities, and even out spaces, line ends and apostrophes."""
+    """Spell out entities, and even out spaces, line ends, apostrophes, emphasis and smiles."""
     prose = _CONTROL.sub("", prose)
     if "&" in prose:
         prose = _ENTITY.sub(_spell_out, prose.replace("&amp; ", "& "))
     prose = _LINE_END.sub("\n", prose).replace("\t", " ")
+    if "*" in prose:
+        prose = _EMPHASIS.sub(r"\2", prose)
+    prose = _SMILE.sub(" :)", prose)
     if prose.isascii() and "`" not in prose:
         return prose
     prose = _INVISIBLE.sub("", prose)

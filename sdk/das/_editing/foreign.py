@@ -15,8 +15,12 @@ _KNOWN_SHARE = 0.6
 _ENOUGH_WORDS = 4
 # A smiley may borrow a few letters of another script.
 _ENOUGH_LETTERS = 6
-# These negate inside the word, and share the Latin script with languages that have a list.
-_UNLISTED_LATIN = ("tr", "cs", "sk", "lt", "lv")
+# These languages have no list, but share the Latin script with those that do. A word of theirs can
+# only negate where it has this sign.
+_SIGNS_OF_NEGATION = {
+    "tr": r".m[aei\u0131u\u00fc]|s[i\u0131u\u00fc]z|^(?:de\u011fil|degil|yok|hay|hi|asla)",
+    **dict.fromkeys(["cs", "sk", "lt", "lv"], r"^(?:n|be|ani|\u017e)"),
+}
 
 # The scripts of the languages with a list. Arabic letters are read only in an Urdu text.
 _READ = r"\p{Latin}\p{Cyrillic}\p{Greek}\p{Han}\p{Devanagari}\u00b5"
@@ -67,8 +71,10 @@ def _is_foreign(word: str, language: str) -> bool:
     """Whether a word that is rare in the text's language may belong to one without a list."""
     if language == "en" and not word.isascii() and not _HAN.match(word):
         return True
-    return len(word) > 3 and any(
-        word.casefold() in common_words(other) for other in _UNLISTED_LATIN
+    word = word.casefold()
+    return any(
+        word in common_words(other) and regex.search(sign, word)
+        for other, sign in _SIGNS_OF_NEGATION.items()
     )
 
 

@@ -134,6 +134,9 @@ LISTED = frozenset(_LISTS)
 # These are everyday words elsewhere, so each counts only in a text that has its language.
 _LOCAL = "en et se n k ba plus point cap res mal num net nit ned brak ik ga mica kg di"
 
+# Without their accents, some negations of other languages look like these English words.
+_ENGLISH_LOOK_ALIKES = frozenset(["he", "an", "sense", "hong", "dung"])
+
 _AFFIXED = re.compile(
     r"""
     n't\b | ^n' | ^(?:nie|zadn|niciun|senki|semmi|seho)
@@ -164,6 +167,8 @@ _EVERYWHERE = frozenset().union(*_BY_LANGUAGE.values()) - set(_LOCAL.split())
 def is_negation(word: str, language: str) -> bool:
     """Whether a word of a text in `language` negates, in that language or another with a list."""
     plain = _plain(word)
+    if word.isascii() and language == "en" and plain.partition("'")[0] in _ENGLISH_LOOK_ALIKES:
+        return False
     if _AFFIXED.search(plain) or _HAN.search(plain):
         return True
     if language in _AFFIXED_IN and _AFFIXED_IN[language].search(plain):
