@@ -98,6 +98,8 @@ SIGNED_AND_CITED = marked("""
     It is fine.¶¶«signature|Tobin Ferrow | Head of Sales | Acme Ltd»¶Tel: «phone|020 7946 0958»
     It is fine.¶¶«signature|Thanks,¶Hope»¶¶P.S. Bring the keys.
     It is fine. «signature|- O.B».
+    It is fine. «signature|DF»
+    «signature|Regards,¶Odile Brack»¶¶Also, the lamp is broken.
     It is fine.¶«signature|-- tferrow»
     It repeats our earlier paper, «citation|Brack 2021».
     As I showed in («citation|Brack et al., 2021»), the bound is loose.

@@ -54,6 +54,7 @@ _CONTACT_LABEL = re.compile(
     re.IGNORECASE,
 )
 _PRONOUNS = re.compile(r"\(?\b(?:she|he|they)/(?:her|him|them)\w{0,2}(?:/\w{3,6})?\)?")
+_SENTENCE_GOES_ON = re.compile(r", (?:I|[a-z]{1,20}+) [a-z]")
 _MAX_SEGMENTS = 14
 # A signature with no closing is sought only this near to the end of a text.
 _TAIL_CHARACTERS = 500
@@ -143,6 +144,9 @@ def _signs_alone(draft: Draft, match: re.Match[str]) -> bool:
     if _are_initials(draft, signer):
         entry = draft.lexicon[signer]
         is_word = len(signer) > 1 and (entry.sort is Sort.THING or entry.frequency > 3.5)
+        is_pair = len(signer) == 2 and signer.isupper() and match.end() == len(draft.text.rstrip())
+        if is_pair and not is_word and _BOUNDARY.search(before):
+            return True
         if has_dash or "." in signer or (stands_apart and (signer.isupper() or not is_word)):
             return True
     entries = [draft.lexicon[word] for word in WORD.findall(signer) if len(word) > 1]
@@ -163,6 +167,8 @@ def _block_end(text: str, end: int) -> int:
         segment = _SEGMENT.match(text, end)
         if not segment or not _is_block_line(segment["line"], segment["gap"]):
             break
+        if _SENTENCE_GOES_ON.match(text, segment.end()) and "\n" in segment["gap"]:
+            break  # "Also, the lamp is broken" opens like a line of an address.
         end = segment.end()
     return end
 

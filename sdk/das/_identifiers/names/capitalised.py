@@ -74,7 +74,7 @@ def _is_in_doubt(run: Run, index: int, capital_is_usual: bool) -> bool:
     if index == 0 and run.opens_sentence:
         is_subject = _is_past_tense(run.word_after) or run.word_after in PERSON_VERBS
         return (is_subject or entry.sort is Sort.WORD_OR_NAME) and entry.frequency < 5.2
-    return entry.sort is Sort.WORD_OR_NAME or entry.frequency < 4.6
+    return entry.sort is Sort.WORD_OR_NAME or entry.frequency < 4.3
 
 
 def _could_be_name(token: Token) -> bool:

@@ -62,7 +62,8 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
     yield from further_mentions(
         draft, (w for w, key in spellings.items() if key in own.plain_words)
     )
-    for first, last in sorted(own.initials):
+    for initials in sorted(own.initials):
+        first, last = initials[0], initials[1]
         if draft.lexicon.frequency(first + last) < 4.3:
             pattern = rf"(?<![\w.]){first.upper()}(?:\. ?{last.upper()}\.|{last.upper()}\b)"
             yield from (match.span() for match in re.finditer(pattern, draft.text))

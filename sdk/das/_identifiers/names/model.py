@@ -11,8 +11,8 @@ from das._identifiers.names.uncapitalised import further_mentions
 from das_linking import Span
 
 # The tagger's time goes by the word, and a few words on each side are enough to judge by.
-_BEFORE = re.compile(r"(?<!\S)(?:[^\s.!?]{1,20}+ ){0,4}[^\w\s]?$")
-_AFTER = re.compile(r"[^\s.!?]{0,4}(?: [^\s.!?]{1,20}+){0,4}[.!?]?")
+_BEFORE = re.compile(r"(?<!\S)(?:[^\s.!?]{1,20}+ ){0,3}[^\w\s]?$")
+_AFTER = re.compile(r"[^\s.!?]{0,4}(?: [^\s.!?]{1,20}+){0,3}[.!?]?")
 _READABLE = str.maketrans({**{mark: kind for kind, mark in MARKS.items()}, MARKS["name"]: "Alex"})
 _MAX_CONTEXT = 60
 
