@@ -145,7 +145,7 @@ def _signs_alone(draft: Draft, match: re.Match[str]) -> bool:
         entry = draft.lexicon[signer]
         is_word = len(signer) > 1 and (entry.sort is Sort.THING or entry.frequency > 3.5)
         is_pair = len(signer) == 2 and signer.isupper() and match.end() == len(draft.text.rstrip())
-        if is_pair and not is_word and _BOUNDARY.search(before):
+        if is_pair and entry.frequency < 3.8 and _BOUNDARY.search(before):
             return True
         if has_dash or "." in signer or (stands_apart and (signer.isupper() or not is_word)):
             return True
