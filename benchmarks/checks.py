@@ -57,10 +57,10 @@ def main() -> None:
             report(f"{name}, own drafts", describe(measure(client, name, writers, 0)))
             strangers = [*measure(client, name, writers, 1), *measure(client, name, writers, 2)]
             chance = fmean(one.chance for one in strangers)
-            flagged = fmean(one.linked for one in strangers)
+            flagged = fmean(one.verdict == "linked" for one in strangers)
             report(f"{name}, strangers", describe(strangers), f"{chance:.1%}", flagged <= chance)
             unlike = measure(client, KINDS[name], writers, 1)
-            flagged = fmean(one.linked for one in unlike)
+            flagged = fmean(one.verdict == "linked" for one in unlike)
             title = f"{name}, strangers among {KINDS[name]}"
             report(title, describe(unlike), f"{chance:.1%}", flagged <= chance)
 

@@ -66,7 +66,7 @@ def main() -> None:
                 after = das.check(client, "crowd", _without(draft.text, places), mine)
                 outcomes[name].append((after, len(places) / len(draft.text)))
     for name, found in outcomes.items():
-        linked = fmean(check.linked for check, _ in found)
+        linked = fmean(check.verdict == "linked" for check, _ in found)
         rank = median(check.mine[0].rank or 1001 for check, _ in found)
         report(
             f"Deleting {name}",

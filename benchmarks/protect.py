@@ -1,6 +1,6 @@
-"""What `das protect` achieves and costs, examined by scikit-learn and by texts that it never saw.
+"""The cures side by side, each checked by an outsider who holds texts that DAS never saw.
 
-`python -m benchmarks.protect release` or `outside` runs one part, and corpora's names may follow.
+`python -m benchmarks.protect CORPUS [CURE...]` runs a part.
 """
 
 import json
@@ -9,35 +9,55 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
-
-import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
+from typing import Any
 
 import das
-import das_linking
 from benchmarks.common import DAS, Run, dataset, report, timed
+from benchmarks.outsider import Labelled, name_authors
+from das._protect.corpus import Row, prepare
+from das._protect.cures.passage_set import plain_passages
 
 CORPORA = ("blog_dev", "email", "product_reviews")
 AUTHORS = 300
 TEXTS = 10
 GIVEN = 6
-
-#: Texts, each with its author.
-Labelled = Sequence[tuple[str, str]]
+ACCEPT = [word for name in ("within", "outside", "unmeasured") for word in ("--accept", name)]
 
 
-def works(name: str) -> list[Labelled]:
-    """Up to ten texts each, by authors who have at least five."""
+@dataclass(frozen=True)
+class Cure:
+    options: tuple[str, ...]
+    #: On `blog_dev`: the most that may be named, with 70% of the words kept.
+    target: float | None = None
+
+
+CURES = {
+    "masks": Cure(()),
+    "passages": Cure(("--passages",), 0.1),
+    "masked-passages": Cure(("--passages", "--max-change", "0.15", "--max-named", "0.06"), 0.06),
+    "goal": Cure(("--passages", "--max-change", "0.15", "--max-named", "0.03")),
+}
+
+
+def split(name: str, authors: int = AUTHORS) -> tuple[Labelled, Labelled]:
+    """Draw authors with seven texts or more. Six in ten of them are given, and the others held."""
     corpus = dataset(name)
     by_author = defaultdict(list)
     for document in random.Random(0).sample(corpus.documents, len(corpus)):
         author = min(corpus.authors[document.id])
         by_author[author].append((document.text, author))
-    able = [by_author[author][:TEXTS] for author in sorted(by_author)]
-    able = [own for own in able if len(own) >= TEXTS // 2]
-    return list(random.Random(0).sample(able, min(AUTHORS, len(able))))
+    able = [
+        by_author[author][:TEXTS] for author in sorted(by_author) if len(by_author[author]) >= 7
+    ]
+    given: list[tuple[str, str]] = []
+    held: list[tuple[str, str]] = []
+    for own in random.Random(0).sample(able, min(authors, len(able))):
+        cut = round(len(own) * GIVEN / TEXTS)
+        given += own[:cut]
+        held += own[cut:]
+    return given, held
 
 
 def write_corpus(texts: Labelled, folder: str) -> Path:
@@ -47,111 +67,79 @@ def write_corpus(texts: Labelled, folder: str) -> Path:
     return path
 
 
-def protect(texts: Labelled, folder: str, *options: str) -> tuple[Run, Labelled]:
-    """The command's run, and the release as it was written, with its authors."""
-    out = Path(folder, "release.jsonl")
-    key = Path(folder, "key.csv")
-    files = (write_corpus(texts, folder), "--out", out, "--key", key)
-    run = timed(*DAS, "protect", *files, "--format", "json", *options)
-    originals = dict(line.split(",") for line in key.read_text().splitlines())
-    return run, [(one.text, texts[int(originals[one.id])][1]) for one in das.read_corpus(out)]
-
-
-def tfidf_linked(texts: Labelled) -> float:
-    vectorizer = TfidfVectorizer(
-        analyzer="char", ngram_range=(4, 4), lowercase=False, sublinear_tf=True, dtype=np.float32
-    )
-    vectors = vectorizer.fit_transform(text for text, _ in texts)
-    authors = np.array([author for _, author in texts])
-    cosines = (vectors @ vectors.T).toarray()
-    np.fill_diagonal(cosines, -1)
-    nearest = np.argpartition(-cosines, 10)[:, :10]
-    return float((authors[nearest] == authors[:, None]).any(axis=1).mean())
-
-
-def linked_from_outside(released: Labelled, held: Labelled, prepare: Callable[[str], str]) -> float:
-    index = das_linking.Index([prepare(text) for text, _ in held])
-    found = index.search([prepare(text) for text, _ in released], 10)
-    return fmean(
-        any(held[position][1] == author for position in nearest.positions.tolist())
-        for (_, author), nearest in zip(released, found, strict=True)
-    )
-
-
-def measure_release(name: str) -> None:
-    texts = [text for own in works(name) for text in own]
+def protect(texts: Labelled, *options: str) -> tuple[Run, Labelled]:
+    """Run the command, and read the release as it was written, with its authors."""
     with tempfile.TemporaryDirectory() as folder:
-        audit = timed(*DAS, "audit", write_corpus(texts, folder), "--format", "json")
-        run, released = protect(texts, folder)
-    found = json.loads(run.output)
+        out = Path(folder, "release.jsonl")
+        key = Path(folder, "key.csv")
+        files = (write_corpus(texts, folder), "--out", out, "--key", key)
+        models = ("--name-model", "none", "--meaning-model", "none")
+        run = timed(*DAS, "protect", *files, "--format", "json", *models, *ACCEPT, *options)
+        originals = dict(line.split(",")[:2] for line in key.read_text().splitlines())
+        return run, [(one.text, texts[int(originals[one.id])][1]) for one in das.read_corpus(out)]
+
+
+def prepared(texts: Labelled, form: str) -> Labelled:
+    """Prepare texts as an adversary would who has DAS: "scrubbed", "evened" or "cut"."""
+    documents = [das.Document(str(n), text) for n, (text, _) in enumerate(texts)]
+    labels = {str(n): frozenset([author]) for n, (_, author) in enumerate(texts)}
+    rows = prepare(das.Dataset(documents, labels), None, [], allow=(), name_model=None, seed=0).rows
+    forms: dict[str, Callable[[Row], Sequence[str]]] = {
+        "scrubbed": lambda row: row.scrubbed,
+        "evened": lambda row: row.draft.texts,
+        "cut": lambda row: [passage.text for passage in plain_passages([row], 25)],
+    }
+    return [(text, texts[int(row.id)][1]) for row in rows for text in forms[form](row)]
+
+
+def measure(name: str, cures: list[str]) -> None:
+    given, held = split(name)
+    report(name, f"{len(given):,} texts given, and {len(held):,} that only the outsider holds")
+    if not cures:
+        for title, one in (
+            ("As written", name_authors(given, held)),
+            (
+                "Identifiers removed",
+                name_authors(prepared(given, "scrubbed"), prepared(held, "scrubbed")),
+            ),
+        ):
+            report(
+                f"  {title}", f"scikit-learn names {one.named:.1%}, and exposes {one.exposed:.1%}"
+            )
+    for cure in cures or CURES:
+        run, released = protect(given, *CURES[cure].options)
+        found = json.loads(run.output)
+        report(f"  {cure}", _figures(found, run))
+        unmasked = [(text.replace("[\u2026]", ""), author) for text, author in released]
+        real = name_authors(unmasked, prepared(held, "cut" if found["passage_words"] else "evened"))
+        report(
+            "    scikit-learn",
+            f"names {real.named:.1%}, or {real.rejoined:.1%} by rejoining, and exposes {real.exposed:.1%}",
+            "within the reported interval",
+            real.named <= found["after"]["intervals"]["named"][1],
+        )
+        if (target := CURES[cure].target) and name.startswith("blog"):
+            met = real.named <= target and real.exposed <= 0.1 and found["words_kept"] >= 0.7
+            report(
+                "    Risk and words", "as above", f"{target:.0%} named, 10% exposed, 70% kept", met
+            )
+
+
+def _figures(found: dict[str, Any], run: Run) -> str:
     before = found["before"]
     after = found["after"]
-    withheld = found["withheld"] / len(texts)
-    report(
-        f"{name}, {len(texts):,} texts, linked within",
-        f"{before['within']:.1%} to {after['within']:.1%}, chance {after['chance']['within']:.1%}",
-        "15%",
-        after["within"] <= 0.15,
+    low, high = after["intervals"]["named"]
+    return (
+        f"named {before['named']:.1%} to {after['named']:.1%} ({low:.1%} to {high:.1%}; chance "
+        f"{after['chance']['named']:.1%}), exposed {before['exposed']:.1%} to {after['exposed']:.1%}, "
+        f"within {before['within']:.1%} to {after['within']:.1%}, rejoined {found['rejoined'] or 0:.1%}, "
+        f"words kept {found['words_kept']:.1%}, masked {found['changed']:.1%}, withheld "
+        f"{found['withheld']:,} of {found['withheld'] + found['released']:,}, worst tenth keeps "
+        f"{found['usefulness']['worst_tenth']:.1%}, unmet {found['unmet']}, {run.seconds:.0f} s, "
+        f"{run.peak_gigabytes:.1f} GB"
     )
-    report("  Words changed", f"{found['changed']:.1%}", "12%", found["changed"] <= 0.12)
-    report("  Rows withheld", f"{withheld:.1%}", "5%", withheld <= 0.05)
-    ratio = run.seconds / audit.seconds
-    report(
-        "  Time against an audit",
-        f"{run.seconds:.0f} s against {audit.seconds:.1f} s, {ratio:.1f} times, "
-        f"in {run.peak_gigabytes:.1f} GB",
-        "20",
-        ratio <= 20,
-    )
-    plain = tfidf_linked(texts)
-    left = tfidf_linked(released)
-    report("  scikit-learn", f"{plain:.1%} to {left:.1%}", "half", left <= plain / 2)
-    report("  Outside, as reported", f"{before['outside']:.1%} to {after['outside']:.1%}")
-    for kind, one in after["adversaries"].items():
-        earlier = before["adversaries"][kind]["first"]
-        report(f"  {kind}", f"{earlier:.1%} to {one['first']:.1%}, chance {one['chance']:.1%}")
-    report("  Other rankers", str({k: round(v, 3) for k, v in after["other_rankers"].items()}))
-    report("  Meaning", str(found["meaning"]))
-
-
-def measure_outside(name: str) -> None:
-    """The command gets six in ten of each author's texts, and the adversary the others."""
-    given: list[tuple[str, str]] = []
-    held: list[tuple[str, str]] = []
-    for own in works(name):
-        cut = round(len(own) * GIVEN / TEXTS)
-        given += own[:cut]
-        held += own[cut:]
-    with tempfile.TemporaryDirectory() as folder:
-        run, released = protect(given, folder, "--meaning-model", "none")
-    found = json.loads(run.output)
-    reported = found["after"]["outside"]
-    before = linked_from_outside(given, held, str)
-    # Evening a released text again turns its masks into full stops, so they are taken out first.
-    real = linked_from_outside(
-        released, held, lambda text: das.even_out(text.replace("[\u2026]", ""))
-    )
-    report(
-        f"{name}, {len(given):,} given and {len(held):,} never given, linked from outside",
-        f"{before:.1%} to {real:.1%}, with {found['changed']:.1%} of words changed and "
-        f"{found['withheld']} rows withheld",
-        "45%",
-        real <= 0.45,
-    )
-    report(
-        "  As reported",
-        f"{reported:.1%}, chance {found['after']['chance']['outside']:.1%}",
-        "within 5 points",
-        abs(reported - real) <= 0.05,
-    )
-
-
-def main() -> None:
-    parts = {"release": measure_release, "outside": measure_outside}
-    for part in sys.argv[1:2] or parts:
-        for name in sys.argv[2:] or CORPORA:
-            parts[part](name)
 
 
 if __name__ == "__main__":
-    main()
+    for corpus in sys.argv[1:2] or CORPORA:
+        measure(corpus, sys.argv[2:])

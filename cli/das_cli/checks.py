@@ -26,7 +26,8 @@ _PASSAGE_CHARACTERS = 300
 def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
     screen = console()
     headline = _HEADLINES[outcome.verdict]
-    if outcome.passages or outcome.verdict == "cannot tell":
+    is_by_rank = outcome.verdict == "not linked" or (outcome.mine[0].rank or 1001) <= outcome.within
+    if outcome.passages or outcome.verdict == "cannot tell" or not is_by_rank:
         screen.print(f"{headline}. {outcome.reason}", style="bold")
     else:
         screen.print(f"{headline}: your nearest text {_place(outcome)}.", style="bold")
@@ -34,6 +35,10 @@ def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
             f"By chance it would rank about {outcome.chance_rank:,.0f}, and be in the top "
             f"{outcome.within} for {percent(outcome.chance)} of drafts."
         )
+    if outcome.identifiers:
+        screen.print("\nDetails that name someone. Remove those that lead to you.", style="bold")
+        for one in outcome.identifiers:
+            screen.print(f"- {one.kind}: {quoted(shortened(one.text, _PASSAGE_CHARACTERS))}")
     if outcome.passages:
         screen.print("\nPassages to remove or rewrite first", style="bold")
         _show_passages(outcome.passages)

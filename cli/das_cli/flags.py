@@ -144,6 +144,9 @@ Encoder = Annotated[
         "Models", "encoder", "Add a sentence-transformers model, by name or folder.", "MODEL"
     ),
 ]
+NameModel = Annotated[
+    str, env_option("Models", "name_model", "The model that helps to find names, or none.", "MODEL")
+]
 
 
 @dataclass(frozen=True)

@@ -41,17 +41,18 @@ def cosine_delta(texts: Sequence[str]) -> Floats:
     return units
 
 
-def nearest_others(vectors: csr_array | Floats, limit: int) -> list[Positions]:
-    """For each row, the other rows with the highest products, nearest first."""
+def nearest_others(vectors: csr_array | Floats, rows: Sequence[int], limit: int) -> list[Positions]:
+    """Find for each of `rows` the other rows with the highest products, nearest first."""
     size = vectors.shape[0]
     limit = min(limit, size - 1)
     transposed = vectors.T.tocsr() if isinstance(vectors, csr_array) else vectors.T
     step = max(1, _BATCH_SCORES // size)
     nearest: list[Positions] = []
-    for start in range(0, size, step):
-        products = vectors[start : start + step] @ transposed
+    for start in range(0, len(rows), step):
+        asked = list(rows[start : start + step])
+        products = vectors[asked] @ transposed
         scores = products.toarray() if isinstance(products, csr_array) else products
-        np.fill_diagonal(scores[:, start:], -np.inf)
+        scores[np.arange(len(asked)), asked] = -np.inf
         best = np.argpartition(-scores, limit, axis=1)[:, :limit]
         order = np.argsort(-np.take_along_axis(scores, best, axis=1), axis=1, kind="stable")
         nearest += [row[places] for row, places in zip(best, order, strict=True)]

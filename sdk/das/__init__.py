@@ -41,7 +41,6 @@ from das.errors import DasError
 from das_linking import Habit, Span
 
 if TYPE_CHECKING:
-    from das._measure.in_memory import InProcess
     from das._audit.outcome import Audit
     from das._audit.run import audit, estimate_audit
     from das._audit.settings import AuditOptions
@@ -50,6 +49,7 @@ if TYPE_CHECKING:
     from das._check.suggestion import suggest
     from das._client import Client
     from das._editing.evening import even_out
+    from das._measure.in_memory import InProcess
     from das._protect.outcome import Protected, Protection
     from das._protect.run import protect
     from das._protect.settings import ProtectOptions
@@ -58,7 +58,8 @@ if TYPE_CHECKING:
     from das._readers.inspection import Inspection, inspect_corpus
     from das._readers.options import ReadOptions
     from das._readers.source import ReadSummary, Source
-    from das.releases import read_release, write_release
+    from das.record import make_record
+    from das.releases import read_previous, read_release, write_release
     from das.report.export import export_audit
     from das.report.page import render_report
     from das.report.protection import render_protection
@@ -82,7 +83,9 @@ _LAZY = {
     "even_out": "das._editing.evening",
     "protect": "das._protect.run",
     "render_protection": "das.report.protection",
+    "read_previous": "das.releases",
     "read_release": "das.releases",
+    "make_record": "das.record",
     "write_release": "das.releases",
     "InProcess": "das._measure.in_memory",
     "load_style_model": "das.style_models",
@@ -158,8 +161,10 @@ __all__ = [
     "export_audit",
     "inspect_corpus",
     "load_style_model",
+    "make_record",
     "protect",
     "read_corpus",
+    "read_previous",
     "read_release",
     "read_text",
     "render_protection",

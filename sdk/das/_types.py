@@ -40,8 +40,9 @@ class Document:
     """A text. It has no author: labels stay in the client."""
 
     id: str
-    text: str
-    metadata: Mapping[str, str] = field(default_factory=dict)
+    #: Neither is in the repr, which ends up in logs.
+    text: str = field(repr=False)
+    metadata: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +50,7 @@ class Target:
     """A stored document by `id`, or an outside `text`, for which `id` is just a name."""
 
     id: str = ""
-    text: str | None = None
+    text: str | None = field(default=None, repr=False)
     #: When given, only these stored documents are candidates.
     only: Sequence[str] | None = None
     exclude: Sequence[str] = ()

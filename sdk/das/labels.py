@@ -50,6 +50,10 @@ _GIVEN_NAMES = ("Na", "Nan", "Nil", "Blank")
 _MOST_SEATS = 12
 # A label on this many documents is unlikely to stand for one person.
 _MANY_TEXTS = 1000
+_UNLABELLED = (
+    "No document has an author label, so each is taken for another person's. If some share an "
+    "author, name the column with --author-field: the risk is then higher than these figures."
+)
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,14 @@ class CheckedLabels:
     warnings: Sequence[str]
 
 
-def check_labels(dataset: "Dataset") -> CheckedLabels:
-    """Raise `InvalidInput` for labels that cannot be authors. Go on with the dataset returned."""
+def check_labels(dataset: "Dataset", *, required: bool = True) -> CheckedLabels:
+    """Raise `InvalidInput` for labels that cannot be authors. Go on with the dataset returned.
+
+    Unless they are `required`, a dataset without any passes with a warning.
+    """
     labels = {one.id: names for one in dataset if (names := dataset.authors.get(one.id))}
+    if not (required or without_placeholders(labels)):
+        return CheckedLabels(replace(dataset, authors={}), [_UNLABELLED])
     if reason := refusal(labels, len(dataset), dataset.source.authors_from):
         raise InvalidInput(reason)
     checked = replace(dataset, authors=without_placeholders(labels))

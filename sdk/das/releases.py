@@ -15,6 +15,7 @@ from das._release_files.formats import WRITERS
 from das._release_files.key import Key, cell_reader, key_to_csv, read_key
 from das._release_files.table import ReleaseTable
 from das._release_files.xlsx import check_fits_sheet
+from das._types import Document
 from das.errors import InvalidInput, Refused
 from das.files import private_path, writing
 from das.spreadsheets import to_excel_cell
@@ -76,7 +77,7 @@ def write_release(
     with ExitStack() as files:
         files.enter_context(private_path(out_path)).write_bytes(release)
         if key_path:
-            lines = key_to_csv(Key(protected.key, protected.text_columns))
+            lines = key_to_csv(Key.of(protected.key, protected.text_columns, protected.authors))
             files.enter_context(private_path(key_path)).write_bytes(lines.encode())
             kept = _keep_aside(key_path)
     return kept
@@ -87,7 +88,34 @@ def read_release(release: str | os.PathLike[str], key: str | os.PathLike[str]) -
 
     Several text columns, and several rows of one original, are joined by a blank line.
     """
+    return _texts(release, key, read_key(Path(key)))
+
+
+def read_previous(
+    release: str | os.PathLike[str], key: str | os.PathLike[str], *corpora: Dataset
+) -> Dataset:
+    """Read an earlier release for `protect`, with its original ids and the labels of `corpora`.
+
+    Its authors come from its key. Where that has none, the corpora must hold the original rows.
+    """
     way_back = read_key(Path(key))
+    texts = _texts(release, key, way_back)
+    labels = {name: own for corpus in corpora for name, own in corpus.authors.items()}
+    by_new_id = way_back.labels(set().union(*labels.values()))
+    if any(by_new_id.values()):
+        labels = {way_back.originals[new]: own for new, own in by_new_id.items()}
+    elif labels and not texts.keys() <= labels.keys():
+        raise InvalidInput(
+            f"{key} does not say who wrote each row, and the corpus lacks some of its rows. Give the "
+            "file that the earlier release was made from as one more input: its rows are left out."
+        )
+    documents = [Document(name, text) for name, text in texts.items()]
+    return Dataset(documents, {name: labels[name] for name in texts if labels.get(name)})
+
+
+def _texts(
+    release: str | os.PathLike[str], key: str | os.PathLike[str], way_back: Key
+) -> ReleasedTexts:
     is_csv = suffix_of(Path(release)) == ".csv"
     columns = [to_excel_cell(name) if is_csv else name for name in way_back.text_columns]
     rows = read_corpus(

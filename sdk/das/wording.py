@@ -1,4 +1,9 @@
-"""Numbers as they stand in a sentence."""
+"""Numbers and names as they stand in a sentence."""
+
+import re
+
+_PATH = re.compile(r"[/~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
+_CACHED_MODEL = re.compile(r"models--([^/\\]+)")
 
 
 def count(number: int, noun: str) -> str:
@@ -16,3 +21,12 @@ def percent(share: float) -> str:
 def points(difference: float) -> str:
     """A difference of two shares, with its sign."""
     return f"{round(100 * difference, 1) + 0.0:+.1f}"
+
+
+def model_name(model: str) -> str:
+    """Name a model by its path's last part, since the rest can name a person."""
+    if not _PATH.match(model):
+        return model
+    if cached := _CACHED_MODEL.search(model):
+        return cached[1].replace("--", "/")
+    return re.split(r"[/\\]", model.rstrip("/\\"))[-1]

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from das._editing.conventions import Conventions
+from das._editing.draft_editor import DraftEditor
 from das._editing.drafts import Draft, Masker, Paraphraser
-from das._editing.editing import Workshop
 from das._editing.pieces import MASK
 from tests.editing.samples import SENTENCES, all_telling, draft_of, fully_masked
 from tests.support import speeches
@@ -121,7 +121,7 @@ def test_what_an_author_repeats_is_masked_before_what_is_merely_rare():
     conventions = Conventions.of(texts)
     drafts = {number: Draft.of("row", [text], conventions) for number, text in enumerate(texts)}
     authors = [frozenset([0 if number % 30 == 0 else number]) for number in drafts]
-    Workshop(drafts, authors, Masker()).edit({0: 2}, {0: 2})
+    DraftEditor(drafts, authors, Masker()).edit({0: 2}, {0: 2})
     assert not re.search("Gadzooks|Whilst", drafts[0].text)
     assert "Quincunx" in drafts[0].text
     assert "Gadzooks" in drafts[30].text

@@ -29,7 +29,7 @@ def test_a_draft_that_quotes_an_old_post_is_linked_with_the_passage_first(client
     quotation = " ".join(PLAIN[1].split()[20:45])
     draft = f"{RECIPES[0]} {quotation.upper()} {RECIPES[1]}"
     found = das.check(client, "speeches", draft, [Document("old", PLAIN[1])])
-    assert (found.verdict, found.linked) == ("linked", True)
+    assert found.verdict == "linked"
     (passage,) = found.passages
     assert passage.id == "old"
     assert passage.text == draft[passage.span.start : passage.span.end]
@@ -77,7 +77,7 @@ def test_among_another_kind_of_text_it_cannot_tell(client):
     mine = [Document(str(number), text) for number, text in enumerate(RECIPES[1:])]
     found = das.check(client, "speeches", RECIPES[0], mine)
     assert found.mine[0].rank == 1
-    assert (found.verdict, found.linked) == ("cannot tell", False)
+    assert found.verdict == "cannot tell"
     assert "another kind" in found.reason
 
 
@@ -137,4 +137,4 @@ def test_strangers_are_flagged_no_more_often_than_the_stated_chance(client):
         das.check(client, "speeches", writers[number - 1][0].text, own[:2])
         for number, own in enumerate(writers)
     ]
-    assert sum(one.linked for one in found) <= sum(one.chance for one in found)
+    assert sum(one.verdict == "linked" for one in found) <= sum(one.chance for one in found)

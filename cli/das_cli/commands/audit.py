@@ -2,13 +2,14 @@
 
 import shlex
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import das
-from das.errors import InvalidInput
+from das.errors import InvalidInput, Refused
 from das.wording import count
 from das_cli import flags, results
 from das_cli.flags import option
@@ -25,6 +26,16 @@ from das_cli.terminal import (
 _PLACES = ("rewritten", "key", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
 _UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
 _PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
+
+
+class Level(StrEnum):
+    """The verdict's level at which an audit fails."""
+
+    WEAK = "weak"
+    STRONG = "strong"
+
+
+_PASSING = {Level.WEAK: ("chance",), Level.STRONG: ("chance", "weak")}
 
 
 @dataclass(frozen=True)
@@ -143,6 +154,10 @@ def audit(
     run: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score this TREC run on the same targets.")
     ] = None,
+    fail_on: Annotated[
+        Level | None,
+        typer.Option(help="Exit with 8 at this level or a worse one, or where DAS cannot tell."),
+    ] = None,
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
@@ -192,6 +207,12 @@ def audit(
         from das_cli.audits import show_audit
 
         show_audit(outcome)
+    level = outcome.verdict.level
+    if fail_on and level not in _PASSING[fail_on]:
+        raise Refused(
+            f"The verdict is {level!r}, which fails --fail-on {fail_on}. `das protect` makes a "
+            "release that passes, where there is one."
+        )
 
 
 def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:

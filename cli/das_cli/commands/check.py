@@ -5,6 +5,7 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,7 @@ from typing import Annotated
 import typer
 
 import das
-from das.errors import InvalidInput
+from das.errors import InvalidInput, Refused
 from das.files import private_file
 from das.notices import BACKGROUND_KIND
 from das_cli import checks, flags, results
@@ -20,6 +21,12 @@ from das_cli.crowds import Crowd, open_crowd
 from das_cli.flags import option
 from das_cli.outputs import check_apart, check_folder
 from das_cli.terminal import note, note_encoding, note_reading, print_json
+
+
+class Verdict(StrEnum):
+    """The verdict at which a check fails."""
+
+    LINKED = "linked"
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,10 @@ def check(
     corpus: Annotated[
         str, typer.Option("--corpus", metavar="NAME", help="Or an indexed corpus of them.")
     ] = "",
+    fail_on: Annotated[
+        Verdict | None,
+        typer.Option(help="Exit with 8 where the draft is linked, or DAS cannot tell."),
+    ] = None,
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
@@ -102,11 +113,13 @@ def check(
         extras = {"before": before, "suggestion": suggestion}
         print_json(asdict(outcome) | {name: asdict(one) for name, one in extras.items() if one})
         note(checks.CAUTION)
-        return
-    checks.show_check(outcome, drafts[draft], before)
-    if suggestion:
-        checks.show_suggestion(suggestion)
-    checks.show_caution(outcome)
+    else:
+        checks.show_check(outcome, drafts[draft], before)
+        if suggestion:
+            checks.show_suggestion(suggestion)
+        checks.show_caution(outcome)
+    if fail_on and outcome.verdict != "not linked":
+        raise Refused(f"The verdict is {outcome.verdict!r}, which fails --fail-on {fail_on}.")
 
 
 def _read_draft(path: Path, reading: flags.Reading) -> str:

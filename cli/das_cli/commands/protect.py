@@ -1,138 +1,252 @@
-"""`das protect` writes a copy of a corpus that is safer to release.
+"""`das protect` writes a release of a corpus where that is safe, and refuses where it is not.
 
 Libraries that are slow to load are imported where they are used, so that `das` starts quickly.
 """
 
-from dataclasses import asdict, dataclass
+import json
+import shlex
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import das
-from das.errors import SetupError
+from das.errors import InvalidInput, Refused
+from das.files import writing
 from das.wording import count
 from das_cli import flags
 from das_cli.flags import option
-from das_cli.loading import allow_modules_from_working_folder, load_encoder
+from das_cli.loading import allow_modules_from_working_folder
+from das_cli.optional_models import load_meaning_model, load_name_model
 from das_cli.outputs import check_apart, check_folder, check_page, write_page
 from das_cli.terminal import note, note_reading, print_json, progress_display
 
-if TYPE_CHECKING:
-    from das_embedder.encoder import Encoder
 
-_MEANING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+@dataclass(frozen=True)
+class Gate:
+    """The options that say what a release must pass."""
+
+    max_named: Annotated[
+        float, option("Gate", "How far above chance an outsider may name rows (0.1).", "SHARE")
+    ] = 0.1
+    max_linked: Annotated[
+        float, option("Gate", "The share of rows that may stay linked (0.15).", "SHARE")
+    ] = 0.15
+    accept: Annotated[
+        list[str] | None,
+        option(
+            "Gate",
+            "Write in spite of: within, outside, unmeasured or columns. It may repeat.",
+            "FINDING",
+        ),
+    ] = None
+    allow: Annotated[
+        list[str] | None,
+        option("Gate", "Keep this kind of identifier, such as url. It may repeat.", "KIND"),
+    ] = None
+    seed: Annotated[
+        int, option("Gate", "Fixes what is measured, but never the new ids (0).", "S")
+    ] = 0
 
 
 @dataclass(frozen=True)
-class Limits:
-    """The options that say when a protection stops, and what it may do."""
+class Cure:
+    """The options that say what may be done to the texts, and what they should stay good for."""
 
-    max_linked: Annotated[
-        float, option("Protection", "The share of texts that may stay linked (0.15).", "SHARE")
-    ] = 0.15
+    passages: Annotated[
+        bool, option("Cure", "Release shuffled runs of whole sentences.", None, "--passages")
+    ] = False
+    passage_words: Annotated[int, option("Cure", "The usual size of one (25).", "N")] = 25
     max_change: Annotated[
-        float, option("Protection", "The share of its words that a text may lose (0.15).", "SHARE")
-    ] = 0.15
+        float | None,
+        option(
+            "Cure",
+            "The share of its words that a text may lose (0.15, or 0 with --passages).",
+            "SHARE",
+        ),
+    ] = None
     max_withheld: Annotated[
-        float, option("Protection", "The share of rows that may be withheld (0.5).", "SHARE")
+        float, option("Cure", "The share of rows that may be withheld (0.5).", "SHARE")
     ] = 0.5
     rewriter: Annotated[
         str | None,
-        option("Protection", "Paraphrase sentences with this, and mask none.", "MODULE:FUNCTION"),
+        option("Cure", "Paraphrase sentences with this, and mask none.", "MODULE:FUNCTION"),
     ] = None
-    seed: Annotated[
-        int, option("Protection", "Fixes what is measured, but never the new ids (0).", "S")
-    ] = 0
+    compare: Annotated[
+        bool, option("Cure", "Also measure every cure on a sample.", None, "--compare")
+    ] = False
+    task: Annotated[
+        str, option("Cure", "Measure how well a classifier still learns this column.", "FIELD")
+    ] = ""
+
+
+@dataclass(frozen=True)
+class Known:
+    """The options that name texts which anyone can read already."""
+
+    outside: Annotated[
+        list[Path] | None,
+        option("Gate", "Labelled texts that are public already. It may repeat.", "PATH"),
+    ] = None
+    previous: Annotated[
+        list[Path] | None, option("Gate", "An earlier release. It may repeat.", "FILE")
+    ] = None
+    previous_key: Annotated[
+        list[Path] | None, option("Gate", "The key of each --previous, in turn.", "FILE.csv")
+    ] = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*(self.outside or ()), *(self.previous or ()), *(self.previous_key or ())]
+
+    def read_outside(self, reading: flags.Reading) -> "das.Dataset | None":
+        if not self.outside:
+            return None
+        public = das.read_corpus(*self.outside, options=reading.options())
+        note_reading(public, "public text")
+        return public
+
+    def read_previous(self, dataset: "das.Dataset") -> "list[das.Dataset]":
+        releases = self.previous or []
+        keys = self.previous_key or []
+        if len(releases) != len(keys):
+            raise InvalidInput("Each --previous needs its --previous-key, in the same order.")
+        return [das.read_previous(*pair, dataset) for pair in zip(releases, keys, strict=True)]
+
+
+@dataclass(frozen=True)
+class Files:
+    """The options that name the files to write."""
+
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The release: .jsonl, .csv, .xlsx or .parquet.")
+    ]
+    key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.csv", help="Write each new id's original. Keep it private."),
+    ] = None
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Write a page with aggregates only.")
+    ] = None
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.json", help="Write a record for the data protection officer."),
+    ] = None
+
+    def check(self, inputs: Sequence[Path]) -> None:
+        from das.releases import check_release_paths
+
+        check_release_paths(self.out, self.key)
+        if self.record and (self.record.suffix.lower() != ".json" or self.record.is_dir()):
+            raise InvalidInput(
+                f"{self.record}: the record goes in a file whose name ends in .json."
+            )
+        for path in filter(None, (self.out, self.key, self.report, self.record)):
+            check_apart(path, inputs)
+            check_folder(path.parent)
+        check_page(self.report)
+
+    def write(self, protected: "das.Protected", inputs: Sequence[Path]) -> "das.Protection":
+        """Write the release where the gate allows it, and the report and the record in any case."""
+        found = replace(protected.summary, written=not protected.summary.refusal)
+        if found.written:
+            earlier_key = das.write_release(protected, self.out, self.key, replace=True)
+            note(f"Wrote {count(len(protected.rows), 'row')} to {self.out}.")
+            if self.key:
+                note(f"Wrote {self.key}. It undoes the protection, so keep it private.")
+            if earlier_key:
+                note(f"The key that stood there is now {earlier_key}.")
+        elif self.out.exists():
+            note(f"{self.out} is from an earlier run, and was left as it is.")
+        if self.report or self.record:
+            record = das.make_record(found, inputs, self.out if found.written else None)
+        if self.report:
+            write_page(self.report, das.render_protection(found, record))
+        if self.record:
+            with writing(self.record):
+                self.record.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+            note(f"Wrote {self.record}.")
+        return found
 
 
 def protect(
     paths: flags.Paths,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The release: .jsonl or .csv.")],
-    limits: Limits,
+    files: Files,
+    gate: Gate,
+    cure: Cure,
+    known: Known,
     reading: flags.Reading,
     examiners: flags.Embedding,
-    key: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE.csv", help="Write each new id's original. Keep it private."),
-    ] = None,
-    outside: Annotated[
-        list[Path] | None,
-        option("Protection", "Labelled texts that are public already. It may repeat.", "PATH"),
-    ] = None,
     keep_field: Annotated[
-        list[str] | None, option("Input", "Release this column too. It may repeat.", "NAME")
+        list[str] | None,
+        option(
+            "Input",
+            "Release this column too, or a coarser form. It may repeat.",
+            "NAME[:year|month|STEP]",
+        ),
     ] = None,
+    name_model: flags.NameModel = "",
     meaning_model: Annotated[
         str,
         option(
             "Models", "The encoder that measures how near the meaning stayed, or none.", "MODEL"
         ),
     ] = "",
-    report: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Write a page with aggregates only.")
-    ] = None,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
-    """Write a copy of a labelled corpus that is harder to link, and measure what remains."""
-    from das.releases import check_release_paths
+    """Write a release of a corpus that names no one and holds against an outsider, or refuse."""
+    from das.releases import check_release_fits
 
-    options = das.ProtectOptions(**asdict(limits))
-    check_release_paths(out, key)
-    for path in filter(None, (out, key, report)):
-        check_apart(path, [*paths, *(outside or ())])
-        check_folder(path.parent)
-    check_page(report)
-
-    dataset = das.read_corpus(*paths, options=reading.options(keep_field))
+    chosen = {
+        name: value for name, value in (asdict(gate) | asdict(cure)).items() if value is not None
+    }
+    options = das.ProtectOptions(**chosen, keep_fields=keep_field or ())
+    files.check([*paths, *known.paths])
+    dataset = das.read_corpus(*paths, options=reading.options(options.fields))
     note_reading(dataset)
-    public = None
-    if outside:
-        public = das.read_corpus(*outside, options=reading.options())
-        note_reading(public, "public text")
+    check_release_fits(files.out, dataset)
+    outside = known.read_outside(reading)
+    previous = known.read_previous(dataset)
     if options.rewriter:
         allow_modules_from_working_folder()
     with progress_display() as show:
         protected = das.protect(
             dataset,
             options,
-            outside=public,
+            outside=outside,
+            previous=previous,
             examiners=examiners.in_process(),
-            meaning=_load_meaning_model(meaning_model),
+            meaning=load_meaning_model(meaning_model),
+            name_model=load_name_model(name_model),
             on_progress=show,
         )
 
-    earlier_key = das.write_release(protected, out, key, replace=True)
-    note(f"Wrote {count(len(protected.documents), 'text')} to {out}.")
-    if key:
-        note(f"Wrote {key}. It undoes the protection, so keep it private.")
-    if earlier_key:
-        note(f"The key that stood there is now {earlier_key}.")
-    if report:
-        write_page(report, das.render_protection(protected.summary))
-    for warning in protected.summary.warnings:
+    found = files.write(protected, paths)
+    for warning in found.warnings:
         note(f"Warning: {warning}")
     if output == flags.Format.JSON:
-        print_json(asdict(protected.summary))
+        print_json(asdict(found))
     else:
         from das_cli.protections import show_protection
 
-        show_protection(protected, dataset)
+        show_protection(found)
+    if found.refusal:
+        raise Refused(f"{found.refusal}{_next_command(found)}")
 
 
-def _load_meaning_model(name: str) -> "Encoder | None":
-    """A model that was named must load. The default one is a nicety, and a release does without."""
-    from das_serving.extras import has_extra
-
-    if name == "none":
-        return None
-    if not name and not has_extra("models"):
-        note("Meaning is not measured: that needs the `models` extra.")
-        return None
-    try:
-        return load_encoder(name or _MEANING_MODEL, "--meaning-model")
-    except SetupError as error:
-        if name:
-            raise
-        note(f"Meaning is not measured. {error}")
-        return None
+def _next_command(found: "das.Protection") -> str:
+    """Spell out this command again, with the options that the refusal proposes."""
+    if found.next_options is None:
+        return ""
+    words = sys.argv[1:]
+    if "columns" in found.unmet and "columns" not in found.accepted:
+        pairs = zip(["", *words], words, strict=False)
+        words = [
+            w
+            for before, w in pairs
+            if before != "--keep-field" and not w.startswith("--keep-field")
+        ]
+    return f" Next: {shlex.join(['das', *words, *found.next_options])}"

@@ -50,7 +50,6 @@ def headline(
             all_missed[author] *= (1 - float(lucky)) ** tries
     return Headline(
         eligible=len(corpus.eligible),
-        authors=len(linked),
         within=within,
         texts_linked=share(found.linked(within), found.authors),
         authors_linked=share(list(linked.values()), list(linked)),

@@ -54,8 +54,6 @@ class Headline:
 
     #: The documents that have another by their author to be linked to.
     eligible: int
-    #: The authors of the targets.
-    authors: int
     within: int
     texts_linked: Share
     #: Those with any tested text linked. It grows with the number of queries.
@@ -164,8 +162,8 @@ class Scenario:
     retrieval: Stage
     #: On the judged targets alone, or the same as `retrieval` without a judge.
     final: Stage
-    #: Retrieval on the targets that `final` covers, and what the judge gains on it.
-    retrieval_on_judged: Stage
+    #: With a judge: retrieval and chance on its targets, and what it gains on retrieval.
+    retrieval_on_judged: Stage | None = None
     chance_on_judged: Stage | None = None
     judge_gain: Stage | None = None
     variants: Mapping[str, Variant] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from das._audit import analysis
+from das._audit import analysis, scenarios
 from das._audit.exposure import Exposure, guesses_for_every_row, measure_exposure
 from das._audit.outcome import Defence, Scenario, Stage, Verdict
 from das._audit.rankers import AuditRanker
@@ -23,10 +23,13 @@ class Release:
 
     exposure: Exposure
     attacks: dict[str, Attack]
+    #: Its rankings, and retrieval with near-duplicates beside its chance.
+    scenario: Scenario
+    pasted: tuple[Stage, Stage]
     defence: Defence | None = None
 
 
-def measure_release(
+def measure_defence(
     searches: Searches,
     ranker: AuditRanker,
     before: Exposure,
@@ -35,14 +38,13 @@ def measure_release(
     within: int,
     rows: str | os.PathLike[str] | None,
 ) -> Release:
-    if not texts:
-        if rows is not None:
-            write_rows(Path(rows), before.corpus, guesses_for_every_row(searches, before, options))
-        return Release(before, before.attacks)
+    """Measure the release that a defence leaves, as the audit measured the originals."""
     corpus = before.corpus.rewritten(texts)
     cases = [corpus.case(position, corpus.among) for position in corpus.eligible[: options.queries]]
     with searches.indexed(corpus.released) as changed:
         after = measure_exposure(searches, changed, corpus, cases, options)
+        run = scenarios.run_scenario(searches, changed, cases, options)
+        pasted = scenarios.with_near_duplicates(searches, changed, corpus, run)
         trial = DefenceTrial(
             searches=searches,
             options=options,
@@ -60,29 +62,22 @@ def measure_release(
             write_rows(
                 Path(rows), corpus, {n: [*own, *more.get(n, ())] for n, own in found.items()}
             )
-    return Release(after, attacks, defence)
+    return Release(after, attacks, run.scenario, pasted, defence)
 
 
-def verdict_on(
-    release: Release, scenario: Scenario, pasted: tuple[Stage, Stage], within: int
-) -> Verdict:
+def verdict_on(release: Release, within: int) -> Verdict:
     exposure = release.exposure
     corpus = exposure.corpus
-    others = {}
-    # These are all about the originals.
-    if release.defence is None:
-        deeds = {"also counts pasted passages": pasted}
-        if scenario.judged and scenario.chance_on_judged:
-            deeds["asks the judge"] = (scenario.final, scenario.chance_on_judged)
-        for name, variant in scenario.variants.items():
-            deeds[f"ranks by the variant {name}"] = (
-                variant.stage,
-                variant.chance or scenario.chance,
-            )
-        others = {
-            f"{deed} picks a text by the right author": _as_adversary(*stages, 1)
-            for deed, stages in deeds.items()
-        }
+    scenario = release.scenario
+    deeds = {"also counts pasted passages": release.pasted}
+    if scenario.chance_on_judged:
+        deeds["asks the judge"] = (scenario.final, scenario.chance_on_judged)
+    for name, variant in scenario.variants.items():
+        deeds[f"ranks by the variant {name}"] = (variant.stage, variant.chance or scenario.chance)
+    others = {
+        f"{deed} picks a text by the right author": _as_adversary(*stages, 1)
+        for deed, stages in deeds.items()
+    }
     near_misses = None
     if TEXT in release.attacks and within > 1:
         chance = analysis.chance(exposure.cases).stage()

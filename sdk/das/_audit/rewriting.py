@@ -23,7 +23,7 @@ from das.plugins import load_rewriter, rewrite
 
 
 def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) -> dict[int, str]:
-    """The rewritten texts, by position. An empty one is withheld. There are none without a defence.
+    """Make the rewritten texts, by position. An empty one is withheld. There are none without a defence.
 
     What the adversary knows already, no defence can change or take back.
     """

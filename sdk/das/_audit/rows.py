@@ -16,8 +16,13 @@ def write_rows(path: Path, corpus: LabelledCorpus, guesses: Mapping[str, Sequenc
         name: {guess.position: guess for guess in sorted(own, key=lambda guess: -guess.rank)}
         for name, own in guesses.items()
     }
-    rows: list[list[Cell]] = []
+    shared = "shared word for word by many authors, so it names no one"
+    rows: list[list[Cell]] = [
+        [name, None, *[None] * len(best), None, shared] for name in corpus.shared
+    ]
     for position, original in enumerate(corpus.originals):
+        if original.id in corpus.shared:
+            continue
         found = [own.get(position) for own in best.values()]
         made = [guess for guess in found if guess]
         risk, note = _risk(corpus, position, made)

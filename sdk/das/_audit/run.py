@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 from das._audit import analysis, scenarios
 from das._audit.costs import judge_models, judge_warnings, total_cost
-from das._audit.exposure import measure_exposure
+from das._audit.exposure import guesses_for_every_row, measure_exposure
+from das._audit.lone_texts import as_an_estimate, has_only_lone_texts, in_halves
 from das._audit.outcome import Audit
 from das._audit.outside_runs import covered, read_run
 from das._audit.rankers import AuditRanker
-from das._audit.release import Release, measure_release, verdict_on
+from das._audit.release import Release, measure_defence, verdict_on
 from das._audit.rewriting import rewritings, warn_of_unchanged
+from das._audit.rows import write_rows
 from das._audit.searches import Searches
 from das._audit.settings import AuditOptions, ReleasedTexts
 from das._audit.trec import write_trec
@@ -57,10 +59,9 @@ def audit(
     `on_estimate` is told what the judge will cost, before its first call.
     """
     options = options or AuditOptions()
-    checked = check_labels(dataset)
+    checked = check_labels(dataset, required=False)
     warnings = list(checked.warnings)
-    corpus = LabelledCorpus(checked.dataset, options.design)
-    corpus.check_eligible()
+    corpus = _corpus(checked.dataset, options)
     positions = corpus.eligible[: options.queries]
     all_cases = scenarios.cases_by_scenario(corpus, positions, options)
     cases = all_cases[0]
@@ -85,17 +86,23 @@ def audit(
         pasted, pasted_chance = scenarios.with_near_duplicates(searches, ranker, corpus, main)
         pool = scenarios.pool_recall(searches, ranker, main, options)
         exposure = measure_exposure(searches, ranker, corpus, cases, options)
-        release = measure_release(searches, ranker, exposure, texts, options, within, rows)
+        release = Release(exposure, exposure.attacks, main.scenario, (pasted, pasted_chance))
+        if texts:
+            release = measure_defence(searches, ranker, exposure, texts, options, within, rows)
+        elif rows is not None:
+            write_rows(Path(rows), corpus, guesses_for_every_row(searches, exposure, options))
     if trec is not None:
         write_trec(Path(trec), main.cases, main.results)
 
     found = exposure.found
     headline = analysis.headline(corpus, cases, exposure.results, within)
-    warnings += _warnings(ranker, searches, options, release, headline.authors)
+    warnings += _warnings(ranker, searches, options, release, headline.authors_linked.authors)
     scenario = main.scenario
     judged = main.results.get("final", [])
     paid = searches.judged_results
-    verdict = verdict_on(release, scenario, (pasted, pasted_chance), within)
+    verdict = verdict_on(release, within)
+    if has_only_lone_texts(checked.dataset):
+        verdict = as_an_estimate(verdict, dataset)
     if isinstance(options.rewritten, ReleasedTexts):
         verdict = replace(verdict, sentence=f"{verdict.sentence} {_FLATTERED}")
     return Audit(
@@ -153,8 +160,7 @@ def estimate_audit(
 ) -> Estimate:
     """Say what `audit` would cost, without calling or loading the judge's model or a defence."""
     options = options or AuditOptions()
-    corpus = LabelledCorpus(check_labels(dataset).dataset, options.design)
-    corpus.check_eligible()
+    corpus = _corpus(check_labels(dataset, required=False).dataset, options)
     searches = Searches(client, options, on_progress)
     positions = corpus.eligible[: options.queries][: searches.judged]
     all_cases = scenarios.cases_by_scenario(corpus, positions, options)
@@ -163,6 +169,13 @@ def estimate_audit(
         return Estimate()
     with searches.indexed(corpus.documents) as ranker:
         return searches.estimate(ranker, all_cases, options.compare, defended=defended)
+
+
+def _corpus(dataset: Dataset, options: AuditOptions) -> LabelledCorpus:
+    by_halves = has_only_lone_texts(dataset)
+    corpus = LabelledCorpus(in_halves(dataset) if by_halves else dataset, options.design)
+    corpus.check_eligible()
+    return corpus
 
 
 def _warnings(
@@ -192,6 +205,11 @@ def _warnings(
         for name in options.adversaries
         if name not in release.attacks
     ]
+    if shared := len(release.exposure.corpus.shared):
+        warnings.append(
+            f"Rows that many authors share word for word: {shared:,}. They name no one, so they count "
+            "neither as linked nor as safe."
+        )
     if authors < _FEW_AUTHORS:
         warnings.append(
             f"The targets have fewer than {_FEW_AUTHORS} authors, so even the intervals are rough."

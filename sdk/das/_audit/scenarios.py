@@ -62,8 +62,8 @@ def run_scenario(
         chance=analysis.chance(cases).stage(),
         retrieval=retrieval.stage(),
         final=final.stage(),
-        retrieval_on_judged=paired.stage(),
-        chance_on_judged=analysis.chance(judged or cases).stage(),
+        retrieval_on_judged=paired.stage() if judged else None,
+        chance_on_judged=analysis.chance(judged).stage() if judged else None,
         judge_gain=final.against(paired).gain if judged else None,
         variants=variants,
     )

@@ -154,10 +154,12 @@ class Searches:
             judged = cases[: self.judged]
             targets = [case.target for case in judged]
             own = ranker.estimate(targets, self.judging)
-            # A defence judges the first scenario's targets twice more.
-            parts += [own] * (3 if defended and not number else 1)
+            # A defence judges the first scenario's targets twice more, and its variants once more.
+            again = defended and not number
+            parts += [own] * (3 if again else 1)
             for name in set(compare).difference(RETRIEVAL_VARIANTS):
-                parts.append(ranker.estimate(targets, self.variant(name, judged, own.pool_size)))
+                variant = ranker.estimate(targets, self.variant(name, judged, own.pool_size))
+                parts += [variant] * (2 if again else 1)
         return total_estimate(parts)
 
     def variant(self, name: str, cases: Sequence[Case], pool: int) -> SearchOptions:

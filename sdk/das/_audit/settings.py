@@ -18,6 +18,9 @@ DEFENCES = ("normalise",)
 class ReleasedTexts(dict[str, str]):
     """All the texts of a protected release, by their original ids. Any other row was withheld."""
 
+    def __repr__(self) -> str:
+        return f"<ReleasedTexts: {len(self):,}>"
+
 
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions:
@@ -43,7 +46,7 @@ class AuditOptions:
     defence: str = ""
     #: Texts as some other defence rewrote them, by id. An empty one is withheld, and so is
     #: every row that the result of `read_release` lacks.
-    rewritten: Mapping[str, str] | None = None
+    rewritten: Mapping[str, str] | None = field(default=None, repr=False)
     #: By name. The default is all who attack single rows.
     adversaries: Sequence[str] = field(default_factory=default_adversaries)
     #: Each is FIELD=VALUE, of a metadata field. The adversary holds the documents that match any,

@@ -1,19 +1,27 @@
 """The crowd that a writer's texts are hidden in: a corpus at the services, or texts in this process."""
 
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from das._measure.in_memory import InProcess, one_blas_thread
-from das._types import NO_JUDGE, Document, OnProgress, Progress, SearchOptions, Target
+from das._measure.adversaries import TEXT
+from das._measure.corpus import LabelledCorpus
+from das._measure.in_memory import InMemoryRanker, InProcess, one_blas_thread
+from das._measure.naming import who_is_named
+from das._measure.ranker import Ranker
+from das._measure.setting import Setting
+from das._measure.texts import Labelled, labelled_corpus
+from das._types import NO_JUDGE, Document, OnProgress, SearchOptions, SearchResult, Target
 from das.errors import PermissionDenied
 from das_linking import Habit, Index
 from das_linking.digests import digest
+from das_linking.layout import Layout
 
 if TYPE_CHECKING:
     from das._client import Client
@@ -26,6 +34,7 @@ SAMPLE_TEXTS = 1000
 _SAMPLE_CHARACTERS = 4_000_000
 _SAMPLED_TEXT_CHARACTERS = 40_000
 _EXPLAINED_TEXTS = 3
+_WRITER = frozenset([0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,25 +59,20 @@ def rank_at_services(
     options: SearchOptions | None,
     on_progress: OnProgress | None,
 ) -> Ranked:
-    extras = disguised(mine)
-    numbers = {extra.id: number for number, extra in enumerate(extras)}
-    result = client.search(
-        corpus,
-        Target(text=draft),
-        private(options),
-        extra_candidates=extras,
-        on_progress=on_progress,
-    )
-    ranks = {numbers[match.id]: match.rank for match in result.matches if match.id in numbers}
-    nearest = [extras[number] for number in list(ranks)[:_EXPLAINED_TEXTS]] or extras
+    """Rank the writer's texts among a stored corpus, to which they are never added."""
+    texts = _labelled(draft, mine, ())
+    extras = [Document(one.id, one.text) for one in _candidates(texts)]
+    ranker = _ServedCrowd(client, corpus, extras, private(options), on_progress)
+    ranks = _ranks(texts, ranker)
+    explained = set(_ids_to_explain(texts, ranks))
     explaining = SearchOptions(judge=NO_JUDGE, explain=True, top_k=_EXPLAINED_TEXTS)
-    explained = client.search(
-        corpus, Target(text=draft, only=()), explaining, extra_candidates=nearest
-    )
+    nearest = [extra for extra in extras if extra.id in explained]
+    found = client.search(corpus, Target(text=draft, only=()), explaining, extra_candidates=nearest)
+    (result,) = ranker.results
     return Ranked(
         ranks=ranks,
         candidates=client.corpus(corpus).contents.documents + len(mine),
-        habits=[match.habits for match in explained.matches],
+        habits=[match.habits for match in found.matches],
         judge_model=result.judge_model,
         judge_calls=result.judge_calls,
         warnings=result.warnings,
@@ -82,22 +86,59 @@ def rank_here(
     models: InProcess,
     on_progress: OnProgress | None,
 ) -> Ranked:
-    def report(stage: str, done: int, total: int) -> None:
-        if on_progress:
-            on_progress(Progress(stage, done, total))
+    """Rank the writer's texts among a background, in this process."""
+    texts = _labelled(draft, mine, background)
+    ranker = InMemoryRanker(_candidates(texts), models, on_progress, depth=DEPTH)
+    ranks = _ranks(texts, ranker)
+    habits = ranker.explain(draft, _ids_to_explain(texts, ranks))
+    return Ranked(ranks=ranks, candidates=len(texts.candidates), habits=habits)
 
-    texts = [*mine, *background]
-    encoder = models.encoder
-    with one_blas_thread():
-        dense = encoder.encode(texts) if encoder else None
-        index = Index(texts, style_model=models.style_model, dense=dense, on_progress=report)
-        (nearest,) = index.search(
-            [draft], DEPTH, dense=encoder.encode([draft]) if encoder else None
+
+@dataclass
+class _ServedCrowd:
+    """A ranker that hides some texts among a stored corpus for one search."""
+
+    client: "Client"
+    corpus: str
+    extras: Sequence[Document]
+    options: SearchOptions
+    on_progress: OnProgress | None
+    results: Sequence[SearchResult] = ()
+
+    def nearest(self, targets: Sequence[Target]) -> Sequence[SearchResult]:
+        search = partial(
+            self.client.search, extra_candidates=self.extras, on_progress=self.on_progress
         )
-    places = enumerate(nearest.positions.tolist(), start=1)
-    ranks = {position: rank for rank, position in places if position < len(mine)}
-    explained = (list(ranks) or list(range(len(mine))))[:_EXPLAINED_TEXTS]
-    return Ranked(ranks=ranks, candidates=len(texts), habits=index.explain(draft, explained))
+        self.results = [search(self.corpus, Target(text=one.text), self.options) for one in targets]
+        return self.results
+
+    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
+        return InMemoryRanker(self.extras, InProcess(), None).layout(ids, others)
+
+
+def _labelled(draft: str, mine: Sequence[str], background: Sequence[str]) -> LabelledCorpus:
+    held = [Labelled(text, _WRITER) for text in mine]
+    held += [Labelled(text, frozenset()) for text in dict.fromkeys(background)]
+    return labelled_corpus({0: Labelled(draft, _WRITER)}, held, seed=0)
+
+
+def _candidates(texts: LabelledCorpus) -> list[Document]:
+    return [texts.documents[position] for position in texts.candidates]
+
+
+def _ranks(texts: LabelledCorpus, ranker: Ranker) -> dict[int, int]:
+    """Have the text adversary search for the draft, and say where each of the writer's texts came."""
+    shown = {position: texts.documents[position].text for position in texts.eligible}
+    (guess,) = who_is_named(Setting(texts, ranker, shown=shown), [TEXT])[TEXT].guesses
+    return {~int(texts.originals[position].id): rank for position, rank in guess.found.items()}
+
+
+def _ids_to_explain(texts: LabelledCorpus, ranks: Mapping[int, int]) -> list[str]:
+    """Choose the writer's nearest texts, or the first ones where none was found."""
+    own = {~int(texts.originals[p].id): p for p in texts.candidates if texts.authors_of(p)}
+    return [
+        texts.documents[own[number]].id for number in list(ranks or sorted(own))[:_EXPLAINED_TEXTS]
+    ]
 
 
 def strangers_as_near(sample: Sequence[str], draft: str, mine: Sequence[str]) -> float:
@@ -115,7 +156,7 @@ def strangers_as_near(sample: Sequence[str], draft: str, mine: Sequence[str]) ->
 
 
 def stored_sample(client: "Client", corpus: str) -> list[str] | None:
-    """None where the token may not read it. Texts are stored by their digests, as good as at random."""
+    """Read a corpus's first texts, which are as good as random. None where the token may not."""
     try:
         with closing(client.documents(corpus)) as documents:  # type: ignore[type-var]
             return _first_texts(document.text for document in documents)
@@ -134,7 +175,7 @@ def private(options: SearchOptions | None) -> SearchOptions:
 
 
 def disguised(mine: Sequence[str]) -> list[Document]:
-    """With random ids, since a file's name can name its writer."""
+    """Give texts random ids, since a file's name can name its writer."""
     return [Document(uuid.uuid4().hex, text) for text in mine]
 
 

@@ -1,8 +1,9 @@
 """What a check finds. Other people's documents are only counted, never named."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from das._identifiers import Identifier
 from das_linking import Habit, Span
 
 LINKED = "linked"
@@ -26,10 +27,10 @@ class Passage:
     #: That text's id.
     id: str
     span: Span
-    text: str
+    text: str = field(repr=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Check:
     """The result of `check`: how a writer's earlier texts rank for a draft, beside chance."""
 
@@ -38,11 +39,14 @@ class Check:
     reason: str = ""
     #: The longest first. Any of them links the draft.
     passages: Sequence[Passage] = ()
+    #: The direct identifiers in the draft, in order. Contact details link it.
+    identifiers: Sequence[Identifier] = ()
     candidates: int
     #: The writer's texts, nearest first.
     mine: Sequence[Placing]
-    #: Whether the verdict is "linked". False does not mean safe: see `verdict`.
-    linked: bool
+    #: The rank of the nearest for someone who evens out all texts first. None where the draft was
+    #: linked without that, or the background could not be read.
+    evened_rank: int | None = None
     #: A text in the top `within` links the draft. A random order puts one there with this chance.
     within: int
     chance: float
@@ -56,12 +60,15 @@ class Check:
     judge_calls: int
     warnings: Sequence[str]
 
+    def __repr__(self) -> str:
+        return f"<Check: {self.verdict}>"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Suggestion:
     """A draft that is evened out and masked, and how it fares when all other texts are evened out."""
 
-    text: str
+    text: str = field(repr=False)
     #: The share of its words that were masked.
     changed: float
     #: Of the writer's nearest text, among `candidates`. None below the top 100.

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from das._measure.in_memory import InProcess
-from das._audit.outcome import LINKED_WITHIN
 from das._check import crowds
+from das._check.evened import EvenedCrowd
 from das._check.outcome import LINKED, Check, Placing
-from das._check.verdict import HIGH_CHANCE, decide
+from das._check.verdict import HIGH_CHANCE, by_identifiers, decide, worst
 from das._check.writer import Writer
+from das._identifiers import NameModel, find_identifiers
+from das._measure.attacks import LINKED_WITHIN
+from das._measure.in_memory import InProcess
 from das._types import Document, Estimate, OnProgress, SearchOptions, Target
 from das.errors import InvalidInput
 from das.limits import check_document
@@ -33,6 +35,7 @@ def check(
     options: SearchOptions | None = None,
     *,
     ignore_versions: bool = False,
+    name_model: NameModel | None = None,
     on_progress: OnProgress | None = None,
 ) -> Check:
     """Hide `mine` among a corpus, and rank them for `draft`. Nothing is stored or cached.
@@ -47,8 +50,10 @@ def check(
             "Your token may not read the corpus, so whether it is of your texts' kind was not "
             "measured. Among another kind, anyone stands out."
         )
-        return _conclude(writer, replace(ranked, warnings=[*ranked.warnings, unread]), None)
-    return _conclude(writer, ranked, without_copies(sample, [draft, *writer.texts]))
+        return _conclude(
+            writer, replace(ranked, warnings=[*ranked.warnings, unread]), None, name_model
+        )
+    return _conclude(writer, ranked, without_copies(sample, [draft, *writer.texts]), name_model)
 
 
 def check_against(
@@ -58,13 +63,14 @@ def check_against(
     *,
     models: InProcess | None = None,
     ignore_versions: bool = False,
+    name_model: NameModel | None = None,
     on_progress: OnProgress | None = None,
 ) -> Check:
     """`check` among other people's texts as they are given, with no service and no judge."""
     writer = Writer.of(draft, mine, ignore_versions=ignore_versions)
     others = strangers_texts(background, writer)
     ranked = crowds.rank_here(others, draft, writer.texts, models or InProcess(), on_progress)
-    return _conclude(writer, ranked, crowds.sample_of(others))
+    return _conclude(writer, ranked, crowds.sample_of(others), name_model)
 
 
 def estimate_check(
@@ -93,23 +99,42 @@ def strangers_texts(background: Iterable[Document], writer: Writer) -> list[str]
     return others
 
 
-def _conclude(writer: Writer, ranked: crowds.Ranked, readable: Sequence[str] | None) -> Check:
-    """`readable` is a sample of the background, or None where it may not be read."""
+def _conclude(
+    writer: Writer,
+    ranked: crowds.Ranked,
+    readable: Sequence[str] | None,
+    name_model: NameModel | None,
+) -> Check:
+    """Take the worst of three cases: the draft's identifiers, the texts as written, and evened out.
+
+    `readable` is a sample of the background, or None where it may not be read.
+    """
     sample = list(dict.fromkeys(readable or ()))
     own = len(writer.mine)
     chance = chance_in_top(LINKED_WITHIN, candidates=ranked.candidates, same_author=own)
     measurable = len(sample) >= FEWEST_TEXTS
     unlike = mismatch([writer.draft, *writer.texts], sample) if measurable else None
-    as_near = partial(crowds.strangers_as_near, sample, writer.draft, writer.texts)
     passages = writer.passages(sample)
-    verdict, reason = decide(
-        passages=passages,
+    (identifiers,) = find_identifiers([writer.draft], name_model=name_model)
+    others = ranked.candidates - own if readable is None else len(sample)
+    by_rank = partial(decide, passages=passages, others=others, chance=chance, mismatch=unlike)
+
+    as_near = partial(crowds.strangers_as_near, sample, writer.draft, writer.texts)
+    as_written = by_rank(
         rank=min(ranked.ranks.values(), default=None),
-        others=ranked.candidates - own if readable is None else len(sample),
-        chance=chance,
-        mismatch=unlike,
         strangers_as_near=as_near if measurable else None,
     )
+    as_evened = None
+    evened_rank = None
+    if measurable and as_written[0] != LINKED:
+        evened = EvenedCrowd(sample, writer.texts, ranked.candidates - own)
+        draft = evened.prepare(writer.draft)
+        evened_rank = evened.rank(draft)
+        verdict, reason = by_rank(
+            rank=evened_rank, strangers_as_near=partial(evened.strangers_as_near, draft)
+        )
+        as_evened = (verdict, f"{reason} That is for someone who evens out all texts first.")
+    verdict, reason = worst(as_written, as_evened, by_identifiers(identifiers))
 
     warnings = list(ranked.warnings)
     if writer.ignored:
@@ -118,7 +143,7 @@ def _conclude(writer: Writer, ranked: crowds.Ranked, readable: Sequence[str] | N
         )
     if chance > HIGH_CHANCE:
         warnings.append("The background is too small to hide in: even chance would often link you.")
-    if verdict == LINKED and not passages and unlike is not None and unlike > DOUBTFUL:
+    if as_written[0] == LINKED and not passages and unlike is not None and unlike > DOUBTFUL:
         warnings.append(
             "Your texts are somewhat unlike the background. If it is of another kind, the link may "
             "come from that alone."
@@ -130,7 +155,8 @@ def _conclude(writer: Writer, ranked: crowds.Ranked, readable: Sequence[str] | N
         passages=passages,
         candidates=ranked.candidates,
         mine=[Placing(writer.mine[number].id, ranked.ranks.get(number)) for number in order],
-        linked=verdict == LINKED,
+        evened_rank=evened_rank,
+        identifiers=identifiers,
         within=LINKED_WITHIN,
         chance=chance,
         chance_rank=(ranked.candidates + 1) / (own + 1),

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from das._audit.outcome import LINKED_WITHIN
 from das._check.outcome import CANNOT_TELL, LINKED, NOT_LINKED, Passage
+from das._identifiers import CONTACT_KINDS, Identifier
+from das._measure.attacks import LINKED_WITHIN
 from das.notices import BACKGROUND_KIND
 from das.wording import count, percent
 from das_linking.mismatch import FEWEST_TEXTS, MISMATCHED
@@ -12,6 +13,30 @@ from das_linking.mismatch import FEWEST_TEXTS, MISMATCHED
 HIGH_CHANCE = 0.25
 # Below this chance a background is large, its rank can be trusted, and a sample could not test it.
 _TESTED_CHANCE = 0.02
+# These may well be another person's, or a thing's.
+_DOUBTFUL_KINDS = ("handle", "number", "ip")
+_SEVERITY = (NOT_LINKED, CANNOT_TELL, LINKED)
+
+#: A verdict, and its reason as a sentence.
+Decision = tuple[str, str]
+
+
+def worst(*decisions: Decision | None) -> Decision:
+    """Choose the decision that is worst for the writer. Of equals, the first counts."""
+    return max(filter(None, decisions), key=lambda decision: _SEVERITY.index(decision[0]))
+
+
+def by_identifiers(identifiers: Sequence[Identifier]) -> Decision | None:
+    """Decide from the draft's contact details and self-citations, if it has any."""
+    kinds = sorted({one.kind for one in identifiers}.intersection([*CONTACT_KINDS, "citation"]))
+    if not kinds:
+        return None
+    if set(kinds).issubset(_DOUBTFUL_KINDS):
+        return (
+            CANNOT_TELL,
+            f"It holds details that lead to you if they are yours: {', '.join(kinds)}.",
+        )
+    return LINKED, f"It holds details that lead straight to their owner: {', '.join(kinds)}."
 
 
 def decide(
@@ -22,8 +47,8 @@ def decide(
     chance: float,
     mismatch: float | None,
     strangers_as_near: Callable[[], float] | None,
-) -> tuple[str, str]:
-    """The verdict and its reason. `others` counts the background's texts."""
+) -> Decision:
+    """Decide from the ranking and the shared passages. `others` counts the background's texts."""
     if passages:
         texts = count(len({passage.id for passage in passages}), "earlier text")
         return LINKED, f"It repeats {texts} of yours word for word, which any search would find."

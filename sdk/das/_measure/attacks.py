@@ -1,6 +1,6 @@
 """What an adversary's guesses add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -53,7 +53,7 @@ class AdversaryResult:
 
 @dataclass(frozen=True)
 class Attack:
-    """One adversary's guesses, of which there is at least one."""
+    """One adversary's guesses."""
 
     guesses: Sequence[Guess]
     #: What it does when the true author is absent. None with too few targets to tell.
@@ -64,6 +64,11 @@ class Attack:
     @classmethod
     def of(cls, guesses: Sequence[Guess], seed: int, texts_each: int | None = None) -> "Attack":
         return cls(guesses, fit_threshold(scores_of(guesses), None, seed), texts_each)
+
+    def on(self, positions: Collection[int]) -> "Attack":
+        """Keep its guesses for these targets alone."""
+        guesses = [guess for guess in self.guesses if guess.position in positions]
+        return Attack(guesses, None, self.texts_each)
 
     def right(self, within: int = 1) -> Rate:
         """How often one of its first `within` choices is right."""

@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from das._measure.design import Design, known_positions, masked_values, sample
+from das._measure.design import Design, known_ids, masked_values, sample
+from das._measure.shared_rows import shared_rows
 from das._readers.corpus import Dataset
 from das._types import Document, Target
 from das.errors import InvalidInput
@@ -48,7 +49,14 @@ class LabelledCorpus:
         # Sorted first, so that the order of the rows changes nothing.
         shuffled = sorted(dataset, key=lambda d: (d.text, labels[d.id], sorted(d.metadata.items())))
         chance.shuffle(shuffled)
-        self.originals = sample(shuffled, labels, design, chance)
+        sampled = sample(shuffled, labels, design, chance)
+        # A row that many authors share stays as one candidate, and is nobody's.
+        groups = shared_rows([d.text for d in sampled], [tuple(labels[d.id]) for d in sampled])
+        #: The ids of all those rows.
+        self.shared = {sampled[place].id for group in groups for place in group}
+        labels |= {name: [] for name in self.shared}
+        repeats = {place for group in groups for place in group[1:]}
+        self.originals = [one for place, one in enumerate(sampled) if place not in repeats]
 
         numbers: dict[str, int] = {}
         self._authors = [
@@ -82,7 +90,9 @@ class LabelledCorpus:
         self.positions = {document.id: place for place, document in enumerate(self.documents)}
 
         #: The documents that the adversary holds, where the test has a direction.
-        self.known = known_positions(self.originals, design)
+        self.known = None
+        if known := known_ids(sampled, design):
+            self.known = frozenset(p for p, one in enumerate(self.originals) if one.id in known)
         if self.known is not None:
             for position in set(range(len(self.documents))) - self.known:
                 old = self.documents[position]

@@ -56,19 +56,18 @@ def sample(
     return [document for document in shuffled if document.id in chosen]
 
 
-def known_positions(documents: Sequence[Document], design: Design) -> frozenset[int] | None:
+def known_ids(documents: Sequence[Document], design: Design) -> set[str]:
     """Find the documents that the adversary holds. Values match in any case, as true and TRUE do."""
-    if not design.known:
-        return None
-    known: set[int] = set()
+    known: set[str] = set()
     for name, value in design.known:
         values = [document.metadata.get(name, "").casefold() for document in documents]
         if value.casefold() not in values:
             raise InvalidInput(f"No document has {value!r} for {name!r}. Correct --known.")
-        known.update(position for position, own in enumerate(values) if own == value.casefold())
-    if len(known) == len(documents):
+        pairs = zip(documents, values, strict=True)
+        known.update(document.id for document, own in pairs if own == value.casefold())
+    if known and len(known) == len(documents):
         raise InvalidInput("--known names every document, which leaves no target.")
-    return frozenset(known)
+    return known
 
 
 def masked_values(

@@ -26,7 +26,7 @@ from das._types import (
 )
 from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
-from das_linking import Index, Neighbours, StyleModel
+from das_linking import Habit, Index, Neighbours, StyleModel
 from das_linking.digests import digest
 from das_linking.features import RememberedCounts
 from das_linking.layout import Layout
@@ -174,6 +174,10 @@ class InMemoryRanker:
                 if len(results) % BATCH_TEXTS == 0:
                     self._report("retrieving", len(results), len(targets))
         return results
+
+    def explain(self, text: str, ids: Sequence[str]) -> list[list[Habit]]:
+        """List the habits that a text shares with each of these documents, strongest first."""
+        return self._index.explain(text, self._known(ids))
 
     def estimate(self, targets: Sequence[Target], options: SearchOptions) -> Estimate:
         """Say that a search is free: there is no judge to pay."""

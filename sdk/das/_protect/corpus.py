@@ -1,69 +1,180 @@
-"""A labelled corpus as the protector sees it: shuffled, with authors as numbers."""
+"""A corpus made ready to protect: shuffled, without direct identifiers, and evened out."""
 
+import random
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 
-from das._audit.folds import deal, tied_groups
-from das._audit.settings import AuditOptions
-from das._audit.truth import Truth
-from das._editing.evening import even_out
-from das._protect.links import Authors, Siblings
+from das._editing.conventions import Conventions
+from das._editing.drafts import Draft
+from das._identifiers import NameModel, find_identifiers, replace_identifiers
+from das._measure.halves import halves, is_long_enough
+from das._measure.shared_rows import shared_rows
+from das._measure.texts import Labelled
 from das._readers.corpus import Dataset
-from das._types import Document
 from das.errors import InvalidInput
 from das.labels import without_placeholders
 from das.limits import check_document
 
 
 @dataclass(frozen=True)
-class Public:
-    """Texts that anyone can read already."""
+class Row:
+    """One text with its authors, as numbers, in each of its forms before a cure."""
 
-    texts: Sequence[str] = ()
-    evened: Sequence[str] = ()
-    authors: Authors = ()
+    id: str = field(repr=False)
+    authors: frozenset[int]
+    #: As it was given, with its columns joined.
+    original: str = field(repr=False)
+    #: Each text column, with its direct identifiers replaced.
+    scrubbed: Sequence[str] = field(repr=False)
+    #: Evened out. A cure edits a fresh copy.
+    draft: Draft = field(repr=False)
 
 
+@dataclass(frozen=True)
 class Corpus:
-    """The documents to protect. Their positions do not depend on the order of the rows."""
+    """The rows to protect, in an order that does not depend on the input's."""
 
-    def __init__(self, dataset: Dataset, outside: Dataset | None, seed: int) -> None:
-        for document in (*dataset, *(outside or ())):
-            check_document(document)
-        truth = Truth(dataset, AuditOptions(seed=seed))
-        self.documents: Sequence[Document] = truth.originals
-        self._numbers: dict[str, int] = {}
-        self.authors = [self._numbered(dataset, document) for document in self.documents]
-        self.public = self._public(outside) if outside else Public()
-        siblings = Siblings([*self.authors, *self.public.authors])
-        #: The documents that have another by their author, here or among the public texts.
-        self.measurable = {p for p, own in enumerate(self.authors) if len(siblings.of(own)) > 1}
-        if not self.measurable:
-            raise InvalidInput(
-                "No two documents share an author, so there is no link to break. Give the authors' "
-                "public texts with --outside."
-            )
-        #: Each has about half of every author's texts. Near-duplicates stay together.
-        self.halves = deal(truth, tied_groups(truth, truth.present), 2, f"{seed}/outside")
+    rows: Sequence[Row]
+    #: Texts that anyone can read already, with their authors' names or in an earlier release.
+    public: Sequence[Row] = ()
+    previous: Sequence[Row] = ()
+    #: How many direct identifiers were replaced, by kind.
+    identifiers: Mapping[str, int] = field(default_factory=dict)
 
-    def usual_texts(self, positions: Sequence[int]) -> list[int]:
-        """How many of these each author with several texts wrote."""
-        works = Counter(a for p in positions if p in self.measurable for a in self.authors[p])
-        return list(works.values())
+    @cached_property
+    def shared(self) -> set[int]:
+        """The rows that many authors have word for word. They name no one, and need no cure."""
+        texts = [row.draft.evened for row in self.rows]
+        groups = shared_rows(texts, [row.authors for row in self.rows])
+        return {position for group in groups for position in group}
 
-    def _numbered(self, dataset: Dataset, document: Document) -> frozenset[int]:
-        labels = sorted(dataset.authors.get(document.id, ()))
-        return frozenset(self._numbers.setdefault(one, len(self._numbers)) for one in labels)
+    @cached_property
+    def own(self) -> dict[int, Row]:
+        """The rows that say something of their own, by position."""
+        rows = enumerate(self.rows)
+        return {p: row for p, row in rows if row.draft.pieces and p not in self.shared}
 
-    def _public(self, outside: Dataset) -> Public:
-        outside = replace(outside, authors=without_placeholders(outside.authors))
-        known = set(range(len(self._numbers)))
-        documents = sorted(outside, key=lambda document: document.text)
-        authors = [self._numbered(outside, document) for document in documents]
-        if not any(own & known for own in authors):
-            raise InvalidInput(
-                "No text of --outside has an author of the corpus. Both need the same labels."
-            )
-        texts = [document.text for document in documents]
-        return Public(texts, [even_out(text) or "." for text in texts], authors)
+    @cached_property
+    def lone(self) -> set[int]:
+        """Those of `own` whose author has no other."""
+        works = Counter(author for row in self.own.values() for author in row.authors)
+        return {p for p, row in self.own.items() if all(works[one] < 2 for one in row.authors)}
+
+    @cached_property
+    def halved(self) -> set[int]:
+        """Those of `lone` whose risk can be estimated from their halves."""
+        return {p for p in self.lone if is_long_enough(self.rows[p].draft.evened)}
+
+    @cached_property
+    def measurable(self) -> set[int]:
+        """Those of `own` that some adversary can be tried on."""
+        known = {author for row in self.known for author in row.authors}
+        unmeasured = {p for p in self.lone - self.halved if not self.rows[p].authors & known}
+        return self.own.keys() - unmeasured
+
+    @property
+    def known(self) -> list[Row]:
+        return [*self.public, *self.previous]
+
+    def trial_rows(self) -> list[tuple[int, Row]]:
+        """List the texts that an outsider can be tried on, each with the position of its row.
+
+        A lone author's text stands as its two halves.
+        """
+        texts = [(p, row) for p, row in self.own.items() if p not in self.lone]
+        unused = count(-1, -1)
+        for position in sorted(self.halved):
+            row = self.rows[position]
+            authors = row.authors or frozenset([next(unused)])
+            scrubbed = halves("\n\n".join(row.scrubbed))
+            for original, half in zip(halves(row.original), scrubbed, strict=True):
+                draft = Draft.of(row.id, [half], row.draft.conventions)
+                texts.append((position, Row(row.id, authors, original, [half], draft)))
+        return texts
+
+    def sample(self, size: int, seed: int) -> "Corpus":
+        """Draw whole authors until there are about `size` rows."""
+        if len(self.rows) <= size:
+            return self
+        works: dict[object, list[int]] = {}
+        for position, row in enumerate(self.rows):
+            works.setdefault(min(row.authors, default=(position,)), []).append(position)
+        chosen: list[int] = []
+        # However prolific they are, a sample needs many authors.
+        most_each = max(size // len(works), size // 40)
+        for own in random.Random(seed).sample(list(works.values()), len(works)):
+            if len(chosen) < size:
+                chosen += own[:most_each]
+        return replace(self, rows=[self.rows[position] for position in sorted(chosen)])
+
+
+def prepare(
+    dataset: Dataset,
+    public: Dataset | None,
+    previous: Sequence[Dataset],
+    *,
+    allow: Collection[str],
+    name_model: NameModel | None,
+    seed: int,
+) -> Corpus:
+    """Scrub and even out a dataset. An adversary does the same to the texts that it holds."""
+    datasets = [_shuffled(one or Dataset([]), seed) for one in (dataset, public, *previous)]
+    numbers: dict[str, int] = {}
+    for document in datasets[0]:
+        for label in sorted(dataset.authors.get(document.id, ())):
+            numbers.setdefault(label, len(numbers))
+    if public and not any(numbers.keys() & labels for labels in public.authors.values()):
+        raise InvalidInput(
+            "No text of --outside has an author of the corpus. Both need the same labels."
+        )
+
+    scrubbed, found = _scrub(datasets[0], allow, name_model)
+    if not any(text.strip() for columns in scrubbed for text in columns):
+        raise InvalidInput("No text has a word in it.")
+    conventions = Conventions.of([text for columns in scrubbed for text in columns])
+
+    def rows(some: Dataset, texts: Sequence[Sequence[str]]) -> list[Row]:
+        made = []
+        for document, columns in zip(some, texts, strict=True):
+            labels = sorted(some.authors.get(document.id, ()))
+            authors = frozenset(numbers.setdefault(label, len(numbers)) for label in labels)
+            draft = Draft.of(document.id, columns, conventions)
+            made.append(Row(document.id, authors, document.text, columns, draft))
+        return made
+
+    own = rows(datasets[0], scrubbed)
+    held = [rows(some, _scrub(some, allow, None)[0]) for some in datasets[1:]]
+    public_rows, *earlier = ([row for row in some if row.draft.pieces] for some in held)
+    return Corpus(own, public_rows, [row for some in earlier for row in some], found)
+
+
+def as_evened(rows: Sequence[Row]) -> list[Labelled]:
+    return [Labelled(row.draft.evened, row.authors) for row in rows]
+
+
+def _shuffled(dataset: Dataset, seed: int) -> Dataset:
+    """Sort the documents and then shuffle them, so that the order of the rows changes nothing."""
+    labels = without_placeholders(dataset.authors)
+    documents = sorted(dataset, key=lambda one: (one.text, sorted(labels.get(one.id, ())), one.id))
+    for document in documents:
+        check_document(document)
+    random.Random(seed).shuffle(documents)
+    return replace(dataset, documents=documents, authors=labels)
+
+
+def _scrub(
+    dataset: Dataset, allow: Collection[str], name_model: NameModel | None
+) -> tuple[list[list[str]], dict[str, int]]:
+    """Replace the direct identifiers in each document's columns, and count them by kind."""
+    columns = [list(dataset.texts.get(one.id, {"": one.text}).values()) for one in dataset]
+    texts = [text for own in columns for text in own]
+    labels = [
+        dataset.authors.get(d.id, ()) for d, own in zip(dataset, columns, strict=True) for _ in own
+    ]
+    found = find_identifiers(texts, labels, allow=allow, name_model=name_model) if texts else []
+    scrubbed = map(replace_identifiers, texts, found)
+    kinds = Counter(identifier.kind for own in found for identifier in own)
+    return [[next(scrubbed) for _ in own] for own in columns], dict(kinds.most_common())

@@ -1,97 +1,87 @@
-"""Measures a release by those who had no part in making it."""
+"""Measures a release by rankers and models that had no part in making it."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from das._audit.adversaries import pooling_attacks, text_attack
-from das._audit.guesses import Guess
-from das._audit.in_process import Encoder, InProcess, LibraryCorpus
-from das._audit.outcome import LINKED_WITHIN, Adversary
-from das._audit.settings import ADVERSARIES, AuditOptions
-from das._audit.truth import Truth
 from das._editing.pieces import MASK
-from das._protect.links import Authors, Links, others_by_same_author
+from das._measure.in_memory import Encoder, InProcess
+from das._measure.shared_rows import shared_rows
+from das._protect.cures.cured import Released
 from das._protect.outcome import Meaning
-from das._readers.corpus import Dataset
 from das_linking import Index
 from das_linking.baselines import character_tfidf, cosine_delta, nearest_others
 from das_linking.digests import digest
-from das_linking.sparse import Positions
+from das_linking.sparse import Floats, Positions
 
+_TARGETS = 2000
 _MEANING_TEXTS = 200
 # An encoder reads a long text in chunks, and the sample shrinks to keep its time in bounds.
 _MEANING_CHARACTERS = 150_000
 _FEWEST_MEANING_TEXTS = 20
 
 
-def audit_adversaries(dataset: Dataset, within: Links | None, seed: int) -> dict[str, Adversary]:
-    """The three adversaries of `das audit`. The one who holds a text made the links `within`."""
-    if within is None:
-        return {}
-    guesses = [
-        Guess(
-            position=link.target,
-            author=link.author,
-            rank=link.rank,
-            chance=link.siblings / link.candidates,
-            candidates=link.candidates,
-        )
-        for link in within.links
-    ]
-    attacks = {"text": text_attack(guesses, None)}
-    options = AuditOptions(adversaries=ADVERSARIES, seed=seed)
-    truth = Truth(dataset, options)
-    if truth.eligible:
-        corpus = LibraryCorpus(truth.documents, InProcess(), None)
-        attacks |= pooling_attacks(corpus, truth, options)
-    return {name: attack.summary for name, attack in attacks.items()}
+def other_rankers(rows: Sequence[Released], within: int, models: InProcess) -> dict[str, float]:
+    """Measure for each ranker the share of rows with one by their author among so many nearest.
 
-
-def other_rankers(
-    released: Mapping[int, str], authors: Authors, models: InProcess
-) -> dict[str, float]:
-    """For each ranker, the share of texts that it links within `released`."""
+    A passage's own text is no part of its candidates.
+    """
+    groups = shared_rows([row.labelled.text for row in rows], [row.authors for row in rows])
+    shared = {place for group in groups for place in group}
     # Ties must not go by anything that the labels had a part in.
-    positions = sorted(released, key=lambda position: digest(released[position]))
-    written = [released[position] for position in positions]
-    own = others_by_same_author([authors[position] for position in positions])
-    if not any(own):
+    own = (row for place, row in enumerate(rows) if place not in shared)
+    texts = sorted(own, key=lambda row: digest(row.labelled.text))
+    written = [row.labelled.text for row in texts]
+    works = Counter(
+        a for _, authors in {(row.source, row.authors) for row in texts} for a in authors
+    )
+    targets = [p for p, row in enumerate(texts) if any(works[a] > 1 for a in row.authors)]
+    targets = targets[:_TARGETS]
+    if not targets:
         return {}
+    depth = within + max(Counter(row.source for row in texts).values()) - 1
+
+    def is_linked(target: int, nearest: Positions) -> bool:
+        others = [texts[p] for p in nearest if texts[p].source != texts[target].source]
+        return any(texts[target].authors & other.authors for other in others[:within])
 
     def linked(nearest: Iterable[Positions]) -> float:
-        pairs = zip(own, nearest, strict=True)
-        return float(np.mean([not same.isdisjoint(near.tolist()) for same, near in pairs if same]))
+        return fmean(map(is_linked, targets, nearest))
+
+    def by_product(vectors: csr_array | Floats) -> float:
+        return linked(nearest_others(vectors, targets, depth))
 
     unmasked = [text.replace(f" {MASK}", "").replace(f"{MASK} ", "") for text in written]
     forms = [written] if unmasked == written else [written, unmasked]
     shares = {
-        "TF-IDF of character 4-grams": max(
-            linked(nearest_others(character_tfidf(texts), LINKED_WITHIN)) for texts in forms
-        ),
-        "Burrows's Delta": linked(nearest_others(cosine_delta(written), LINKED_WITHIN)),
+        "TF-IDF of character 4-grams": max(by_product(character_tfidf(form)) for form in forms),
+        "Burrows's Delta": by_product(cosine_delta(written)),
     }
     if unmasked != written:
-        shares["the share of masks alone"] = linked(_by_mask_share(written))
+        shares["the share of masks alone"] = by_product(_mask_shares(written))
     if models.style_model:
-        index = Index(unmasked, style_model=models.style_model)
-        shares["the style model"] = linked(one.positions for one in index.neighbours(LINKED_WITHIN))
+        everyone = np.arange(len(texts))
+        found = Index(unmasked, style_model=models.style_model).search(
+            [unmasked[p] for p in targets], depth, candidates=lambda n: everyone != targets[n]
+        )
+        shares["the style model"] = linked(one.positions for one in found)
     if models.encoder:
-        vectors = models.encoder.encode(written)
-        shares["the encoder"] = linked(nearest_others(vectors, LINKED_WITHIN))
+        shares["the encoder"] = by_product(models.encoder.encode(written))
     return shares
 
 
-def _by_mask_share(texts: Sequence[str]) -> Iterable[Positions]:
+def _mask_shares(texts: Sequence[str]) -> Floats:
+    """Make vectors at an angle by each text's share of masks, so that equal shares match best."""
     shares = np.array([text.count(MASK) / max(len(text.split()), 1) for text in texts])
-    # Equal shares lie at equal angles, and so have the highest product.
-    vectors = np.column_stack([np.cos(3 * shares), np.sin(3 * shares)]).astype(np.float32)
-    return nearest_others(vectors, LINKED_WITHIN)
+    return np.column_stack([np.cos(3 * shares), np.sin(3 * shares)]).astype(np.float32)
 
 
 def measure_meaning(pairs: Sequence[tuple[str, str]], encoder: Encoder, seed: int) -> Meaning:
-    """`pairs` are originals and their released texts, of which a sample is read."""
+    """Compare a sample of `pairs`, which are originals with their released texts."""
     sample = random.Random(seed).sample(pairs, min(len(pairs), _MEANING_TEXTS))
     fitting = (np.cumsum([len(original) for original, _ in sample]) <= _MEANING_CHARACTERS).sum()
     sample = sample[: max(int(fitting), _FEWEST_MEANING_TEXTS)]

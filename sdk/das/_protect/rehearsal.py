@@ -1,65 +1,130 @@
-"""Measures the adversary who holds texts that the protector never saw.
+"""Measures the outsider, who holds texts that the cure never saw.
 
-The real release cannot show that, since all of its texts guided it. So each half of every author's
-texts is protected anew, by a guide that knows that half alone, and the adversary holds the other.
-Each text loses as many words as it did in the release.
+The real release cannot show that, since all of its texts guided it. So every author's texts are
+dealt into folds. Each fold is cured anew, by a guide that knows that fold alone, and the adversary
+holds the other folds, prepared in the same way.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import median_low
 
-from das._editing.drafts import Draft, Editor
-from das._editing.editing import Workshop
-from das._protect.corpus import Corpus
-from das._protect.links import Holder, Link, Links
+from das._measure.adversaries import TEXT, outside_adversaries
+from das._measure.attacks import Attack, Rate
+from das._measure.folds import deal, tied_groups
+from das._measure.guesses import Guess
+from das._measure.texts import Labelled, attack_texts, labelled_corpus
+from das._protect.corpus import Corpus, Row
 
-# For each half. A step on the way is only a point in a chart.
-_TARGETS = 1000
-_TARGETS_ON_THE_WAY = 250
-
-
-def outside_before(corpus: Corpus) -> Links | None:
-    """With all texts as they were given."""
-    found: list[Link] = []
-    for shown, held in _sides(corpus.halves):
-        texts = [corpus.documents[position].text for position in held]
-        holder = Holder(texts, [corpus.authors[position] for position in held])
-        found += holder.links(
-            {p: corpus.documents[p].text for p in shown}, corpus.authors, _TARGETS
-        )
-    return Links(found) if found else None
+# Rank@10 from outside is no finding, so a sample of each fold serves.
+_SEARCHED_TARGETS = 400
 
 
-def rehearse(
-    corpus: Corpus,
-    drafts: Mapping[int, Draft],
-    editor: Editor,
-    losses: Sequence[Mapping[int, int]],
-    measured: Sequence[int],
-) -> dict[int, Links]:
-    """`losses` has the words that each draft had lost by each step. It is measured at some of those.
+@dataclass(frozen=True)
+class Fold:
+    """Some of every author's texts, in the forms that a rehearsal needs."""
 
-    Withheld rows stay in: they were chosen for their links to the very texts that are held back here.
-    """
-    found: dict[int, list[Link]] = {step: [] for step in measured}
-    halves = [[position for position in half if position in drafts] for half in corpus.halves]
-    for shown, held in _sides(halves):
-        # The adversary evens out its own texts too, which wins back much of what evening gained.
-        texts = [drafts[position].evened for position in held]
-        holder = Holder(texts, [corpus.authors[position] for position in held])
-        fresh = {position: drafts[position].fresh() for position in shown}
-        public = corpus.public
-        workshop = Workshop(fresh, corpus.authors, editor, public.evened, public.authors)
-        for step, lost in enumerate(losses):
-            workshop.edit({position: lost[position] for position in shown}, losses[-1])
-            if step in found:
-                edited = {position: draft.text for position, draft in fresh.items()}
-                most = _TARGETS if step == len(losses) - 1 else _TARGETS_ON_THE_WAY
-                found[step] += holder.links(edited, corpus.authors, most)
-    return {step: Links(links) for step, links in found.items() if links}
+    #: As they would be released, by keys that no other fold has.
+    released: Mapping[int, Labelled]
+    #: As an adversary who held them would prepare them.
+    held: Sequence[Labelled]
 
 
-def _sides(halves: Sequence[Sequence[int]]) -> list[tuple[Sequence[int], Sequence[int]]]:
-    if len(halves) < 2 or not all(halves):
+@dataclass(frozen=True)
+class Outsider:
+    """The attacks of someone who holds other texts by the same authors."""
+
+    attacks: Mapping[str, Attack]
+    #: Whether it holds real public texts, and not a fold of the corpus.
+    is_public: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self._naming)
+
+    @property
+    def _naming(self) -> dict[str, Attack]:
+        return {name: attack for name, attack in self.attacks.items() if name != TEXT}
+
+    @property
+    def strongest(self) -> str:
+        """The name of the adversary whose first guess is most often right."""
+        return max(self._naming, key=lambda name: self.attacks[name].right().above_chance)
+
+    @property
+    def named(self) -> Rate:
+        return self.attacks[self.strongest].right()
+
+    def exposed(self, precision: float) -> Rate:
+        rates = (attack.exposed(precision) for attack in self._naming.values())
+        return max(rates, key=lambda rate: rate.above_chance)
+
+    def on(self, keys: Collection[int]) -> "Outsider":
+        """The same attacks, on these targets alone."""
+        attacks = {name: attack.on(keys) for name, attack in self.attacks.items()}
+        return replace(self, attacks={name: one for name, one in attacks.items() if one.guesses})
+
+
+def deal_rows(rows: Sequence[Row], count: int, seed: int) -> list[list[int]]:
+    """Deal the rows' places into folds, evenly for each author. Near-duplicates stay together."""
+    if not rows:
         return []
-    first, second = halves
-    return [(first, second), (second, first)]
+    texts = {place: Labelled(row.draft.evened, row.authors) for place, row in enumerate(rows)}
+    corpus = labelled_corpus(texts, seed=seed, copies=False)
+    folds = deal(corpus, tied_groups(corpus, corpus.present), count, f"{seed}/outside")
+    return [sorted(int(corpus.originals[position].id) for position in fold) for fold in folds]
+
+
+def texts_held(corpus: Corpus, folds: int, seed: int, *, public: bool) -> int:
+    """Find the median number of texts by a target's author that the outsider holds."""
+    if public:
+        authors = {author for row in corpus.rows for author in row.authors}
+        counts = Counter(author for row in corpus.public for author in row.authors & authors)
+        return median_low(counts.values())
+    rows = [row for _, row in corpus.trial_rows()]
+    works: dict[int, list[int]] = defaultdict(list)
+    for number, fold in enumerate(deal_rows(rows, folds, seed)):
+        for place in fold:
+            works[min(rows[place].authors, default=0)].append(number)
+    held = [len(own) - own.count(number) for own in works.values() for number in own]
+    return median_low([texts for texts in held if texts] or [0])
+
+
+def rehearse(folds: Sequence[Fold], seed: int) -> Outsider:
+    """Have the outsider name the authors of each fold, from the other folds."""
+    return Outsider(_attack_folds(folds, outside_adversaries(), seed, None))
+
+
+def search_from_outside(outsider: Outsider, folds: Sequence[Fold], seed: int) -> Outsider:
+    """Add the text adversary, who searches the other folds for a sample of each one's texts."""
+    found = _attack_folds(folds, [TEXT], seed, _SEARCHED_TARGETS)
+    return replace(outsider, attacks={**outsider.attacks, **found})
+
+
+def from_outside(released: Mapping[int, Labelled], held: Sequence[Labelled], seed: int) -> Outsider:
+    """Have an outsider who holds public texts name the authors of the released ones."""
+    if not (held and released):
+        return Outsider({})
+    return Outsider(attack_texts(released, outside_adversaries(), held=held, seed=seed), True)
+
+
+def _attack_folds(
+    folds: Sequence[Fold], adversaries: Sequence[str], seed: int, queries: int | None
+) -> dict[str, Attack]:
+    guesses: dict[str, list[Guess]] = defaultdict(list)
+    for fold in folds:
+        held = [text for other in folds if other is not fold for text in other.held]
+        if held and fold.released:
+            attacks = attack_texts(
+                fold.released, adversaries, held=held, seed=seed, queries=queries
+            )
+            for name, attack in attacks.items():
+                guesses[name] += attack.guesses
+    return {name: Attack(own) for name, own in guesses.items()}
+
+
+def worst(outsiders: Iterable[Outsider]) -> Outsider:
+    """Choose the outsider who names most."""
+    return max(
+        filter(None, outsiders), key=lambda one: one.named.above_chance, default=Outsider({})
+    )

@@ -1,26 +1,37 @@
-"""Runs a protection."""
+"""Runs a protection: the quick checks, the cure, the measures and the gate."""
 
-import secrets
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from statistics import median_low
+from itertools import count
 
-from das._audit.in_process import Encoder, InProcess, one_blas_thread
-from das._editing.drafts import Draft, Masker, Paraphraser
-from das._protect.corpus import Corpus
-from das._protect.examiners import audit_adversaries, measure_meaning, other_rankers
-from das._protect.links import Holder, Links, links_within
-from das._protect.outcome import Protected, Protection, Risk, Step
-from das._protect.rehearsal import outside_before, rehearse
-from das._protect.rounds import Protector
+from das._editing.drafts import Masker, Paraphraser
+from das._identifiers import NOT_FOUND, NameModel
+from das._measure.in_memory import Encoder, InProcess, one_blas_thread
+from das._protect import gate
+from das._protect.alternatives import cheapest_that_passes, compare_cures
+from das._protect.columns import KeptColumns
+from das._protect.corpus import Corpus, prepare
+from das._protect.cures.cured import Cured, Job
+from das._protect.cures.table import method_of
+from das._protect.disguise import disguised
+from das._protect.evidence import lack_of_evidence
+from das._protect.examiners import measure_meaning
+from das._protect.inputs import check_inputs
+from das._protect.outcome import Meaning, Protected, Protection, Step, Task
+from das._protect.rehearsal import texts_held
+from das._protect.risks import examined, without_cure
 from das._protect.settings import ProtectOptions
+from das._protect.task import measure_task
+from das._protect.usefulness import measure_usefulness, words_kept
 from das._protect.verdict import conclude
-from das._protect.warnings import check_kept_fields, give_aways, warnings_of
+from das._protect.warnings import warnings_of
 from das._readers.corpus import Dataset
-from das._types import Document, OnProgress, Progress
-from das.errors import InvalidInput
-from das.labels import check_labels
+from das._types import OnProgress, Progress
 from das.plugins import load_rewriter
+
+# A smaller corpus takes seconds, so it is measured in full, and all of its findings come at once.
+_LONG_WORK_TEXTS = 500
 
 
 def protect(
@@ -28,102 +39,87 @@ def protect(
     options: ProtectOptions | None = None,
     *,
     outside: Dataset | None = None,
+    previous: Sequence[Dataset] = (),
     examiners: InProcess | None = None,
     meaning: Encoder | None = None,
+    name_model: NameModel | None = None,
     on_progress: OnProgress | None = None,
 ) -> Protected:
-    """Make a copy of a labelled corpus that is harder to link, and measure what remains.
+    """Make a release of a corpus, measure what remains of its risk, and say whether it may go out.
 
-    It needs no service, and writes nothing: `write_release` does. The documents keep their metadata.
-    `outside` holds labelled texts that are public already. The models of `examiners` measure the
-    result and guide nothing, and the encoder `meaning` says how near each text stayed to its original.
+    It needs no service, and writes nothing: `write_release` does, where the gate allows it. The
+    documents keep their metadata. `outside` holds labelled texts that are public already, and
+    `previous` earlier releases, from `read_previous`. The models of `examiners` measure the result
+    and guide nothing, the encoder `meaning` says how near each text stayed to its original, and
+    `name_model` helps to find names.
     """
     options = options or ProtectOptions()
-    examiners = examiners or InProcess()
-    checked = check_labels(dataset)
-    dataset = checked.dataset
-    warnings = [*checked.warnings, *check_kept_fields(dataset)]
+    report = _reporter(on_progress)
+    inputs = check_inputs(dataset, previous, options)
     editor = _editor(options)
-    corpus = Corpus(dataset, outside, options.seed)
-    originals = {position: document.text for position, document in enumerate(corpus.documents)}
-    rounds = 0
-
-    def report(stage: str) -> None:
-        nonlocal rounds
-        rounds += 1
-        if on_progress:
-            on_progress(Progress(stage, rounds))
-
-    drafts = {
-        p: Draft.of(document.id, document.text) for p, document in enumerate(corpus.documents)
-    }
-    drafts = {position: draft for position, draft in drafts.items() if draft.pieces}
-    if not drafts:
-        raise InvalidInput("No text has a word in it.")
-    with one_blas_thread():
-        protector = Protector(corpus, drafts, editor, options, lambda: report("protecting"))
-        protector.edit()
-        protector.withhold()
-        released = protector.released
-
-        report("measuring the outside adversary")
-        last = len(protector.steps) - 1
-        outsides = rehearse(corpus, drafts, editor, protector.losses, [0, last // 2, last])
-        report("measuring the original")
-        before = _risk(
-            corpus,
-            originals,
-            examiners,
-            options.seed,
-            within=links_within(originals, corpus.authors),
-            outside=outside_before(corpus),
-            public=_public_before(corpus, originals),
-        )
-        report("measuring the release")
-        exposure = protector.exposure
-        after = _risk(
-            corpus,
-            released,
-            examiners,
-            options.seed,
-            within=exposure.within,
-            outside=outsides.get(last),
-            public=exposure.public,
-        )
-
-    steps = [
-        Step(stage="original", changed=0, withheld=0, within=before.within, outside=before.outside)
-    ]
-    for number, step in enumerate(protector.steps):
-        steps.append(replace(step, outside=outsides[number].share) if number in outsides else step)
-    changed = {p: drafts[p].lost / max(drafts[p].words, 1) for p in released}
-    pairs = [(originals[position], text) for position, text in released.items()]
-    held = [texts for half in corpus.halves for texts in corpus.usual_texts(half)]
-    summary = Protection(
+    found = Protection(
+        met=False,
         read=dataset.summary(),
-        documents=len(originals),
-        released=len(released),
-        withheld=len(originals) - len(released),
-        changed=steps[-1].changed,
-        most_changed=max(changed.values()),
-        met=protector.met,
-        before=before,
-        after=after,
-        evened=sum(drafts[p].evened != originals[p] for p in released),
-        unmeasured=len(released.keys() - corpus.measurable),
-        outside_texts=median_low(held or [0]),
-        meaning=measure_meaning(pairs, meaning, options.seed) if meaning else None,
-        steps=steps,
+        documents=len(inputs.dataset),
+        allowed=sorted(options.allow),
+        name_model=name_model.name if name_model else "",
+        not_found=NOT_FOUND,
+        columns=inputs.columns.measure(),
+        passage_words=options.passage_words if options.passages else None,
         max_linked=options.max_linked,
-        max_change=options.max_change,
+        max_named=options.max_named,
+        max_change=options.change,
         max_withheld=options.max_withheld,
         rewriter=editor.name if isinstance(editor, Paraphraser) else "",
-        warnings=(),
+        seed=options.seed,
+        warnings=inputs.warnings,
     )
-    warnings += warnings_of(summary, editor, wordless=len(originals) - len(drafts))
-    warnings += give_aways(dataset, {corpus.documents[p].id: drafts[p].pieces for p in released})
-    summary = replace(summary, verdict=conclude(summary), warnings=warnings)
-    return _disguised(corpus.documents, released, changed, summary)
+    is_long = len(inputs.dataset) > _LONG_WORK_TEXTS
+    early = list(filter(None, [gate.check_columns(found.columns, None, options)]))
+    if is_long and gate.blocking(early):
+        return Protected(summary=conclude(replace(found, findings=early)))
+
+    report("removing identifiers")
+    corpus = prepare(
+        inputs.dataset,
+        outside,
+        previous,
+        allow=options.allow,
+        name_model=name_model,
+        seed=options.seed,
+    )
+    found = replace(found, identifiers=corpus.identifiers, shared=len(corpus.shared))
+    early.append(gate.check_measured(lack_of_evidence(corpus), _measured(corpus), None, options))
+    if is_long and gate.blocking(early):
+        return Protected(summary=conclude(replace(found, findings=early)))
+
+    def task_of(some: Corpus, cured: Cured) -> Task | None:
+        return measure_task(options.task, inputs.task, some, cured.rows) if options.task else None
+
+    job = Job(corpus, options, editor, report)
+    with one_blas_thread():
+        cured = method_of(options).apply(job)
+        found = _with_risks(found, job, cured, examiners or InProcess())
+        found = _with_findings(found, job, cured, inputs.columns)
+        if options.compare:
+            found = replace(found, alternatives=compare_cures(job, cured, task_of))
+        elif {"within", "outside"} & {one.name for one in gate.blocking(found.findings)}:
+            found = replace(found, alternatives=cheapest_that_passes(job, cured, task_of))
+
+    report("measuring what it is good for")
+    columns = inputs.values_by_column([row.id for row in corpus.rows])
+    found = replace(
+        _with_costs(found, corpus, cured),
+        usefulness=measure_usefulness(corpus, cured.rows, columns, task_of(corpus, cured)),
+        meaning=_meaning(corpus, cured, meaning, options.seed) if meaning and cured.rows else None,
+    )
+    found = replace(found, warnings=[*found.warnings, *warnings_of(found, corpus, editor)])
+    return disguised(inputs.dataset, corpus, cured.rows, inputs.columns.values, conclude(found))
+
+
+def _reporter(on_progress: OnProgress | None) -> Callable[[str], None]:
+    steps = count(1)
+    return lambda stage: on_progress(Progress(stage, next(steps))) if on_progress else None
 
 
 def _editor(options: ProtectOptions) -> Masker | Paraphraser:
@@ -135,49 +131,90 @@ def _editor(options: ProtectOptions) -> Masker | Paraphraser:
     return Paraphraser(rewriter, getattr(rewriter, "__name__", "The rewriter"))
 
 
-def _public_before(corpus: Corpus, originals: Mapping[int, str]) -> Links | None:
-    public = corpus.public
-    if not public.texts:
+def _measured(corpus: Corpus) -> float:
+    return len(corpus.measurable) / max(len(corpus.own), 1)
+
+
+def _with_risks(found: Protection, job: Job, cured: Cured, examiners: InProcess) -> Protection:
+    seed = job.options.seed
+    folds = method_of(job.options).folds
+    job.report("measuring the original")
+    original = without_cure(job.corpus, lambda row: row.original, folds, cured.linked_within, seed)
+    before = examined(original, examiners, seed)
+    job.report("measuring the release")
+    after = examined(cured, examiners, seed)
+    first = Step(
+        stage="original",
+        changed=0,
+        withheld=0,
+        within=before.within,
+        outside=before.outside,
+        named=before.named,
+    )
+    *middle, last = cured.steps or [first]
+    last = replace(last, within=after.within, outside=after.outside, named=after.named)
+    return replace(
+        found,
+        before=before,
+        after=after,
+        steps=[first, *middle, last],
+        outside_texts=texts_held(job.corpus, folds, seed, public=cured.outsider.is_public),
+        rejoined=cured.rejoined[0] if cured.rejoined else None,
+        rejoined_chance=cured.rejoined[1] if cured.rejoined else None,
+    )
+
+
+def _with_findings(found: Protection, job: Job, cured: Cured, kept: KeptColumns) -> Protection:
+    corpus = job.corpus
+    options = job.options
+    ids = [corpus.rows[row.source].id for row in cured.rows]
+    columns = kept.measure(ids)
+    findings = [
+        gate.check_within(cured, found.after.other_rankers, options),
+        gate.check_outside(cured, found.outside_texts, options),
+        gate.check_measured(lack_of_evidence(corpus), _measured(corpus), cured, options),
+        gate.check_columns(columns, _rejoined_by_values(ids, kept.values), options),
+    ]
+    return replace(found, columns=columns, findings=list(filter(None, findings)))
+
+
+def _rejoined_by_values(
+    ids: Sequence[str], values: Mapping[str, Mapping[str, object]]
+) -> tuple[float, float] | None:
+    """Measure how often another row with the same values is from the same text, and its chance."""
+    sizes = Counter(ids)
+    if len(sizes) == len(ids):
         return None
-    return Links(Holder(public.texts, public.authors).links(originals, corpus.authors))
+    groups = Counter(repr(values[name]) for name in ids)
+    pairs = {name: size * (size - 1) for name, size in sizes.items() if size > 1}
+    rejoined = sum(own / (groups[repr(values[name])] - 1) for name, own in pairs.items())
+    return rejoined / len(ids), sum(pairs.values()) / (len(ids) - 1) / len(ids)
 
 
-def _risk(
-    corpus: Corpus, texts: Mapping[int, str], examiners: InProcess, seed: int, **found: Links | None
-) -> Risk:
-    """`found` are the links of `texts`, by the name of their field."""
-    measured = {name: links for name, links in found.items() if links}
-    shares = {name: links.with_interval() for name, links in measured.items()}
-    labels = {str(position): frozenset(map(str, corpus.authors[position])) for position in texts}
-    dataset = Dataset([Document(str(position), text) for position, text in texts.items()], labels)
-    values = {name: share.value for name, share in shares.items()}
-    return Risk(
-        within=values.get("within"),
-        outside=values.get("outside"),
-        public=values.get("public"),
-        chance={name: links.chance for name, links in measured.items()},
-        intervals={name: share.interval for name, share in shares.items()},
-        authors={name: share.authors for name, share in shares.items()},
-        adversaries=audit_adversaries(dataset, found["within"], seed),
-        other_rankers=other_rankers(texts, corpus.authors, examiners),
+def _with_costs(found: Protection, corpus: Corpus, cured: Cured) -> Protection:
+    lost = Counter[int]()
+    for row in cured.rows:
+        lost[row.source] += row.lost
+    return replace(
+        found,
+        released=len(cured.rows),
+        withheld=cured.made - len(cured.rows),
+        words_kept=words_kept(corpus, cured.rows),
+        changed=lost.total() / max(sum(row.words for row in cured.rows), 1),
+        most_changed=max(
+            (n / max(corpus.rows[p].draft.words, 1) for p, n in lost.items()), default=0
+        ),
+        rewritten=cured.rewritten,
+        evened=sum(corpus.rows[p].draft.texts != list(corpus.rows[p].scrubbed) for p in lost),
+        unmeasured=len(lost.keys() & corpus.own.keys() - corpus.measurable),
+        estimated=len(corpus.halved),
     )
 
 
-def _disguised(
-    originals: Sequence[Document],
-    released: Mapping[int, str],
-    changed: Mapping[int, float],
-    summary: Protection,
-) -> Protected:
-    """The ids come from the system's randomness: from a seed, anyone could undo the shuffle."""
-    # With a letter first, no spreadsheet takes one for a number.
-    positions = dict(sorted((f"t{secrets.token_hex(8)}", position) for position in released))
-    return Protected(
-        documents=[
-            Document(new, released[p], originals[p].metadata) for new, p in positions.items()
-        ],
-        key={new: originals[position].id for new, position in positions.items()},
-        withheld=sorted(one.id for p, one in enumerate(originals) if p not in released),
-        changed={new: changed[position] for new, position in positions.items()},
-        summary=summary,
-    )
+def _meaning(corpus: Corpus, cured: Cured, encoder: Encoder, seed: int) -> Meaning:
+    """Compare each text with all that is released of it."""
+    parts = defaultdict(list)
+    for row in cured.rows:
+        parts[row.source].append(row.labelled.text)
+    pairs = [(corpus.rows[p].original, " ".join(own)) for p, own in parts.items()]
+    return measure_meaning(pairs, encoder, seed)

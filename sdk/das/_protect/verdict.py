@@ -1,108 +1,126 @@
-"""Says what a protection achieved, and what it did not. It never calls a release anonymous."""
+"""Says what a protection achieved, what it did not, and what to run next. It never says anonymous."""
 
-from das._protect.outcome import Conclusion, Protection, Risk
-from das.wording import count, percent
+import shlex
+from dataclasses import replace
+
+from das._protect.gate import blocking
+from das._protect.outcome import Alternative, Conclusion, GateFinding, Protection
+from das.wording import percent
 
 _READ_THEM = (
-    "Read the texts for names, places, numbers and facts that only one person could know. Style was "
-    "changed, and content was not judged."
+    "Read the release for places, jobs and facts that only one person could know. DAS does not judge "
+    "what a text says."
 )
 _ONE_VERSION = (
-    "Release one version only, and never a text whose original is public: a search for its words "
-    "finds it."
+    "Never release a text whose original is public: a search for its words finds it. Keep the key, "
+    "and give it to the next release with --previous."
 )
+_CONSENT = "ask the authors' consent, or share the texts only under a data-use agreement"
+_NO_CONTEXT = (
+    "Tell the release's users that a passage has lost its context: what came before and after it is "
+    "gone, and may have changed its sense."
+)
+# The worst first.
+_ORDER = ("outside", "within", "columns", "unmeasured")
 
 
-def conclude(found: Protection) -> Conclusion:
-    sentences = [
-        _target(found),
-        _within(found),
-        _public(found),
-        _outside(found),
-        _other_rankers(found),
-    ]
-    return Conclusion(" ".join(filter(None, sentences)), _advice(found))
-
-
-def _figures(name: str, before: Risk, after: Risk) -> str:
-    earlier = getattr(before, name)
-    was = "" if earlier is None else f"before: {percent(earlier)}; "
-    return f"{percent(getattr(after, name))} ({was}guessing: {percent(after.chance[name])})"
-
-
-def _target(found: Protection) -> str:
-    target = percent(found.max_linked)
-    if found.after.within is None and found.after.public is None:
-        return f"Whether the target of {target} is met could not be measured."
-    if found.met:
-        return f"The target of {target} is met."
-    if _guessing_links_more(found):
-        return f"The target of {target} cannot be met: even guessing links more."
-    return f"The target of {target} cannot be met within the limits on change and withholding."
-
-
-def _guessing_links_more(found: Protection) -> bool:
-    chance = found.after.chance
-    return max(chance.get("within", 0), chance.get("public", 0)) > found.max_linked
-
-
-def _within(found: Protection) -> str:
-    if found.after.within is None:
-        return "No two released texts share an author."
-    return (
-        "Within the release, the share of texts with one by their author among their ten nearest is "
-        f"{_figures('within', found.before, found.after)}."
+def conclude(found: Protection) -> Protection:
+    """Add the verdict to a protection, and the refusal where the gate does not let it through."""
+    findings = sorted(found.findings, key=lambda one: (one.passed, _ORDER.index(one.name)))
+    failed = [one for one in findings if not one.passed]
+    blockers = blocking(findings)
+    # A figure that rests on too little evidence is not quoted as if it had passed.
+    shown = failed or [one for one in findings if one.name in ("outside", "within")]
+    sentences = [_opening(failed, blockers), *(one.sentence for one in shown)]
+    advice = [*_next_steps(found, blockers), *_accepted(failed)]
+    refusal = ""
+    if blockers:
+        causes = " ".join(f"Finding {one.name}: {one.sentence}" for one in blockers)
+        refusal = " ".join(["No release was written.", causes, *_next_steps(found, blockers)])
+    else:
+        advice += [*([_NO_CONTEXT] if found.passage_words else []), _READ_THEM, _ONE_VERSION]
+    return replace(
+        found,
+        verdict=Conclusion(" ".join(sentences), advice),
+        met=not failed,
+        unmet=[one.name for one in failed],
+        accepted=[one.name for one in failed if one.accepted],
+        refusal=refusal,
+        next_options=_next_options(found, blockers),
     )
 
 
-def _public(found: Protection) -> str:
-    if found.after.public is None:
-        return ""
-    return (
-        "The share with one by their author among the ten nearest public texts is "
-        f"{_figures('public', found.before, found.after)}."
-    )
+def _opening(failed: list[GateFinding], blockers: list[GateFinding]) -> str:
+    if blockers:
+        return f"The release is refused ({', '.join(one.name for one in blockers)})."
+    if failed:
+        names = ", ".join(one.name for one in failed)
+        return f"The release does not pass ({names}), and that was accepted."
+    return "The release passes."
 
 
-def _outside(found: Protection) -> str:
-    if found.after.outside is None:
-        return "What someone could do with other texts by these authors could not be measured."
-    return (
-        f"Someone who holds {count(found.outside_texts, 'other text')} by each author, which the "
-        f"protector never saw, still links {_figures('outside', found.before, found.after)}."
-    )
+def _passing(found: Protection) -> Alternative | None:
+    return next((one for one in found.alternatives if one.passes and one.options), None)
 
 
-def _other_rankers(found: Protection) -> str:
-    rankers = found.after.other_rankers
-    if not rankers:
-        return ""
-    name = max(rankers, key=rankers.__getitem__)
-    # Within the interval of the guiding ranker's own figure, it tells nothing new.
-    if rankers[name] <= max(found.max_linked, found.after.intervals["within"][1]):
-        return ""
-    return (
-        f"A ranker that did not guide the changes, {name}, links {percent(rankers[name])} within "
-        "the release, so take that as the risk there."
-    )
+def _next_options(found: Protection, blockers: list[GateFinding]) -> list[str] | None:
+    names = {one.name for one in blockers}
+    if not names:
+        return None
+    options: list[str] = []
+    if names & {"within", "outside"}:
+        cure = _passing(found)
+        if cure is None:
+            return None
+        options += cure.options or ()
+    if "columns" in names:
+        options += [word for spec in found.columns.proposal for word in ("--keep-field", spec)]
+    if "unmeasured" in names:
+        options += ["--accept", "unmeasured"]
+    return options
 
 
-def _advice(found: Protection) -> list[str]:
-    after = found.after
-    advice = []
-    if after.outside is None or after.outside > found.max_linked:
-        advice.append(
-            "Do not promise that the authors cannot be found. Where they have signed texts "
-            "elsewhere, give those with --outside, and ask their consent or share under an agreement."
+def _next_steps(found: Protection, blockers: list[GateFinding]) -> list[str]:
+    names = [one.name for one in blockers]
+    steps = []
+    if risks := [name for name in names if name in ("within", "outside")]:
+        steps.append(_cure(found, risks))
+    if "columns" in names:
+        kept = shlex.join(
+            word for spec in found.columns.proposal for word in ("--keep-field", spec)
         )
-    if not found.met:
-        if _guessing_links_more(found):
-            advice.append(
-                "The corpus is small, or a few authors wrote much of it. Release fewer texts by "
-                "each author, or add other authors' texts."
-            )
-        else:
-            advice.append(
-                "Raise --max-change or --max-withheld, or release fewer texts by each author."
-            )
-    return [*advice, _READ_THEM, _ONE_VERSION]
+        steps.append(
+            f"Run `das protect` with {kept} alone, which passes."
+            if kept
+            else "Run `das protect` without --keep-field."
+        )
+    if "unmeasured" in names:
+        steps.append(
+            "Add more texts by the same authors, or their public ones with --outside. To release at a "
+            "risk that nobody knows, run `das protect` with --accept unmeasured."
+        )
+    return steps
+
+
+def _cure(found: Protection, risks: list[str]) -> str:
+    if cure := _passing(found):
+        return (
+            f"Run `das protect` with {shlex.join(cure.options or ())}. On {cure.texts:,} of these texts "
+            f"that passed: an outsider named {percent(cure.risk.named or 0)} of the rows (guessing: "
+            f"{percent(cure.risk.chance.get('named', 0))}), and "
+            f"{percent(cure.words_kept)} of the words stayed."
+        )
+    accepts = " ".join(f"--accept {name}" for name in risks)
+    return (
+        f"No cure that DAS has would pass within these limits, so {_CONSENT}. With that in hand, run "
+        f"`das protect` with {accepts}."
+    )
+
+
+def _accepted(failed: list[GateFinding]) -> list[str]:
+    if not any(one.accepted for one in failed):
+        return []
+    return [
+        "Do not call this release anonymous. Its authors, its recipients and your data protection "
+        "officer must know of the accepted findings."
+    ]

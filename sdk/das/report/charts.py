@@ -1,6 +1,7 @@
 """Charts as inline SVG."""
 
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
 
 import matplotlib
@@ -56,18 +57,27 @@ def bars(
     return _svg(axes, shares=True)
 
 
-def risk_against_change(
-    curves: Mapping[str, Sequence[tuple[float, float]]], levels: Mapping[str, float]
-) -> str:
-    """Each curve has shares of words changed, with the share then linked."""
-    axes = _axes("Words changed", "Texts linked")
-    for (name, points), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):
-        across, up = zip(*points, strict=True)
-        axes.plot(across, up, color=colour, marker=marker, markersize=4, label=name, clip_on=False)
-    for (name, level), dashes in zip(levels.items(), ("--", ":"), strict=False):
-        axes.axhline(level, linestyle=dashes, color="#555555", label=name)
-    axes.set_xlim(0, max(axes.get_xlim()[1], 0.01))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+def by_step(curves: Mapping[str, Mapping[str, float | None]]) -> str:
+    """Draw shares after each step, by its name. A share that was not measured there is None."""
+    axes = _axes("", "Rows")
+    for (name, curve), colour, marker in zip(curves.items(), _COLOURS, _MARKERS, strict=False):
+        points = [(place, share) for place, share in enumerate(curve.values()) if share is not None]
+        if points:
+            axes.plot(
+                *zip(*points, strict=True), color=colour, marker=marker, label=name, clip_on=False
+            )
+        axes.set_xticks(range(len(curve)), [textwrap.fill(step, 10) for step in curve])
+    _legend(axes)
+    return _svg(axes, shares=True)
+
+
+def risk_against_use(points: Mapping[str, tuple[float, float]], limit: float) -> str:
+    """Draw each cure at its share of words kept, and of rows named."""
+    axes = _axes("Words kept", "Rows named")
+    for (name, point), colour, marker in zip(points.items(), _COLOURS, _MARKERS, strict=False):
+        axes.plot(*point, marker, color=colour, markersize=8, label=name, clip_on=False)
+    axes.axhline(limit, linestyle="--", color="#555555", label="Limit above chance")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _legend(axes)
     return _svg(axes, shares=True)
 

@@ -23,7 +23,7 @@ def draw_charts(audit: Audit) -> dict[str, str]:
     if audit.style_model:
         stages["Without the style model"] = audit.style_model.without
     drawn["Texts linked"] = _curves(stages, audit.chance)
-    if audit.judged:
+    if audit.retrieval_on_judged:
         stages = {"Retrieval": audit.retrieval_on_judged, "Judged": audit.final}
         stages |= _variants(audit, audit.judged)
         drawn["With the judge"] = _curves(stages, audit.chance_on_judged or audit.chance)

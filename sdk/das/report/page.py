@@ -4,6 +4,7 @@ from das._audit.outcome import Audit
 from das.report import tables, words
 from das.report.drawings import draw_charts
 from das.report.templates import fill_template
+from das.wording import model_name
 
 
 def render_report(audit: Audit, command: str = "") -> str:
@@ -33,7 +34,7 @@ def _settings(audit: Audit) -> dict[str, str]:
         elif value != "":
             shown[name] = "all" if value is None else str(value)
     if "encoder" in shown:
-        shown["encoder"] = words.model_name(shown["encoder"])
+        shown["encoder"] = model_name(shown["encoder"])
     if audit.judged:
         shown["judge's model"] = words.judge_name(audit)
     return shown

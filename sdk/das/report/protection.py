@@ -1,91 +1,167 @@
 """A protection's figures as tables and sentences, and as one self-contained HTML page."""
 
-from das._protect.outcome import Protection, Risk
-from das._version import __version__
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from das._measure.adversaries import ADVERSARIES
+from das._protect.outcome import Protection, Risk, Task, Usefulness
+from das.record import make_record
 from das.report.cells import Figure, Table
 from das.report.templates import fill_template
-from das.report.words import model_name
-from das.wording import count, percent
+from das.wording import count, model_name, percent
 
 CAUTION = (
     "These figures are a lower bound. A stronger method, a smaller crowd, or what a text says can "
     "still give an author away."
 )
 
-_HOLDERS = {
-    "within": "The release itself",
-    "public": "The public texts",
-    "outside": "Texts that the protector never saw",
+_RISKS = {
+    "named": "Rows whose author an outsider names",
+    "exposed": "Authors exposed, 9 in 10 guesses right",
+    "exposed_at_half": "Authors exposed, half the guesses right",
+    "within": "Rows linked within the release",
+    "public": "Rows linked to the public texts",
+    "previous": "Rows linked to earlier releases",
+    "outside": "Rows with their author in an outsider's top ten",
 }
-_ADVERSARIES = {"text": "One text", "profile": "A profile of each author", "account": "An account"}
+_GATED = ("named", "exposed", "within", "public", "previous")
 _STAGES = {
     "original": "As given",
-    "evened": "Evened out",
+    "evened": "Scrubbed and evened",
+    "cut": "Scrubbed, evened and cut",
     "edited": "Words changed",
+    "rewritten": "Passages rewritten",
     "withheld": "Rows withheld",
 }
 
 
-def render_protection(found: Protection) -> str:
-    """The page holds no text, id or label."""
+def render_protection(found: Protection, record: Mapping[str, Any] | None = None) -> str:
+    """Make the page. It holds no text, id or label. `record` is from `make_record`, with the hashes."""
+    level, title = ("chance", "Passes")
+    if not found.met:
+        level, title = ("strong", "Refused" if found.refusal else "Does not pass: risk accepted")
     return fill_template(
         "protection.html",
         found=found,
+        level=level,
+        title=title,
         read=f"Read {count(found.read.documents, 'text')}. {found.read.sentence()}",
         caution=CAUTION,
-        costs=costs(found),
-        chart=_chart(found),
-        tables=[*tables(found), _steps(found)],
-        settings={
-            "version": __version__,
-            "max-linked": found.max_linked,
-            "max-change": found.max_change,
-            "max-withheld": found.max_withheld,
-            "rewriter": found.rewriter or "none: words are masked",
-        },
+        costs=list(costs(found)),
+        charts=_charts(found),
+        risks=risks(found, every=True),
+        alternatives=alternatives(found),
+        tables=details(found),
+        record=record or make_record(found),
     )
 
 
-def costs(found: Protection) -> list[str]:
-    verb = "Rewritten" if found.rewriter else "Masked"
-    lines = [
-        f"{verb}: {percent(found.changed)} of the words, and at most "
-        f"{percent(found.most_changed)} of any one text.",
-        f"Withheld: {found.withheld:,} of {count(found.documents, 'row')}.",
-        f"Evened out in case, punctuation or spacing: {count(found.evened, 'text')}.",
-    ]
+def risks(found: Protection, *, every: bool) -> Table:
+    """Tabulate the figures that the gate tests, or `every` one."""
+
+    def figure(risk: Risk, name: str) -> Figure | None:
+        if name not in risk.chance:
+            return None
+        return Figure(getattr(risk, name), "share", risk.intervals[name], risk.authors[name])
+
+    after = found.after
+    nearest = (
+        "its nearest from another text is"
+        if after.linked_within == 1
+        else "one of its ten nearest is"
+    )
+    return Table(
+        "Risk",
+        f"The outsider holds {count(found.outside_texts, 'other text')} by each author. A row is "
+        f"linked when {nearest} by its author.",
+        ("", "Before", "After", "Chance"),
+        [
+            (title, [figure(found.before, name), figure(after, name), Figure(after.chance[name])])
+            for name, title in _RISKS.items()
+            if name in after.chance and (every or name in _GATED)
+        ],
+    )
+
+
+def alternatives(found: Protection) -> Table:
+    tried = found.alternatives
+    has_task = any(one.task for one in tried)
+    rows = []
+    for one in tried:
+        risk = one.risk
+        figures = [_share(risk.named), _share(risk.chance.get("named")), _share(risk.exposed)]
+        figures.append(Figure(one.words_kept))
+        if has_task:
+            figures.append(_share(one.task.kept if one.task else None))
+        rows.append((f"{one.name}{': passes' if one.passes else ''}", figures))
+    return Table(
+        "The cures side by side",
+        f"Each was tried on {count(tried[0].texts, 'text')}." if tried else "",
+        ["", "Named", "Chance", "Exposed", "Words kept", *(["Task kept"] if has_task else [])],
+        rows,
+    )
+
+
+def costs(found: Protection) -> Iterator[str]:
+    if found.identifiers or found.released:
+        kinds = ", ".join(f"{kind} {number:,}" for kind, number in found.identifiers.items())
+        yield f"Identifiers removed: {kinds or 'none was found'}."
+    if not found.released:
+        return
+    unit = "passage" if found.passage_words else "row"
+    verb = "paraphrased" if found.rewriter and not found.rewritten else "masked"
+    rewritten = f", and {found.rewritten:,} rewritten" if found.rewritten else ""
+    yield (
+        f"Words kept: {percent(found.words_kept)}. Of {count(found.released + found.withheld, unit)}, "
+        f"{found.withheld:,} were withheld{rewritten}; {percent(found.changed)} of the words left "
+        f"were {verb}."
+    )
+    if found.rejoined is not None:
+        yield (
+            f"Rejoining: a passage's nearest is from the same text {percent(found.rejoined)} of the "
+            f"time (chance: {percent(found.rejoined_chance or 0)})."
+        )
+    if found.usefulness:
+        yield from _usefulness(found.usefulness)
     if meaning := found.meaning:
-        lines.append(
+        yield (
             f"Meaning: by {model_name(meaning.model)}, a text's cosine with its original is "
             f"{meaning.mean:.2f} on average, and under {meaning.low:.2f} for one in twenty of "
             f"{meaning.texts:,} sampled. With another text's original it is {meaning.unrelated:.2f}."
         )
-    return lines
 
 
-def tables(found: Protection) -> list[Table]:
-    built = (_linking(found), _adversaries(found), _other_rankers(found))
+def details(found: Protection) -> list[Table]:
+    built = (_steps(found), _adversaries(found), _other_rankers(found))
     return [table for table in built if table.rows]
 
 
-def _linking(found: Protection) -> Table:
-    def figure(risk: Risk, name: str) -> Figure | None:
-        value = getattr(risk, name)
-        if value is None:
-            return None
-        return Figure(value, "share", risk.intervals[name], risk.authors[name])
-
-    after = found.after
-    return Table(
-        "Texts linked",
-        "How often one of a text's ten nearest is by its author.",
-        ("The adversary holds", "Before", "After", "Chance"),
-        [
-            (title, [figure(found.before, name), figure(after, name), Figure(after.chance[name])])
-            for name, title in _HOLDERS.items()
-            if name in after.chance
-        ],
+def _usefulness(use: Usefulness) -> Iterator[str]:
+    yield (
+        f"Terms: {percent(use.terms_kept)} of the commonest are still so, and their frequencies moved "
+        f"by {percent(use.terms_moved)}."
     )
+    yield (
+        f"Who loses most: the median author keeps {percent(use.median_author)} of their words, and the "
+        f"worst-off tenth {percent(use.worst_tenth)}. Authors left with under half: "
+        f"{use.authors_halved:,}; with nothing: {use.authors_silenced:,}."
+    )
+    for column, shares in use.by_value.items():
+        kept = ", ".join(f"{value}: {percent(share)}" for value, share in shares.items())
+        yield f"Words kept by {column}: {kept}."
+    if use.task:
+        yield _task(use.task)
+
+
+def _task(task: Task) -> str:
+    sentence = (
+        f"Task: a classifier of {task.field} has an AUC of {task.release:.3f} when trained on the release, "
+        f"and {task.original:.3f} on the originals (guessing: {task.guessing:.3f})."
+    )
+    if task.kept is None or task.interval is None:
+        return f"{sentence} The originals gain too little for a share of it to be told."
+    low, high = map(percent, task.interval)
+    return f"{sentence} That keeps {percent(task.kept)} of the gain ({low} to {high})."
 
 
 def _adversaries(found: Protection) -> Table:
@@ -99,7 +175,7 @@ def _adversaries(found: Protection) -> Table:
         ("The adversary holds", "Before", "After", "Chance"),
         [
             (
-                _ADVERSARIES[name],
+                ADVERSARIES[name].holds,
                 [figure(found.before, name), figure(found.after, name), Figure(one.chance)],
             )
             for name, one in found.after.adversaries.items()
@@ -111,7 +187,7 @@ def _other_rankers(found: Protection) -> Table:
     before = found.before.other_rankers
     return Table(
         "Rankers that guided no change",
-        "Texts linked within the release.",
+        "Rows linked within the release.",
         ("Ranker", "Before", "After", "Chance"),
         [
             (
@@ -125,9 +201,9 @@ def _other_rankers(found: Protection) -> Table:
 
 def _steps(found: Protection) -> Table:
     return Table(
-        "Round by round",
-        "The release was indexed anew for each row. Rounds far from the target use the first stage alone.",
-        ("Step", "Words changed", "Rows withheld", "Linked within", "Linked from outside"),
+        "Step by step",
+        "Each figure was measured anew. Rounds far from the target use the first stage alone.",
+        ("Step", "Words changed", "Rows withheld", "Linked within", "Named"),
         [
             (
                 _STAGES[step.stage],
@@ -135,7 +211,7 @@ def _steps(found: Protection) -> Table:
                     Figure(step.changed),
                     Figure(step.withheld, "count"),
                     _share(step.within),
-                    _share(step.outside),
+                    _share(step.named),
                 ],
             )
             for step in found.steps
@@ -147,15 +223,24 @@ def _share(value: float | None) -> Figure | None:
     return None if value is None else Figure(value)
 
 
-def _chart(found: Protection) -> str:
+def _charts(found: Protection) -> dict[str, str]:
     # Matplotlib takes a second to load, and a terminal needs only the tables.
     from das.report import charts
 
-    if "within" not in found.after.chance:
-        return ""
+    drawn = {}
+    # Of several rounds of one stage, the last shows its part.
+    steps = {_STAGES[step.stage]: step for step in found.steps}
     curves = {
-        "Within the release": [(s.changed, s.within) for s in found.steps if s.within is not None],
-        "From outside": [(s.changed, s.outside) for s in found.steps if s.outside is not None],
+        "Named by an outsider": {name: step.named for name, step in steps.items()},
+        "Linked within the release": {name: step.within for name, step in steps.items()},
     }
-    levels = {"Target": found.max_linked, "Chance within": found.after.chance["within"]}
-    return charts.risk_against_change({n: one for n, one in curves.items() if one}, levels)
+    if found.after.chance:
+        drawn["What each step achieved"] = charts.by_step(curves)
+    points = {
+        one.name: (one.words_kept, one.risk.named)
+        for one in found.alternatives
+        if one.risk.named is not None
+    }
+    if len(points) > 1:
+        drawn["Risk against usefulness"] = charts.risk_against_use(points, found.max_named)
+    return drawn

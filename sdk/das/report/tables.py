@@ -104,9 +104,8 @@ def defence_stages(defended: Defended) -> dict[str, Stage]:
 def _stages(scenario: Scenario) -> dict[str, Stage]:
     """A ranking whose targets are not the first row's has its own chance before it."""
     stages = {_CHANCE: scenario.chance, "Retrieval": scenario.retrieval}
-    if scenario.judged:
-        if scenario.chance_on_judged:
-            stages[f"{_CHANCE}, judged targets"] = scenario.chance_on_judged
+    if scenario.retrieval_on_judged and scenario.chance_on_judged:
+        stages[f"{_CHANCE}, judged targets"] = scenario.chance_on_judged
         stages["Retrieval, judged targets"] = scenario.retrieval_on_judged
         stages["Judged"] = scenario.final
     for name, variant in scenario.variants.items():

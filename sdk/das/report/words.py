@@ -1,6 +1,5 @@
 """An audit in plain words, the same for the terminal and the page."""
 
-import re
 from collections.abc import Iterator
 
 from das._audit.outcome import Audit, Defence, Defended, Stage
@@ -8,7 +7,7 @@ from das._measure.adversaries import ADVERSARIES
 from das._measure.attacks import AdversaryResult
 from das._measure.thresholds import MIN_HALF_TARGETS
 from das.report.cells import Figure
-from das.wording import count, percent
+from das.wording import count, model_name, percent
 
 CAUTION = (
     "These figures are a lower bound. A stronger method, or a reader who knows the people, may link "
@@ -21,18 +20,6 @@ LEVELS = {
     "unmeasured": "Cannot tell",
 }
 BRACKETS = "Brackets hold the range in which the true figure lies with 95% confidence."
-
-_PATH = re.compile(r"[/~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
-_CACHED_MODEL = re.compile(r"models--([^/\\]+)")
-
-
-def model_name(model: str) -> str:
-    """A folder's path can name a person, and its last part is what people call the model."""
-    if not _PATH.match(model):
-        return model
-    if cached := _CACHED_MODEL.search(model):
-        return cached[1].replace("--", "/")
-    return re.split(r"[/\\]", model.rstrip("/\\"))[-1]
 
 
 def judge_name(audit: Audit) -> str:
@@ -96,7 +83,7 @@ def findings(audit: Audit) -> Iterator[str]:
     if model := audit.style_model:
         used = "" if model.stronger else " It does harm here, so the verdict does without it."
         yield f"The style model changes the share linked by {_gain(model.gain, within)}.{used}"
-    if audit.judge_gain:
+    if audit.judge_gain and audit.retrieval_on_judged:
         chance = audit.chance_on_judged or audit.chance
         yield (
             f"A language model ({judge_name(audit)}) judged the nearest texts for "
@@ -140,9 +127,9 @@ def _text_findings(audit: Audit) -> Iterator[str]:
         f"{headline.eligible:,} could be tested: that takes another by the same author."
     )
     yield (
-        f"Of the {count(headline.authors, 'author')} tested, {Figure.of(headline.authors_linked).in_words} "
-        f"had a text linked. Guessing, with a try for each text, would give "
-        f"{percent(headline.authors_chance)}."
+        f"Of the {count(headline.authors_linked.authors, 'author')} tested, "
+        f"{Figure.of(headline.authors_linked).in_words} had a text linked. Guessing, with a try for "
+        f"each text, would give {percent(headline.authors_chance)}."
     )
     if audit.near_duplicates:
         chance = audit.chance_with_near_duplicates or audit.chance

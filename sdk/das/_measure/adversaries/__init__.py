@@ -3,6 +3,7 @@
 from das._measure.adversaries.account import AccountAdversary
 from das._measure.adversaries.profile import ProfileAdversary
 from das._measure.adversaries.text import TextAdversary
+from das._measure.adversaries.trained import TrainedAdversary
 from das._measure.setting import Adversary
 
 #: The one who ranks single texts. Rank@k and "linked" are its figures.
@@ -11,6 +12,7 @@ TEXT = "text"
 ADVERSARIES: dict[str, Adversary] = {
     TEXT: TextAdversary(),
     "profile": ProfileAdversary(),
+    "trained": TrainedAdversary(),
     "account": AccountAdversary(),
 }
 

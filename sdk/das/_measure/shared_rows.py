@@ -1,0 +1,25 @@
+"""Finds the rows that many authors share word for word, such as a form's default answer.
+
+They name no one. Counted as safe, thousands of them would hide a hundred posts that are all linked.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+MIN_SHARING_AUTHORS = 3
+
+# Numbers are passed over too, since a template is filled in with an order's number or a date.
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
+
+
+def shared_rows(texts: Sequence[str], authors: Sequence[Hashable]) -> list[list[int]]:
+    """Group the places of the texts that are shared. One without an author counts as another's."""
+    groups: dict[str, list[int]] = defaultdict(list)
+    for place, text in enumerate(texts):
+        groups[_NOT_LETTERS.sub("", text.casefold()) or text].append(place)
+    return [
+        group
+        for group in groups.values()
+        if len({authors[place] or place for place in group}) >= MIN_SHARING_AUTHORS
+    ]
