@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 import das
 import das_linking
 from benchmarks.common import DAS, WORK, data, dataset, percentages, report, timed
-from das_linking.intervals import paired_interval
-from das_linking.reranking import DEPTH
+from das_linking.evaluation.intervals import paired_interval
+from das_linking.ranking.reranking import DEPTH
 
 CORPORA = ("blog_dev", "email", "product_reviews", "paper_abstracts", "novels_fr")
 CUTOFFS = (1, 5, 10, 20)

@@ -11,8 +11,8 @@ from statistics import fmean, pstdev
 import das
 import das_local
 from benchmarks.common import WORK, dataset, report
-from das_linking.intervals import paired_interval
-from das_orchestrator.plan import PAIR_POOL
+from das_linking.evaluation.intervals import paired_interval
+from das_orchestrator.search.plan import PAIR_POOL
 
 MODELS = ("HuggingFaceTB/SmolLM2-135M", "distilbert/distilgpt2")
 TARGETS = 500

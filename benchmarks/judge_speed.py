@@ -10,7 +10,7 @@ import das
 import das_local
 from benchmarks.common import dataset, report
 from benchmarks.plain_judge import PlainJudge
-from das_orchestrator.plan import PAIR_POOL
+from das_orchestrator.search.plan import PAIR_POOL
 
 TARGETS = 4
 SPEC = das_local.JudgeSpec(name="likelihood", kind="likelihood")

@@ -20,9 +20,10 @@ import das_linking
 import das_local
 from benchmarks.common import WORK, dataset, percentages, report
 from benchmarks.simulated_judges import FirstSlots, SimulatedJudge
-from das_orchestrator import adaptive, tournament
-from das_orchestrator.plan import POOLS
-from das_orchestrator.probes import NEIGHBOURS, Neighbour
+from das_orchestrator.search.plan import POOLS
+from das_orchestrator.tournament import adaptive
+from das_orchestrator.tournament import paper as tournament
+from das_orchestrator.tournament.probes import NEIGHBOURS, Neighbour
 
 TARGETS = 1000
 CUTOFFS = (1, 5, 10, 20)

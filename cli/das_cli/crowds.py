@@ -70,7 +70,7 @@ def open_crowd(
         yield Crowd(None, "", texts)
         return
     # A judge runs at the services, which need the background for as long as the check takes.
-    from das_linking.near_duplicates import without_copies
+    from das_linking.evaluation.near_duplicates import without_copies
 
     others = without_copies([document.text for document in texts], own)
     name = f"check-{uuid.uuid4().hex}"

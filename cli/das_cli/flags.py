@@ -348,7 +348,7 @@ class Services:
                 yield client
             return
         import das_local
-        from das_serving.logs import log_to_stderr
+        from das_serving.server.logs import log_to_stderr
 
         log_to_stderr(self.log_level, for_people=True)
         models = embedding.with_preset(preset) if embedding else Embedding()

@@ -8,8 +8,8 @@ from pathlib import Path
 from das.errors import InvalidInput
 from das.files import private_file, writing
 from das_cli import certificates
-from das_serving.access import Action, Token, new_token, token_hash
-from das_serving.token_files import add_token
+from das_serving.auth.access import Action, Token, new_token, token_hash
+from das_serving.auth.token_files import add_token
 
 _PARTS = ("orchestrator", "embedder", "retriever", "judge", "qdrant", "postgres", "vllm")
 _HOSTS = (

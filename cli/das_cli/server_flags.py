@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from das_embedder.embedder import EmbedderSettings
     from das_orchestrator.app import OrchestratorSettings
     from das_retriever.app import RetrieverSettings
-    from das_serving.listening import Listening
+    from das_serving.server.listening import Listening
 
 DatabaseUrl = Annotated[
     str, env_option("State", "database_url", "PostgreSQL, in place of SQLite.", "URL")
@@ -82,8 +82,8 @@ class Listen:
     def _listening(
         self, port: int, *, service_token: str = "", tokens: Path | None = None
     ) -> "Listening":
-        from das_serving.listening import Listening
-        from das_serving.logs import log_to_stderr
+        from das_serving.server.listening import Listening
+        from das_serving.server.logs import log_to_stderr
 
         log_to_stderr(self.log_level)
         return Listening(

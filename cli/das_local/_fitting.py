@@ -13,11 +13,11 @@ from das.errors import InvalidInput
 from das.labels import check_labels
 from das.style_models import FILE_NAME, model_to_bytes
 from das_linking import chance_in_top
-from das_linking.style_model import NothingToLearn
+from das_linking.learning.style_model import NothingToLearn
 
 if TYPE_CHECKING:
     from das import Dataset
-    from das_linking.fitting import Tested
+    from das_linking.learning.fitting import Tested
 
 _MIN_AUTHORS = 5
 
@@ -69,7 +69,7 @@ def fit(
 ) -> Fit:
     """Learn a style model and save it in the folder `out`, for `start(style_model=out)`."""
     # It imports SciPy, which a plain search can start without.
-    from das_linking.fitting import fit_and_test
+    from das_linking.learning.fitting import fit_and_test
 
     def report(stage: str, done: int, total: int) -> None:
         if on_progress:
@@ -103,8 +103,8 @@ def fit(
 
 
 def _held_back(tested: "Tested") -> HeldBack:
-    from das_linking.held_back import CUTOFF, Trial
-    from das_linking.intervals import paired_interval
+    from das_linking.evaluation.intervals import paired_interval
+    from das_linking.learning.held_back import CUTOFF, Trial
 
     def part(name: str, trial: Trial, kept: bool) -> FitPart:
         return FitPart(name, float((trial.ranks == 1).mean()), float(trial.linked.mean()), kept)

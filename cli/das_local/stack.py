@@ -14,9 +14,9 @@ from das_local._loop import entered
 from das_local._sockets import socket_folder
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
-from das_serving.listening import Listening
-from das_serving.server import serving
-from das_serving.service import Service
+from das_serving.server.lifecycle import serving
+from das_serving.server.listening import Listening
+from das_serving.server.service import Service
 
 # There is no other replica to turn to, so a slow answer is better than none.
 _CALL_SECONDS = 600.0

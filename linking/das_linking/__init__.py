@@ -11,22 +11,22 @@ docs/method.md describes the method, and says which module holds each step.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from das_linking.chance import chance_in_top
-from das_linking.habits import Habit, Span
+from das_linking.evaluation.chance import chance_in_top
+from das_linking.explaining.habits import Habit, Span
 
 if TYPE_CHECKING:
-    from das_linking.fitting import fit_style_model
-    from das_linking.index import Index, Neighbours
-    from das_linking.near_duplicates import find_near_duplicates
-    from das_linking.style_model import StyleModel
+    from das_linking.evaluation.near_duplicates import find_near_duplicates
+    from das_linking.learning.fitting import fit_style_model
+    from das_linking.learning.style_model import StyleModel
+    from das_linking.ranking.index import Index, Neighbours
 
 # These load on first use: NumPy and SciPy would treble the time that `das --help` takes.
 _LAZY = {
-    "Index": "das_linking.index",
-    "Neighbours": "das_linking.index",
-    "StyleModel": "das_linking.style_model",
-    "find_near_duplicates": "das_linking.near_duplicates",
-    "fit_style_model": "das_linking.fitting",
+    "Index": "das_linking.ranking.index",
+    "Neighbours": "das_linking.ranking.index",
+    "StyleModel": "das_linking.learning.style_model",
+    "find_near_duplicates": "das_linking.evaluation.near_duplicates",
+    "fit_style_model": "das_linking.learning.fitting",
 }
 
 __all__ = [

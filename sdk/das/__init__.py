@@ -47,14 +47,14 @@ if TYPE_CHECKING:
     from das._check.outcome import Check, Passage, Suggestion
     from das._check.run import check, check_against, estimate_check
     from das._check.suggestion import suggest
-    from das._client import Client
+    from das._client.client import Client
     from das._editing.evening import even_out
     from das._measure.in_memory import InProcess
     from das._protect.outcome import Protected, Protection
     from das._protect.run import protect
     from das._protect.settings import ProtectOptions
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
-    from das._readers.drafts import read_text
+    from das._readers.documents.drafts import read_text
     from das._readers.inspection import Inspection, inspect_corpus
     from das._readers.options import ReadOptions
     from das._readers.source import ReadSummary, Source
@@ -76,7 +76,7 @@ _LAZY = {
     "check_against": "das._check.run",
     "estimate_check": "das._check.run",
     "suggest": "das._check.suggestion",
-    "Client": "das._client",
+    "Client": "das._client.client",
     "ProtectOptions": "das._protect.settings",
     "Protected": "das._protect.outcome",
     "Protection": "das._protect.outcome",
@@ -97,7 +97,7 @@ _LAZY = {
     "export_audit": "das.report.export",
     "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
-    "read_text": "das._readers.drafts",
+    "read_text": "das._readers.documents.drafts",
     "Inspection": "das._readers.inspection",
     "inspect_corpus": "das._readers.inspection",
     "ReadSummary": "das._readers.source",

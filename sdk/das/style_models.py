@@ -9,12 +9,12 @@ import safetensors
 import safetensors.numpy
 
 from das.errors import SetupError
-from das_linking.network import Network
-from das_linking.reranking import LEARNED_INPUTS
+from das_linking.features.views import FEATURE_VERSION, STYLE_FEATURES
+from das_linking.features.weights import Arrays
+from das_linking.learning.network import Network
+from das_linking.learning.style_model import StyleModel
+from das_linking.ranking.reranking import LEARNED_INPUTS
 from das_linking.sparse import Row
-from das_linking.style_model import StyleModel
-from das_linking.views import FEATURE_VERSION, STYLE_FEATURES
-from das_linking.weights import Arrays
 
 Part = TypeVar("Part", Network, Row)
 

@@ -125,7 +125,7 @@ def test_the_terminal_says_why_a_band_may_be_missing(das_command, speeches_file)
 def test_without_a_judge_it_starts_no_service(das_command, speeches_file):
     das_command.program.insert(1, "-Ximporttime")
     done = das_command("audit", speeches_file, "--judge", "none")
-    assert " das_linking.statistics\n" in done.stderr
+    assert " das_linking.ranking.statistics\n" in done.stderr
     assert " grpc\n" not in done.stderr
     assert not das_command.home.exists()
 

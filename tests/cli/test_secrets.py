@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from das.errors import InvalidInput
 from das_cli.main import app
-from das_serving.access import Action, Gate
+from das_serving.auth.access import Action, Gate
 from tests.support.manifests import DEPLOY
 from tests.support.programs import program
 

@@ -2,7 +2,7 @@ import grpc
 
 from das.v1 import embedder_pb2 as pb
 from das.v1.embedder_pb2_grpc import EmbedderStub
-from das_linking.features import count_features
+from das_linking.features.counts import count_features
 
 
 def test_locate_answers_for_one_candidate_as_it_does_in_a_batch(das_command):

@@ -10,7 +10,7 @@ from das.errors import InvalidInput
 from das_judge.fitting import even_share, fit
 from das_judge.prompting import Question, control_tokens, labels, load_instructions
 from das_judge.replies import NoVerdict, read_log_probabilities, read_reply
-from das_serving.messages import RankRequest
+from das_serving.wire.messages import RankRequest
 
 INSTRUCTIONS = load_instructions("")
 

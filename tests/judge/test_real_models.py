@@ -5,7 +5,7 @@ from das import Document, SearchOptions, Tournament
 from das.errors import SetupError
 from das_judge.registry import JudgeRegistry
 from das_local import JudgeSpec
-from das_serving.messages import RankRequest
+from das_serving.wire.messages import RankRequest
 from tests.support import models, speeches
 from tests.support.commands import eventually, free_port
 from tests.support.programs import fetch, program, running

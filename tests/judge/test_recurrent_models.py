@@ -4,7 +4,7 @@ import pytest
 
 from das_judge.registry import JudgeRegistry
 from das_judge.spec import JudgeSpec
-from das_serving.messages import RankRequest, ScoreCandidate, ScoreRequest
+from das_serving.wire.messages import RankRequest, ScoreCandidate, ScoreRequest
 from tests.support.models import INSTRUCT
 
 TARGET = "Well, I reckon it'll rain before the hay is in."

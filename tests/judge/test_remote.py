@@ -16,7 +16,7 @@ from das_judge.remote.judge import RemoteJudge
 from das_judge.remote.network import proxy_for
 from das_judge.remote.profiles import recognise
 from das_judge.spec import JudgeSpec
-from das_serving.messages import RankRequest
+from das_serving.wire.messages import RankRequest
 from tests.support import speeches
 from tests.support.commands import free_port
 from tests.support.endpoint import Endpoint, error

@@ -5,9 +5,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from das_linking.features import count_features, find_spans
-from das_linking.segments import segment
-from das_linking.views import SLOT_BITS, STYLE_VIEWS
+from das_linking.features.counts import count_features, find_spans
+from das_linking.features.segments import segment
+from das_linking.features.views import SLOT_BITS, STYLE_VIEWS
 
 VIEWS = list(STYLE_VIEWS)
 

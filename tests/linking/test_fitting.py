@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from das_linking import fit_style_model
-from das_linking.features import count_features
+from das_linking.features.counts import count_features
 from tests.support import speeches
 
 ROWS = [row for row in speeches.all_rows() if row["year"] > "1950"]

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import das_linking
 from das_linking import Index, chance_in_top
-from das_linking.features import count_features
+from das_linking.features.counts import count_features
 from tests.support import speeches
 
 ROOT = Path(__file__).parents[2]
@@ -66,10 +66,10 @@ def plain_scores(corpus, targets, sample_size):
 
 @pytest.mark.parametrize("sample_size", [25, 500])
 def test_the_folded_score_is_the_plain_formula(sample_size, monkeypatch):
-    monkeypatch.setattr("das_linking.statistics.SAMPLE_SIZE", sample_size)
+    monkeypatch.setattr("das_linking.ranking.statistics.SAMPLE_SIZE", sample_size)
     # Several shards, and a text so unlike the rest that its deviation needs the floor.
-    monkeypatch.setattr("das_linking.products._SHARD_VALUES", 30_000)
-    monkeypatch.setattr("das_linking.index.BATCH_CHARACTERS", 10_000)
+    monkeypatch.setattr("das_linking.ranking.products._SHARD_VALUES", 30_000)
+    monkeypatch.setattr("das_linking.ranking.index.BATCH_CHARACTERS", 10_000)
     corpus = [*TEXTS[:60], "ЖЖЖ;;жжж;;ЖЖЖ;;жжж;;ЖЖЖ;;жжж"]
     targets = TEXTS[55:70]
     expected = plain_scores(corpus, targets, sample_size)

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy.special import expit, log_softmax
 
-from das_linking.contrastive import loss_slope
-from das_linking.descent import gradients
-from das_linking.faithfulness import fit_faithfulness
-from das_linking.intervals import paired_interval
-from das_linking.network import Network
-from das_linking.reranker_fitting import Pairs, fit_reranker
-from das_linking.reranking import LEARNED_INPUTS
+from das_linking.evaluation.intervals import paired_interval
+from das_linking.learning.contrastive import loss_slope
+from das_linking.learning.descent import gradients
+from das_linking.learning.faithfulness import fit_faithfulness
+from das_linking.learning.network import Network
+from das_linking.learning.reranker_fitting import Pairs, fit_reranker
+from das_linking.ranking.reranking import LEARNED_INPUTS
 from das_linking.sparse import Row, SparseRows
 
 

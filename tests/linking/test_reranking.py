@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from das_linking import Index, reranking
-from das_linking.features import count_features
-from das_linking.reranking import Reranked, depth
+from das_linking import Index
+from das_linking.features.counts import count_features
+from das_linking.ranking import reranking
+from das_linking.ranking.reranking import Reranked, depth
 from tests.linking.test_index import TEXTS, VIEWS
 from tests.support import speeches
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from das_linking.explanation import _overlap_counts
-from das_linking.features import Spans
-from das_linking.products import ProductTable, to_matrix
+from das_linking.explaining.explanation import _overlap_counts
+from das_linking.features.counts import Spans
+from das_linking.ranking.products import ProductTable, to_matrix
 from das_linking.sparse import SparseRows
 
 WIDTH = 6

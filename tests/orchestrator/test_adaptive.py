@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from benchmarks.simulated_judges import FirstSlots, SimulatedJudge
 from das.limits import MAX_GROUP_SIZE
-from das_orchestrator import head_starts
-from das_orchestrator.adaptive import most_calls, play
-from das_orchestrator.evidence import Evidence
-from das_orchestrator.performance import SKILLS
-from das_orchestrator.probes import NEIGHBOURS, Neighbour, probe_batches
-from das_orchestrator.tournament import Rules
+from das_orchestrator.tournament import priors as head_starts
+from das_orchestrator.tournament.adaptive import most_calls, play
+from das_orchestrator.tournament.evidence import Evidence
+from das_orchestrator.tournament.paper import Rules
+from das_orchestrator.tournament.performance import SKILLS
+from das_orchestrator.tournament.probes import NEIGHBOURS, Neighbour, probe_batches
 
 POOL = 200
 ME = "the target's author"

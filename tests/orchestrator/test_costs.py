@@ -8,9 +8,9 @@ from benchmarks.endpoint import candidates, completion, ranked
 from das import SearchOptions, Tournament
 from das.errors import CallLimitReached, InvalidInput, JudgeFailed
 from das_local import JudgeSpec
-from das_orchestrator.adaptive import most_calls
-from das_orchestrator.plan import POOLS
-from das_orchestrator.tournament import Rules
+from das_orchestrator.search.plan import POOLS
+from das_orchestrator.tournament.adaptive import most_calls
+from das_orchestrator.tournament.paper import Rules
 from tests.support import speeches
 from tests.support.commands import holds
 

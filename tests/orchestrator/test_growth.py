@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import das
 import das_local
 from das import Document, SearchOptions, Target
-from das_orchestrator.growth import parts_to_keep
+from das_orchestrator.corpora.growth import parts_to_keep
 from tests.support import speeches
 from tests.support.speeches import ranking
 

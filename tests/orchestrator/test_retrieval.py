@@ -160,5 +160,5 @@ def test_a_targets_place_and_company_change_no_more_than_a_scores_last_digits(cl
 def test_targets_beyond_what_a_search_keeps_in_memory_rank_the_same(client, monkeypatch):
     ids = [document.id for document in DOCUMENTS[:9]]
     expected = list(map(ranking, client.search_many("speeches", ids)))
-    monkeypatch.setattr("das_orchestrator.search_texts._KEPT_CHARACTERS", 4000)
+    monkeypatch.setattr("das_orchestrator.search.texts._KEPT_CHARACTERS", 4000)
     assert list(map(ranking, client.search_many("speeches", ids))) == expected

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from das import Document, SearchOptions, Target, errors
 from das_cli.main import app
-from das_serving.access import Gate, Right, read_tokens
+from das_serving.auth.access import Gate, Right, read_tokens
 from tests.support.deployments import Deployment
 from tests.support.sites import IDS, running_site
 

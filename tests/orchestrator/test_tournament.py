@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from das import Tournament
 from das.errors import InvalidInput
-from das_orchestrator.tournament import Rules, planned_groups, play
+from das_orchestrator.tournament.paper import Rules, planned_groups, play
 
 PAPER = Rules(Tournament.PAPER)
 FORMATS = [kind for kind in Tournament if kind != Tournament.ADAPTIVE]

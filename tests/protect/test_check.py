@@ -10,7 +10,7 @@ from das import Document
 from das._check.verdict import decide
 from das_cli.habits import describe_habit
 from das_linking import Index
-from das_linking.passages import shared_passages
+from das_linking.explaining.passages import shared_passages
 from tests.support import speeches
 
 CROWD = [Document(row["id"], row["text"]) for row in speeches.all_rows()[::9]]

@@ -9,7 +9,7 @@ from das_retriever.marker import Marker
 from das_retriever.stores.server.connection import connect
 from das_retriever.stores.server.placement import Placement
 from das_retriever.stores.server.store import ServerStore
-from das_serving.messages import StoreMarker
+from das_serving.wire.messages import StoreMarker
 from tests.support.qdrant import stand_in
 
 

@@ -11,10 +11,10 @@ from das.errors import SetupError, Unavailable
 from das.v1 import retriever_pb2 as pb
 from das.v1 import retriever_pb2_grpc as rpc
 from das_retriever.app import RetrieverSettings, retriever_service
-from das_serving.listening import Listening
-from das_serving.peer import Calling, Peer
-from das_serving.server import serving
-from das_serving.service import Service
+from das_serving.server.lifecycle import serving
+from das_serving.server.listening import Listening
+from das_serving.server.service import Service
+from das_serving.wire.peer import Calling, Peer
 
 # The fault is a race, so it gets many chances.
 TRIES = 40
@@ -42,7 +42,7 @@ async def full_retriever(tmp_path, monkeypatch):
     def fail(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("das_serving.wire.decode_build", fail)
+    monkeypatch.setattr("das_serving.wire.arrays.decode_build", fail)
     async with retriever_service(RetrieverSettings(tmp_path)) as service, peer_of(service) as peer:
         yield peer
 
@@ -54,7 +54,7 @@ async def test_the_retrievers_reason_is_not_lost_to_a_write(full_retriever):
 
 
 async def test_a_sender_that_does_not_stop_is_told_the_reason_too(full_retriever, monkeypatch):
-    monkeypatch.setattr("das_serving.uploads._STOP_SECONDS", 0.1)
+    monkeypatch.setattr("das_serving.server.uploads._STOP_SECONDS", 0.1)
     call = rpc.RetrieverStub(full_retriever.channel).Build()
     await call.write(pb.BuildRequest())
     assert await call.read() == pb.BuildResponse()

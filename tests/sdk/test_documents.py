@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from das import read_text
-from das._readers.printed_lines import Line, join_lines
+from das._readers.documents.printed_lines import Line, join_lines
 from das.errors import InvalidInput
 from tests.sdk.test_readers import workbook
 from tests.support import files
@@ -238,5 +238,5 @@ def test_a_formats_library_loads_only_for_that_format(tmp_path):
         *("docx", "odfdo", "pdfminer", "striprtf", "lxml", "bs4", "webencodings", "pyarrow"),
         *("charset_normalizer", "python_calamine", "mailparser_reply", "numpy", "email.policy"),
     }
-    assert "das._readers.drafts" in loaded
+    assert "das._readers.documents.drafts" in loaded
     assert not libraries.intersection(loaded)

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from das import read_corpus, read_text
-from das._readers import json_values
+from das._readers.tables import json_values
 from das.errors import InvalidInput
 from tests.sdk.test_readers import parquet, workbook
 from tests.support import files

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from das import ReadOptions, read_corpus, read_text
-from das._readers.quotations import own_words
-from das._readers.senders import sender_of
+from das._readers.mail.quotations import own_words
+from das._readers.mail.senders import sender_of
 from das.errors import InvalidInput
 from tests.support.files import labels, read, texts
 
@@ -150,7 +150,7 @@ SENTENCES = st.sampled_from(
 def test_no_line_of_a_body_starts_a_message(tmp_path_factory, bodies, block):
     bodies = ["\n".join(["Hi,", *lines, "Bye"]) for lines in bodies]
     archive = "".join(post(body, number=number) for number, body in enumerate(bodies))
-    with mock.patch("das._readers.mailboxes._BLOCK_BYTES", block):
+    with mock.patch("das._readers.mail.mailboxes._BLOCK_BYTES", block):
         assert texts(read(tmp_path_factory.getbasetemp(), {"a.mbox": archive})) == bodies
 
 

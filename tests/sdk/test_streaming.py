@@ -9,7 +9,8 @@ import pyarrow
 import pytest
 
 from das import Document, ReadOptions, read_corpus, stream_corpus
-from das._readers import json_values, text
+from das._readers import text
+from das._readers.tables import json_values
 from das.errors import InvalidInput
 from tests.sdk.test_readers import ROWS, WRITERS, lines, parquet
 
@@ -58,7 +59,7 @@ def test_a_stream_gives_what_reading_whole_gives(tmp_path, name):
 @pytest.mark.slow
 def test_memory_stays_below_the_size_of_the_texts(tmp_path, monkeypatch, name):
     # Finding quotations is slow under tracemalloc, and looks at one message at a time.
-    monkeypatch.setattr("das._readers.quotations.own_words", str)
+    monkeypatch.setattr("das._readers.mail.quotations.own_words", str)
     count = 400 if name in ("a.mbox", "texts") else 4000
     size = 24_000_000 // count
     rows = [{"id": f"d{n}", "text": f"{n:>10}" * (size // 10)} for n in range(count)]

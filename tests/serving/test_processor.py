@@ -5,9 +5,9 @@ import time
 import pytest
 
 from das.errors import Cancelled
-from das_serving import processor
-from das_serving.context import Call, current_call
-from das_serving.processor import FairThreads, checkpoint, paced_map
+from das_serving.fairness import processor
+from das_serving.fairness.processor import FairThreads, checkpoint, paced_map
+from das_serving.server.context import Call, current_call
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from das.errors import Overloaded
-from das_serving.context import Call, current_call
-from das_serving.queues import FairQueue
+from das_serving.fairness.queues import FairQueue
+from das_serving.server.context import Call, current_call
 
 
 class Calls:

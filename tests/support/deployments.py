@@ -13,7 +13,7 @@ from das_local._loop import entered
 from das_local.stack import all_services, connected
 from das_orchestrator.app import OrchestratorSettings
 from das_retriever.app import RetrieverSettings
-from das_serving.listening import Listening
+from das_serving.server.listening import Listening
 
 FORMATS = Path(__file__).parents[1] / "system" / "formats"
 

@@ -11,9 +11,9 @@ from das_embedder.embedder import EmbedderSettings
 from das_local._loop import entered
 from das_orchestrator.app import OrchestratorSettings, orchestrator_service
 from das_retriever.app import RetrieverSettings, retriever_service
-from das_serving.listening import Listening
-from das_serving.server import serving
-from das_serving.service import Service
+from das_serving.server.lifecycle import serving
+from das_serving.server.listening import Listening
+from das_serving.server.service import Service
 
 
 class FakeJudge(judge_pb2_grpc.JudgeServicer):

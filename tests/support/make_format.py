@@ -17,8 +17,8 @@ from das_orchestrator.app import OrchestratorSettings
 from das_orchestrator.sql.tables import REVISION
 from das_retriever.app import RetrieverSettings
 from das_retriever.layout import FORMAT_VERSION
-from das_serving.access import Action, Right, Token, token_hash
-from das_serving.token_files import add_token
+from das_serving.auth.access import Action, Right, Token, token_hash
+from das_serving.auth.token_files import add_token
 from das_study.ledger import Ledger
 from das_study.totals import Answer, to_sums
 from tests.support import speeches

@@ -9,8 +9,8 @@ from benchmarks.endpoint import completion, listening, ranked
 from das import Client
 from das_judge.spec import JudgeSpec
 from das_local._loop import entered
-from das_serving.access import Action, Token, token_hash
-from das_serving.token_files import add_token
+from das_serving.auth.access import Action, Token, token_hash
+from das_serving.auth.token_files import add_token
 from tests.support import speeches
 from tests.support.endpoint import Endpoint
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from das import Dataset, Document
-from das_orchestrator import adaptive
-from das_orchestrator.tournament import Rules
+from das_orchestrator.tournament import adaptive
+from das_orchestrator.tournament.paper import Rules
 from examples.speeches import passages
 
 _PRESIDENTS = (

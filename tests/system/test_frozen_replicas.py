@@ -18,10 +18,10 @@ from das.v1 import retriever_pb2 as pb
 from das.v1 import retriever_pb2_grpc as rpc
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.sql.database import Database
-from das_serving.listening import Listening
-from das_serving.peer import Calling, Peer
-from das_serving.server import serving
-from das_serving.service import Service
+from das_serving.server.lifecycle import serving
+from das_serving.server.listening import Listening
+from das_serving.server.service import Service
+from das_serving.wire.peer import Calling, Peer
 from tests.support import speeches
 from tests.support.commands import eventually
 from tests.support.qdrant import stand_in

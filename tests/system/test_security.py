@@ -10,7 +10,7 @@ from benchmarks.endpoint import completion, listening
 from das import Client, DasError, Document, SearchOptions, Target, Tls, errors
 from das.v1 import orchestrator_pb2, retriever_pb2, retriever_pb2_grpc
 from das_local._loop import entered
-from das_serving.listening import Listening
+from das_serving.server.listening import Listening
 from tests.support import speeches
 from tests.support.commands import Command, eventually, free_port
 from tests.support.endpoint import Endpoint, error

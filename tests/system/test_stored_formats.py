@@ -13,7 +13,7 @@ import pytest
 
 import das_local
 from das import Client, JobState
-from das_serving.access import Gate, Right
+from das_serving.auth.access import Gate, Right
 from das_study.ledger import Ledger
 from tests.support import speeches
 from tests.support.commands import eventually

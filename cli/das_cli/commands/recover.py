@@ -52,7 +52,7 @@ def _connect(
     from das_embedder.embedder import EmbedderSettings
     from das_local.stack import connected
     from das_orchestrator.app import OrchestratorSettings
-    from das_serving.logs import log_to_stderr
+    from das_serving.server.logs import log_to_stderr
 
     log_to_stderr(services.log_level, for_people=True)
     home = data_folder(services.home)

@@ -17,8 +17,8 @@ from das_cli.groups import grouped
 from das_cli.server_flags import Encoders, Listen, Orchestration, Peers, Store
 
 if TYPE_CHECKING:
-    from das_serving.listening import Listening
-    from das_serving.service import Service
+    from das_serving.server.listening import Listening
+    from das_serving.server.service import Service
 
 app = typer.Typer(help="Run a service, or all four.", no_args_is_help=True)
 
@@ -95,7 +95,7 @@ def everything(
 
 
 def _serve(service: "AbstractAsyncContextManager[Service]", listening: "Listening") -> None:
-    from das_serving.server import serving
+    from das_serving.server.lifecycle import serving
 
     @asynccontextmanager
     async def running() -> AsyncIterator[str]:

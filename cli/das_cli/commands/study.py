@@ -62,8 +62,8 @@ def serve(
 ) -> None:
     """Run the volunteers' web page."""
     from das_serving.extras import require_extra
-    from das_serving.listening import is_loopback
-    from das_serving.logs import log_to_stderr
+    from das_serving.server.listening import is_loopback
+    from das_serving.server.logs import log_to_stderr
 
     require_extra("study", "The study")
     from das_study.app import serve_study

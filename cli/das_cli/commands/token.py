@@ -43,8 +43,8 @@ def token(
     ] = None,
 ) -> None:
     """Make a client's token and print it. The file gets only its hash."""
-    from das_serving.access import Action, Right, Token, new_token, token_hash
-    from das_serving.token_files import add_token
+    from das_serving.auth.access import Action, Right, Token, new_token, token_hash
+    from das_serving.auth.token_files import add_token
 
     if set(action).difference(Action):
         raise InvalidInput(f"The actions are: {', '.join(Action)}.")

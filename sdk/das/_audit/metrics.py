@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from das._audit.outcome import CUTOFFS, Intervals, Stage, Variant
 from das._measure import shares
-from das_linking.intervals import paired_interval
+from das_linking.evaluation.intervals import paired_interval
 
 DEPTH = max(CUTOFFS)
 

@@ -22,7 +22,7 @@ from das._types import (
 from das.errors import DasError
 
 if TYPE_CHECKING:
-    from das._client import Client
+    from das._client.client import Client
 
 # Enough to hold any judge's usual pool.
 _FILTERED_DEPTH = 2000

@@ -30,7 +30,7 @@ from das.labels import check_labels
 from das.notices import UNLIKE_STYLE_MODEL
 
 if TYPE_CHECKING:
-    from das._client import Client
+    from das._client.client import Client
 
 _FEW_AUTHORS = 10
 _FLATTERED = (

@@ -28,10 +28,10 @@ from das._types import (
 from das.errors import CallLimitReached, InvalidInput
 from das.judges import pick_judge
 from das.limits import MAX_GROUP_SIZE
-from das_linking.layout import Layout
+from das_linking.ranking.layout import Layout
 
 if TYPE_CHECKING:
-    from das._client import Client
+    from das._client.client import Client
 
 _TARGETS_A_CALL = 5000
 

@@ -21,10 +21,10 @@ from das._types import NO_JUDGE, Document, OnProgress, SearchOptions, SearchResu
 from das.errors import PermissionDenied
 from das_linking import Habit, Index
 from das_linking.digests import digest
-from das_linking.layout import Layout
+from das_linking.ranking.layout import Layout
 
 if TYPE_CHECKING:
-    from das._client import Client
+    from das._client.client import Client
 
 #: Ranks are exact down to here.
 DEPTH = 1000

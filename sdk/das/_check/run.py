@@ -18,11 +18,11 @@ from das.errors import InvalidInput
 from das.limits import check_document
 from das.notices import BACKGROUND_KIND
 from das_linking import Habit, chance_in_top
-from das_linking.mismatch import DOUBTFUL, FEWEST_TEXTS, mismatch
-from das_linking.near_duplicates import without_copies
+from das_linking.evaluation.mismatch import DOUBTFUL, FEWEST_TEXTS, mismatch
+from das_linking.evaluation.near_duplicates import without_copies
 
 if TYPE_CHECKING:
-    from das._client import Client
+    from das._client.client import Client
 
 _HABITS = 12
 

@@ -7,7 +7,7 @@ from das._identifiers import CONTACT_KINDS, Identifier
 from das._measure.attacks import LINKED_WITHIN
 from das.notices import BACKGROUND_KIND
 from das.wording import count, percent
-from das_linking.mismatch import FEWEST_TEXTS, MISMATCHED
+from das_linking.evaluation.mismatch import FEWEST_TEXTS, MISMATCHED
 
 #: With a higher chance, a background is too small to hide in.
 HIGH_CHANCE = 0.25

@@ -8,7 +8,7 @@ from das._types import Document
 from das.errors import InvalidInput
 from das.limits import check_text
 from das_linking import Span, find_near_duplicates
-from das_linking.passages import shared_passages
+from das_linking.explaining.passages import shared_passages
 
 
 @dataclass(frozen=True)

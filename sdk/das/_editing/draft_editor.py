@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from das._editing.drafts import Draft, Editor
-from das_linking.features import Spans
-from das_linking.telling import Guide
+from das_linking.explaining.word_scores import Guide
+from das_linking.features.counts import Spans
 
 #: The share of its words that a text loses before it is scored and ranked anew.
 STEP = 0.025

@@ -14,7 +14,7 @@ from das._measure.shared_rows import shared_rows
 from das._readers.corpus import Dataset
 from das._types import Document, Target
 from das.errors import InvalidInput
-from das_linking.near_duplicates import find_near_duplicates
+from das_linking.evaluation.near_duplicates import find_near_duplicates
 
 # The metadata field that every target has with --known, and so keeps from the other targets.
 _SIDE = "side"

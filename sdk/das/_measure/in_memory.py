@@ -28,11 +28,11 @@ from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
 from das_linking import Habit, Index, Neighbours, StyleModel
 from das_linking.digests import digest
-from das_linking.features import RememberedCounts
-from das_linking.layout import Layout
+from das_linking.features.counts import RememberedCounts
+from das_linking.features.views import FEATURE_VERSION
+from das_linking.ranking.layout import Layout
+from das_linking.ranking.statistics import BATCH_TEXTS
 from das_linking.sparse import Floats, Mask
-from das_linking.statistics import BATCH_TEXTS
-from das_linking.views import FEATURE_VERSION
 
 
 class Encoder(Protocol):

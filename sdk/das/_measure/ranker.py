@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from das._types import SearchResult, Target
-from das_linking.layout import Layout
+from das_linking.ranking.layout import Layout
 
 
 class Ranker(Protocol):

@@ -8,7 +8,7 @@ from typing import Protocol
 from das._measure.attacks import AdversaryResult, Attack
 from das._measure.corpus import LabelledCorpus
 from das._measure.ranker import Ranker
-from das_linking.layout import Layout
+from das_linking.ranking.layout import Layout
 
 
 @dataclass(frozen=True)

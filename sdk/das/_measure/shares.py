@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import betainc
 
-from das_linking.intervals import paired_interval
+from das_linking.evaluation.intervals import paired_interval
 
 Interval = tuple[float, float]
 

@@ -9,7 +9,7 @@ from das._measure.corpus import LabelledCorpus
 from das._measure.folds import deal, groups_by_value
 from das._measure.guesses import Guess, guess_among
 from das._measure.setting import Setting
-from das_linking.layout import Group
+from das_linking.ranking.layout import Group
 from das_linking.sparse import Floats
 
 FOLDS = 10

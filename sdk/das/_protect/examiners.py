@@ -14,8 +14,8 @@ from das._measure.shared_rows import shared_rows
 from das._protect.cures.cured import Released
 from das._protect.outcome import Meaning
 from das_linking import Index
-from das_linking.baselines import character_tfidf, cosine_delta, nearest_others
 from das_linking.digests import digest
+from das_linking.evaluation.baselines import character_tfidf, cosine_delta, nearest_others
 from das_linking.sparse import Floats, Positions
 
 _TARGETS = 2000

@@ -11,7 +11,7 @@ from das._readers.corpus import Dataset
 from das._types import Document
 from das.errors import InvalidInput
 from das.labels import check_labels
-from das_linking.passages import words_of
+from das_linking.explaining.passages import words_of
 
 Value = TypeVar("Value")
 

@@ -13,7 +13,7 @@ from das._protect.cures.cured import Released
 from das._protect.outcome import Task
 from das._readers.corpus import Dataset
 from das.errors import InvalidInput
-from das_linking.passages import words_of
+from das_linking.explaining.passages import words_of
 
 _FOLDS = 5
 _MOST_VALUES = 50

@@ -9,7 +9,7 @@ from das._measure.shares import MIN_AUTHORS
 from das._protect.corpus import Corpus
 from das._protect.cures.cured import Released
 from das._protect.outcome import Task, Usefulness
-from das_linking.passages import words_of
+from das_linking.explaining.passages import words_of
 
 # The very commonest words are grammar, which no cure moves. The terms come after them.
 _GRAMMAR_WORDS = 100

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from das._readers.kept_cells import KeptCells
 from das._readers.options import ReadOptions
 from das._readers.reading import Reading
 from das._readers.source import ReadSummary, Source
+from das._readers.tables.kept_cells import KeptCells
 from das._types import Document
 from das.labels import count_authors
 from das.wording import count

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from das._readers import mailboxes
-from das._readers.delimited import read_delimited
+from das._readers.documents.whole_files import MARKED_UP_SUFFIXES, PLAIN_SUFFIXES, read_whole_file
 from das._readers.files import is_gzipped, read_opening, suffix_of
-from das._readers.json_files import read_json
+from das._readers.mail import mailboxes
 from das._readers.options import ReadOptions
-from das._readers.parquet import read_parquet
 from das._readers.source import Tally
 from das._readers.table import Table
-from das._readers.whole_files import MARKED_UP_SUFFIXES, PLAIN_SUFFIXES, read_whole_file
-from das._readers.workbooks import read_workbook
+from das._readers.tables.delimited import read_delimited
+from das._readers.tables.json_files import read_json
+from das._readers.tables.parquet import read_parquet
+from das._readers.tables.workbooks import read_workbook
 from das.errors import InvalidInput
 
 #: A reader yields one table, and keeps the file open while that table's rows are read.

@@ -7,17 +7,17 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from das._readers import pairs
-from das._readers.columns import Columns, choose_columns, fixed_columns
-from das._readers.documents import DocumentMaker
+from das._readers.document_maker import DocumentMaker
 from das._readers.formats import READERS, find_reader
-from das._readers.kept_cells import KeptCells
 from das._readers.listing import Entry, list_files
 from das._readers.options import ReadOptions
 from das._readers.path_labels import AuthorPattern, folder_label
 from das._readers.side_files import SideFiles
 from das._readers.source import SkippedFile, Tally
 from das._readers.table import NoTextColumn, NotTei, Row, Table, read_to_end
+from das._readers.tables import pairs
+from das._readers.tables.columns import Columns, choose_columns, fixed_columns
+from das._readers.tables.kept_cells import KeptCells
 from das._readers.text import ENCODING_CURE, Encoding, WrongEncoding
 from das._types import Document
 from das.errors import InvalidInput

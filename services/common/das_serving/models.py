@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from das.errors import SetupError
-from das_serving.queues import FairQueue
+from das_serving.fairness.queues import FairQueue
 
 T = TypeVar("T")
 

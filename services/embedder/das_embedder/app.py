@@ -8,11 +8,11 @@ from das import __version__
 from das.v1 import embedder_pb2 as pb
 from das.v1 import embedder_pb2_grpc as rpc
 from das_embedder.embedder import Embedder, EmbedderSettings
-from das_linking.explanation import find_habits
-from das_linking.views import FEATURE_VERSION
-from das_serving import wire
-from das_serving.interceptor import Context
-from das_serving.service import Service
+from das_linking.explaining.explanation import find_habits
+from das_linking.features.views import FEATURE_VERSION
+from das_serving.server.interceptor import Context
+from das_serving.server.service import Service
+from das_serving.wire import arrays as wire
 
 
 @asynccontextmanager

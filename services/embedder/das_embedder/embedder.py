@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from das import Recipe
 from das.errors import SetupError
 from das_linking.batching import batched
-from das_linking.features import Embeddings
-from das_linking.views import FEATURE_VERSION
+from das_linking.features.counts import Embeddings
+from das_linking.features.views import FEATURE_VERSION
 from das_serving.extras import require_extra
-from das_serving.messages import Embedded
+from das_serving.fairness.processor import FairThreads, paced
 from das_serving.models import ModelThread
-from das_serving.processor import FairThreads, paced
+from das_serving.wire.messages import Embedded
 
 if TYPE_CHECKING:
     from das_embedder.encoder import Encoder

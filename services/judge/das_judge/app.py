@@ -10,9 +10,9 @@ from das.v1 import judge_pb2 as pb
 from das.v1 import judge_pb2_grpc as rpc
 from das_judge.registry import JudgeRegistry
 from das_judge.spec import JudgeSpec
-from das_serving.interceptor import Context
-from das_serving.messages import RankRequest, ScoreRequest
-from das_serving.service import Service
+from das_serving.server.interceptor import Context
+from das_serving.server.service import Service
+from das_serving.wire.messages import RankRequest, ScoreRequest
 
 
 @dataclass(frozen=True)

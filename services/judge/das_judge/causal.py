@@ -10,8 +10,8 @@ import torch
 import transformers
 from transformers.cache_utils import LinearAttentionCacheLayerMixin
 
-from das_serving.logs import log
 from das_serving.models import loading
+from das_serving.server.logs import log
 
 # Logits are made this many positions at a time: a large vocabulary would take gigabytes at once.
 _LOGIT_ROWS = 128

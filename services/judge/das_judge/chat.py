@@ -8,8 +8,8 @@ from das_judge.fitting import Fitted, fit
 from das_judge.prompting import REPLY_OPENING, Messages, Question, control_tokens, load_instructions
 from das_judge.replies import NoVerdict, read_log_probabilities, read_reply, reply_tokens
 from das_judge.spec import JudgeSpec, describe_prompted
-from das_serving.messages import RankRequest, Verdict
 from das_serving.models import ModelThread
+from das_serving.wire.messages import RankRequest, Verdict
 
 # Models allow far more, but memory and time do not.
 _DEFAULT_CONTEXT_TOKENS = 16_384

@@ -9,7 +9,7 @@ from das.errors import SetupError
 from das_judge.causal import CausalModel, choose_hardware
 from das_judge.prompting import Messages
 from das_judge.spec import JudgeSpec
-from das_serving.logs import log
+from das_serving.server.logs import log
 
 
 def check_hardware(spec: JudgeSpec) -> None:

@@ -13,9 +13,9 @@ from typing import Any, Protocol
 from das import JudgeInfo
 from das_judge.spec import JudgeSpec, fingerprint
 from das_linking.digests import digest
-from das_serving.messages import PairScore, RankRequest, ScoreCandidate, Verdict
 from das_serving.models import ModelThread
 from das_serving.sampling import windows
+from das_serving.wire.messages import PairScore, RankRequest, ScoreCandidate, Verdict
 
 _OPENING = "A text:\n\n"
 _BRIDGE = "\n\nAnother text by the same author:\n\n"

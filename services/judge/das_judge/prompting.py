@@ -10,7 +10,7 @@ from string import ascii_uppercase
 
 from das.errors import InvalidInput
 from das_linking.digests import digest
-from das_serving.messages import RankRequest
+from das_serving.wire.messages import RankRequest
 
 Messages = list[dict[str, str]]
 

@@ -13,7 +13,7 @@ from das_judge.likelihood import LanguageModel, LikelihoodJudge
 from das_judge.remote.judge import RemoteJudge
 from das_judge.spec import JudgeSpec
 from das_serving.extras import require_extra
-from das_serving.messages import PairScore, RankRequest, ScoreRequest, Verdict
+from das_serving.wire.messages import PairScore, RankRequest, ScoreRequest, Verdict
 
 
 class Judge(Protocol):

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from das import Tls
 from das.v1 import orchestrator_pb2_grpc as rpc
-from das_orchestrator.corpora import Corpora
+from das_orchestrator.corpora.indexing import Indexer
+from das_orchestrator.corpora.names import Corpora
+from das_orchestrator.corpora.pairing import Pairing
+from das_orchestrator.corpora.recovery import Recovery
 from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
-from das_orchestrator.indexing import Indexer
-from das_orchestrator.jobs import Jobs
-from das_orchestrator.pairing import Pairing
-from das_orchestrator.recovery import Recovery
-from das_orchestrator.search import Searcher
+from das_orchestrator.jobs.registry import Jobs
+from das_orchestrator.jobs.workers import Workers
+from das_orchestrator.search.searcher import Searcher
 from das_orchestrator.servicer import Servicer
 from das_orchestrator.sql import tables
 from das_orchestrator.sql.cache import SqlCache
@@ -25,13 +26,12 @@ from das_orchestrator.sql.generations import PIN_SECONDS, Generations
 from das_orchestrator.sql.job_table import JobTable
 from das_orchestrator.sql.leases import Leases
 from das_orchestrator.sql.spending import Spending
-from das_orchestrator.workers import Workers
-from das_serving.access import Gate
+from das_serving.auth.access import Gate
 from das_serving.folders import claimed
-from das_serving.interceptor import to_safe_error
-from das_serving.logs import log
-from das_serving.peer import Calling, Peer
-from das_serving.service import Service
+from das_serving.server.interceptor import to_safe_error
+from das_serving.server.logs import log
+from das_serving.server.service import Service
+from das_serving.wire.peer import Calling, Peer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from das import Corpus, Finding, JudgeInfo
 from das.errors import JudgeFailed, NotFound, SetupError, Unavailable
+from das_orchestrator.corpora.pairing import describe_unknown
+from das_orchestrator.corpora.recipes import check_recipe
 from das_orchestrator.gateways import JudgeGateway
-from das_orchestrator.pairing import describe_unknown
-from das_orchestrator.recipes import check_recipe
-from das_orchestrator.search import Searcher
+from das_orchestrator.search.searcher import Searcher
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import REVISION
-from das_serving.interceptor import to_safe_error
-from das_serving.messages import RankRequest
-from das_serving.peer import Peer
+from das_serving.server.interceptor import to_safe_error
+from das_serving.wire.messages import RankRequest
+from das_serving.wire.peer import Peer
 
 _TEXTS = ("Well, I reckon it'll rain.", "Precipitation is expected.", "Well, I reckon it won't.")
 

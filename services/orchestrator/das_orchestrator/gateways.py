@@ -10,12 +10,13 @@ from das.v1 import embedder_pb2, judge_pb2, retriever_pb2
 from das.v1.embedder_pb2_grpc import EmbedderStub
 from das.v1.judge_pb2_grpc import JudgeStub
 from das.v1.retriever_pb2_grpc import RetrieverStub
-from das_linking.reranking import Reranked
+from das_linking.ranking.reranking import Reranked
 from das_linking.sparse import SparseRows
-from das_serving import messages, wire
-from das_serving.events import Emit
-from das_serving.peer import STREAM_SECONDS, Peer
-from das_serving.processor import give_way
+from das_serving.fairness.processor import give_way
+from das_serving.server.events import Emit
+from das_serving.wire import arrays as wire
+from das_serving.wire import messages
+from das_serving.wire.peer import STREAM_SECONDS, Peer
 
 # Every call has a deadline. A small one gets its peer's `call_seconds`, and a batch this on top.
 _SECONDS_A_TARGET = 2.0

@@ -2,9 +2,9 @@
 
 from das import SearchRequest
 from das.limits import check_corpus_name
-from das_serving.access import Action, Caller, Right
-from das_serving.context import current_call
-from das_serving.logs import log
+from das_serving.auth.access import Action, Caller, Right
+from das_serving.server.context import current_call
+from das_serving.server.logs import log
 
 
 def caller() -> Caller:

@@ -9,18 +9,18 @@ from das.errors import InvalidInput
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das.v1 import orchestrator_pb2_grpc as rpc
+from das_orchestrator.corpora.indexing import Indexer
+from das_orchestrator.corpora.recovery import Recovery
+from das_orchestrator.corpora.upload import Changes
 from das_orchestrator.diagnosis import Diagnosis
-from das_orchestrator.indexing import Indexer
-from das_orchestrator.jobs import Jobs
+from das_orchestrator.jobs.registry import Jobs
 from das_orchestrator.permissions import caller, require, require_ranking, require_search
-from das_orchestrator.recovery import Recovery
-from das_orchestrator.search import Searcher
+from das_orchestrator.search.searcher import Searcher
 from das_orchestrator.sql.cache import SqlCache
-from das_orchestrator.upload import Changes
-from das_serving.access import Action
-from das_serving.events import Emit, stream_of
-from das_serving.interceptor import Context
-from das_serving.messages import FetchRequest
+from das_serving.auth.access import Action
+from das_serving.server.events import Emit, stream_of
+from das_serving.server.interceptor import Context
+from das_serving.wire.messages import FetchRequest
 
 
 class Servicer(rpc.OrchestratorServicer):

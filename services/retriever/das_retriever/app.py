@@ -23,14 +23,14 @@ from das_retriever.second_stage import rerank
 from das_retriever.stores.base import Store
 from das_retriever.stores.edge.store import EdgeStore
 from das_retriever.stores.memory import MemoryStore
-from das_serving import wire
 from das_serving.extras import require_extra
+from das_serving.fairness.processor import FairThreads, checkpoint, paced
 from das_serving.folders import claimed
-from das_serving.interceptor import Context
-from das_serving.messages import BuildBatch, FetchRequest, StoreMarker
-from das_serving.processor import FairThreads, checkpoint, paced
-from das_serving.service import Service
-from das_serving.uploads import wait_for_sender
+from das_serving.server.interceptor import Context
+from das_serving.server.service import Service
+from das_serving.server.uploads import wait_for_sender
+from das_serving.wire import arrays as wire
+from das_serving.wire.messages import BuildBatch, FetchRequest, StoreMarker
 
 T = TypeVar("T")
 

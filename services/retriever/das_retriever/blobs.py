@@ -10,15 +10,15 @@ import safetensors.numpy
 
 from das.errors import SetupError
 from das.style_models import model_from_bytes, model_to_bytes
-from das_linking.calibration import Sample
-from das_linking.crowding import CrowdingLine
-from das_linking.statistics import Statistics
-from das_linking.style_model import StyleModel
-from das_linking.weights import Weights
+from das_linking.features.weights import Weights
+from das_linking.learning.style_model import StyleModel
+from das_linking.ranking.calibration import Sample
+from das_linking.ranking.crowding import CrowdingLine
+from das_linking.ranking.statistics import Statistics
 from das_retriever import layout
 from das_retriever.stores.base import Damaged, Store, Writer
-from das_serving.contents import read_contents
-from das_serving.messages import Manifest
+from das_serving.wire.contents import read_contents
+from das_serving.wire.messages import Manifest
 
 
 def write_manifest(writer: Writer, manifest: Manifest) -> None:

@@ -11,14 +11,14 @@ from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
 from das_linking.batching import batched, map_in_threads
 from das_linking.digests import digest
-from das_linking.statistics import BATCH_TEXTS, Batch, Indexed, fit_statistics
-from das_linking.style_model import StyleModel
+from das_linking.learning.style_model import StyleModel
+from das_linking.ranking.statistics import BATCH_TEXTS, Batch, Indexed, fit_statistics
 from das_retriever import blobs, layout
 from das_retriever.generation import Generation
 from das_retriever.spool import Place, Spool
 from das_retriever.stores.base import Points, Writer
-from das_serving.messages import Entries
-from das_serving.processor import paced
+from das_serving.fairness.processor import paced
+from das_serving.wire.messages import Entries
 
 Report = Callable[[Progress], None]
 

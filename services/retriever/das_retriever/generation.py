@@ -8,10 +8,10 @@ import numpy as np
 
 from das import Document, Retrieval
 from das_linking.digests import digest
-from das_linking.features import Embeddings
-from das_linking.scoring import DIMENSIONS, contributions, query_vectors
+from das_linking.features.counts import Embeddings
+from das_linking.ranking.scoring import DIMENSIONS, contributions, query_vectors
+from das_linking.ranking.statistics import Batch
 from das_linking.sparse import Floats, SparseRows
-from das_linking.statistics import Batch
 from das_retriever import layout
 from das_retriever.blobs import StoredStatistics
 from das_retriever.stores.base import (
@@ -23,7 +23,8 @@ from das_retriever.stores.base import (
     Record,
     Vectors,
 )
-from das_serving.messages import (
+from das_serving.fairness.processor import paced
+from das_serving.wire.messages import (
     CandidateFilter,
     Entries,
     ExplainRequest,
@@ -32,7 +33,6 @@ from das_serving.messages import (
     Manifest,
     QueryRequest,
 )
-from das_serving.processor import paced
 
 # Hits fetched past the limit, to see whether a tie straddles it.
 _MARGIN = 4

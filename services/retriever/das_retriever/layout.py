@@ -8,14 +8,14 @@ import numpy as np
 
 from das import Document
 from das.limits import SHORT_TEXT_BYTES
-from das_linking.calibration import Calibration
 from das_linking.digests import digest
-from das_linking.features import Embeddings
-from das_linking.scoring import DECIMALS
+from das_linking.features.counts import Embeddings
+from das_linking.ranking.calibration import Calibration
+from das_linking.ranking.scoring import DECIMALS
+from das_linking.ranking.statistics import Indexed
 from das_linking.sparse import Floats, SparseRows
-from das_linking.statistics import Indexed
 from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, Points, Record, hashed_id
-from das_serving.messages import Entries, Hit
+from das_serving.wire.messages import Entries, Hit
 
 FORMAT_VERSION = 2
 

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 
 from das.errors import SetupError
 from das_retriever.stores.base import Store
-from das_serving.messages import StoreMarker
+from das_serving.wire.messages import StoreMarker
 
 MARKER_VERSION = 1
 

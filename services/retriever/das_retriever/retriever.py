@@ -12,7 +12,7 @@ from pathlib import Path
 from das import GenerationInfo, Progress
 from das.errors import DasError, InvalidInput, SetupError
 from das.transport.batching import message_batches
-from das_linking.style_model import StyleModel
+from das_linking.learning.style_model import StyleModel
 from das_retriever import blobs, layout
 from das_retriever.builder import Builder, Report
 from das_retriever.generation import Generation
@@ -20,7 +20,7 @@ from das_retriever.marker import Marker
 from das_retriever.parts import JoinedCollection
 from das_retriever.spool import Spool
 from das_retriever.stores.base import Damaged, Record, Store
-from das_serving.messages import BuildBatch, Entries, FetchRequest, Inventory, Manifest
+from das_serving.wire.messages import BuildBatch, Entries, FetchRequest, Inventory, Manifest
 
 # The statistics of each take about 70 MB of memory, unless it shares them with one that it extends.
 _OPEN_GENERATIONS = 8

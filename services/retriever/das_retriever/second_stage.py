@@ -6,16 +6,16 @@ from itertools import chain
 from das.errors import InvalidInput, SetupError
 from das_linking.batching import batched
 from das_linking.digests import digest
-from das_linking.evidence import Measured, measure
-from das_linking.features import Embeddings
-from das_linking.reranking import DEPTH, Reranked, Reranker
-from das_linking.statistics import BATCH_CHARACTERS, BATCH_TEXTS
-from das_linking.views import FEATURE_VERSION
+from das_linking.features.counts import Embeddings
+from das_linking.features.views import FEATURE_VERSION
+from das_linking.ranking.evidence import Measured, measure
+from das_linking.ranking.reranking import DEPTH, Reranked, Reranker
+from das_linking.ranking.statistics import BATCH_CHARACTERS, BATCH_TEXTS
 from das_retriever import layout
 from das_retriever.generation import Generation, pages
 from das_retriever.stores.base import Record
-from das_serving.messages import FIRST_RERANKED_FORMAT, RerankRequest
-from das_serving.processor import paced, paced_map
+from das_serving.fairness.processor import paced, paced_map
+from das_serving.wire.messages import FIRST_RERANKED_FORMAT, RerankRequest
 
 
 def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:

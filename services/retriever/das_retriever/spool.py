@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from das import Document
-from das_linking.features import Embeddings
+from das_linking.features.counts import Embeddings
 from das_linking.sparse import Row, SparseRows
-from das_serving.messages import Entries
+from das_serving.wire.messages import Entries
 
 
 @dataclass(frozen=True, slots=True)

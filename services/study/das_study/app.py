@@ -9,8 +9,8 @@ import uvicorn
 
 from das import Tls
 from das.transport.credentials import server_credentials
-from das_serving.listening import cannot_listen, split_address
-from das_serving.logs import log, log_fault
+from das_serving.server.listening import cannot_listen, split_address
+from das_serving.server.logs import log, log_fault
 from das_study.study import Study
 from das_study.web import web_app
 

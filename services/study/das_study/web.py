@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from das import DasError
 from das.errors import NotFound
-from das_serving.logs import log, log_fault
+from das_serving.server.logs import log, log_fault
 from das_study.guards import BROWSER, CONSENT, HEADERS, VISIT, Guards, set_cookie
 from das_study.pages import Pages, describe
 from das_study.refusals import Refusal

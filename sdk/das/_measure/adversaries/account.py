@@ -10,7 +10,7 @@ from das._measure.folds import deal, tied_groups
 from das._measure.guesses import guess_among
 from das._measure.setting import Setting
 from das.wording import count
-from das_linking.profiles import Pooler
+from das_linking.ranking.profiles import Pooler
 
 
 class AccountAdversary:

@@ -4,7 +4,7 @@ from das._measure.attacks import AdversaryResult, Attack
 from das._measure.setting import Setting
 from das._measure.suspects import name_suspects
 from das.wording import count
-from das_linking.profiles import Pooler
+from das_linking.ranking.profiles import Pooler
 
 
 class ProfileAdversary:

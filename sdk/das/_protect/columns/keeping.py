@@ -11,7 +11,7 @@ from das._protect.columns.proposal import propose
 from das._protect.columns.risk import ColumnRisk, measure_groups
 from das._protect.columns.specs import Spec, parse_spec
 from das._readers.corpus import Dataset
-from das._readers.names import key, listed
+from das._readers.tables.names import key, listed
 from das.errors import InvalidInput
 from das.labels import without_placeholders
 

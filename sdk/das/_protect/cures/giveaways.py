@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from das._measure.texts import Labelled
-from das_linking.classifier import Classifier
-from das_linking.layout import Layout
+from das_linking.ranking.classifier import Classifier
+from das_linking.ranking.layout import Layout
 from das_linking.sparse import Floats
 
 _FOLDS = 6

@@ -204,9 +204,7 @@ class _Masking:
 
     def _search(self, *, quick: bool) -> None:
         texts = {p: Labelled(draft.text, self._authors[p]) for p, draft in self.released.items()}
-        self.links = find_links(
-            texts, self._held, self._job.options.seed, quick=quick
-        )
+        self.links = find_links(texts, self._held, self._job.options.seed, quick=quick)
         self._rates = {name: attack.right(LINKED_WITHIN) for name, attack in self.links.items()}
         self._is_quick = quick
 

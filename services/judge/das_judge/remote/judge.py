@@ -11,8 +11,8 @@ from das_judge.prompting import Messages, Question, control_tokens, load_instruc
 from das_judge.remote.failures import TooLong
 from das_judge.replies import NoVerdict, read_reply, reply_tokens
 from das_judge.spec import JudgeSpec, describe_prompted
-from das_serving.messages import RankRequest, Verdict
-from das_serving.queues import FairQueue
+from das_serving.fairness.queues import FairQueue
+from das_serving.wire.messages import RankRequest, Verdict
 
 if TYPE_CHECKING:
     from das_judge.remote.endpoint import Endpoint, Reply

@@ -14,8 +14,8 @@ from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.erasure import erase_corpus, erase_documents, id_hash
 from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
 from das_orchestrator.sql.tables import BUILDING, BUILT, corpora, deployment, generations, removals
-from das_serving.contents import read_contents
-from das_serving.messages import StoreMarker
+from das_serving.wire.contents import read_contents
+from das_serving.wire.messages import StoreMarker
 
 _LASTING = corpora.c.expires.is_(None)
 _IS_RECORDED = sa.exists().where(generations.c.id == corpora.c.generation)

@@ -15,8 +15,8 @@ from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das_orchestrator.sql.database import Database
 from das_orchestrator.sql.tables import FINISHED, UNENDED, generations, job_results, jobs
-from das_serving.access import Caller, Token
-from das_serving.contents import read_contents
+from das_serving.auth.access import Caller, Token
+from das_serving.wire.contents import read_contents
 
 MAX_UNENDED_JOBS = 200
 _RESULTS_PER_QUERY = 100

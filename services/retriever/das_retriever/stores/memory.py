@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from das_linking.scoring import DIMENSIONS
+from das_linking.ranking.scoring import DIMENSIONS
 from das_linking.sparse import Floats, Mask, SparseRows
 from das_retriever.stores.base import (
     DOCUMENT_TAG,
@@ -17,7 +17,7 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
-from das_serving.processor import paced
+from das_serving.fairness.processor import paced
 
 
 class MemoryStore:
@@ -92,7 +92,7 @@ class MemoryCollection:
 
     def seal(self) -> None:
         # It imports SciPy, which a plain search can start without.
-        from das_linking.products import ShardedTable
+        from das_linking.ranking.products import ShardedTable
 
         self._table = ShardedTable(self._sparse, DIMENSIONS)
         self._sparse.clear()

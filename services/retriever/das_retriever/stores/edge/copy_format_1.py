@@ -13,7 +13,7 @@ from typing import Any
 import qdrant_edge as edge
 
 from das_linking.digests import digest
-from das_linking.views import STYLE_FEATURES
+from das_linking.features.views import STYLE_FEATURES
 from das_retriever.stores.base import DOCUMENT_TAG, ENTRY_KEYS, SPARSE, Damaged, Filter
 from das_retriever.stores.blob_points import read_blob
 from das_retriever.stores.edge import side_files

@@ -20,7 +20,7 @@ from das_retriever.stores.base import (
     Vectors,
     missing,
 )
-from das_serving.processor import paced
+from das_serving.fairness.processor import paced
 
 
 class EdgeCollection:

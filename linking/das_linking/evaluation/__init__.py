@@ -1,0 +1,1 @@
+"""Tools for honest figures: chance, intervals, near-duplicates and baselines."""

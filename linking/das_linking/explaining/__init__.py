@@ -1,0 +1,1 @@
+"""Says what two texts share, and which words give an author away."""

@@ -1,0 +1,1 @@
+"""Reads texts as sparse vectors, in several views."""

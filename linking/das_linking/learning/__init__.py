@@ -1,0 +1,1 @@
+"""Fits a style model on labelled texts."""

@@ -1,0 +1,1 @@
+"""Ranks texts by style: statistics, both stages, profiles and the trained classifier."""

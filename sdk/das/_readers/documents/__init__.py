@@ -1,0 +1,1 @@
+"""Reads files that are one text each."""

@@ -1,0 +1,46 @@
+"""Reads one text, such as a draft or a search's target, as it would be read in a corpus."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from das._readers.documents.whole_files import MARKED_UP_SUFFIXES, read_file, to_text
+from das._readers.files import suffix_of
+from das._readers.mail import mailboxes
+from das._readers.text import Encoding
+
+
+def read_text(
+    path: str | os.PathLike[str],
+    encoding: str = "utf-8",
+    *,
+    on_guess: Callable[[str], None] | None = None,
+) -> str:
+    """A file's text as DAS reads it: without markup or a byte-order mark, and with plain line ends.
+
+    A document, a page or a mail message gives its writer's words, and any other binary file is
+    refused. With the encoding "auto", `on_guess` is told what was chosen.
+    """
+    file = Path(path)
+    decoder = Encoding(encoding)
+    data = read_file(file)
+    if _is_mail(data[: mailboxes.OPENING_BYTES], suffix_of(file)):
+        text = mailboxes.only_message(data, decoder, str(file))
+    else:
+        text = to_text(data, file, decoder)
+    if on_guess:
+        for chosen in decoder.chosen.values():
+            on_guess(chosen)
+    return text
+
+
+def _is_mail(opening: bytes, suffix: str) -> bool:
+    if suffix in (".eml", ".mbox"):
+        return True
+    if suffix in (".md", *MARKED_UP_SUFFIXES):
+        return False
+    if mailboxes.looks_like_mbox(opening, strictly=True):
+        return True
+    # A memo opens with "From:" too, but only a mail program gives it an id.
+    has_id = b"\nmessage-id:" in b"\n" + opening.lower()
+    return suffix != ".txt" and has_id and mailboxes.looks_like_mail(opening)

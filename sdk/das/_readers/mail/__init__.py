@@ -1,0 +1,1 @@
+"""Reads mail, and keeps each sender's own words."""

@@ -1,0 +1,1 @@
+"""Reads files of records: CSV, JSON, workbooks and Parquet."""

@@ -1,0 +1,1 @@
+"""Keeps one party from taking a service from the others."""

@@ -1,0 +1,1 @@
+"""Builds, names, recovers and deletes corpora."""

@@ -1,0 +1,1 @@
+"""Searches that outlive their callers."""

@@ -1,0 +1,1 @@
+"""Runs one search, from its plan to its results."""
