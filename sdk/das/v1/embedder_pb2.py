@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from das.v1 import common_pb2 as das_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x64\x61s/v1/embedder.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\"\x15\n\x13\x45mbedderInfoRequest\"Q\n\x14\x45mbedderInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x17\n\x0f\x66\x65\x61ture_version\x18\x02 \x01(\x05\x12\x0f\n\x07\x65ncoder\x18\x03 \x01(\t\".\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0f\n\x07\x65ncoder\x18\x02 \x01(\t\"V\n\rEmbedResponse\x12%\n\nembeddings\x18\x01 \x03(\x0b\x32\x11.das.v1.Embedding\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\"/\n\x0c\x43ontribution\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"K\n\x0eSharedFeatures\x12\x0c\n\x04text\x18\x01 \x01(\t\x12+\n\rcontributions\x18\x02 \x03(\x0b\x32\x14.das.v1.Contribution\"-\n\x0cSharedHabits\x12\x1d\n\x06habits\x18\x01 \x03(\x0b\x32\r.das.v1.Habit\"\x9a\x01\n\rLocateRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\x12\x11\n\tcandidate\x18\x02 \x01(\t\x12+\n\rcontributions\x18\x03 \x03(\x0b\x32\x14.das.v1.Contribution\x12\r\n\x05limit\x18\x04 \x01(\x05\x12*\n\ncandidates\x18\x05 \x03(\x0b\x32\x16.das.v1.SharedFeatures\"Y\n\x0eLocateResponse\x12\x1d\n\x06habits\x18\x01 \x03(\x0b\x32\r.das.v1.Habit\x12(\n\ncandidates\x18\x02 \x03(\x0b\x32\x14.das.v1.SharedHabits2\xbc\x01\n\x08\x45mbedder\x12\x41\n\x04Info\x12\x1b.das.v1.EmbedderInfoRequest\x1a\x1c.das.v1.EmbedderInfoResponse\x12\x34\n\x05\x45mbed\x12\x14.das.v1.EmbedRequest\x1a\x15.das.v1.EmbedResponse\x12\x37\n\x06Locate\x12\x15.das.v1.LocateRequest\x1a\x16.das.v1.LocateResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x64\x61s/v1/embedder.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\"\x15\n\x13\x45mbedderInfoRequest\"Q\n\x14\x45mbedderInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x17\n\x0f\x66\x65\x61ture_version\x18\x02 \x01(\x05\x12\x0f\n\x07\x65ncoder\x18\x03 \x01(\t\".\n\x0c\x45mbedRequest\x12\r\n\x05texts\x18\x01 \x03(\t\x12\x0f\n\x07\x65ncoder\x18\x02 \x01(\t\"V\n\rEmbedResponse\x12%\n\nembeddings\x18\x01 \x03(\x0b\x32\x11.das.v1.Embedding\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\"/\n\x0c\x43ontribution\x12\x0f\n\x07\x66\x65\x61ture\x18\x01 \x01(\r\x12\x0e\n\x06weight\x18\x02 \x01(\x01\"K\n\x0eSharedFeatures\x12\x0c\n\x04text\x18\x01 \x01(\t\x12+\n\rcontributions\x18\x02 \x03(\x0b\x32\x14.das.v1.Contribution\"-\n\x0cSharedHabits\x12\x1d\n\x06habits\x18\x01 \x03(\x0b\x32\r.das.v1.Habit\"\x80\x01\n\rLocateRequest\x12\x0e\n\x06target\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\x12*\n\ncandidates\x18\x05 \x03(\x0b\x32\x16.das.v1.SharedFeaturesJ\x04\x08\x02\x10\x03J\x04\x08\x03\x10\x04R\tcandidateR\rcontributions\"H\n\x0eLocateResponse\x12(\n\ncandidates\x18\x02 \x03(\x0b\x32\x14.das.v1.SharedHabitsJ\x04\x08\x01\x10\x02R\x06habits2\xbc\x01\n\x08\x45mbedder\x12\x41\n\x04Info\x12\x1b.das.v1.EmbedderInfoRequest\x1a\x1c.das.v1.EmbedderInfoResponse\x12\x34\n\x05\x45mbed\x12\x14.das.v1.EmbedRequest\x1a\x15.das.v1.EmbedResponse\x12\x37\n\x06Locate\x12\x15.das.v1.LocateRequest\x1a\x16.das.v1.LocateResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -47,9 +47,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SHAREDHABITS']._serialized_start=422
   _globals['_SHAREDHABITS']._serialized_end=467
   _globals['_LOCATEREQUEST']._serialized_start=470
-  _globals['_LOCATEREQUEST']._serialized_end=624
-  _globals['_LOCATERESPONSE']._serialized_start=626
-  _globals['_LOCATERESPONSE']._serialized_end=715
-  _globals['_EMBEDDER']._serialized_start=718
-  _globals['_EMBEDDER']._serialized_end=906
+  _globals['_LOCATEREQUEST']._serialized_end=598
+  _globals['_LOCATERESPONSE']._serialized_start=600
+  _globals['_LOCATERESPONSE']._serialized_end=672
+  _globals['_EMBEDDER']._serialized_start=675
+  _globals['_EMBEDDER']._serialized_end=863
 # @@protoc_insertion_point(module_scope)

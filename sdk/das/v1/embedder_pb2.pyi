@@ -206,41 +206,31 @@ Global___SharedHabits: _TypeAlias = SharedHabits  # noqa: Y015
 
 @_typing.final
 class LocateRequest(_message.Message):
-    """A target, and either one candidate or a batch of them."""
+    """A target, and the candidates that it shares features with."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     TARGET_FIELD_NUMBER: _builtins.int
-    CANDIDATE_FIELD_NUMBER: _builtins.int
-    CONTRIBUTIONS_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
     target: _builtins.str
     """The target's text."""
-    candidate: _builtins.str
-    """The candidate's text."""
     limit: _builtins.int
     """The most habits to return for a candidate."""
     @_builtins.property
-    def contributions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contribution]:
-        """The features, strongest first."""
-
-    @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedFeatures]:
-        """A batch, in place of candidate and contributions. The target is then read only once."""
+        """The candidates, each with its shared features."""
 
     def __init__(
         self,
         *,
         target: _builtins.str = ...,
-        candidate: _builtins.str = ...,
-        contributions: _abc.Iterable[Global___Contribution] | None = ...,
         limit: _builtins.int = ...,
         candidates: _abc.Iterable[Global___SharedFeatures] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidate", b"candidate", "candidates", b"candidates", "contributions", b"contributions", "limit", b"limit", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "limit", b"limit", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -252,25 +242,19 @@ class LocateResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    HABITS_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def habits(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Habit]:
-        """For one candidate: its habits, strongest first."""
-
-    @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___SharedHabits]:
-        """For a batch: the habits of each candidate, in order."""
+        """The habits of each candidate, in order."""
 
     def __init__(
         self,
         *,
-        habits: _abc.Iterable[_common_pb2.Habit] | None = ...,
         candidates: _abc.Iterable[Global___SharedHabits] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "habits", b"habits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

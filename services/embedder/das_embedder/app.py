@@ -49,4 +49,4 @@ class _Servicer(rpc.EmbedderServicer):
         habits = await self._embedder.threads.run(
             partial(find_habits, asked.target, asked.candidates, asked.contributions, asked.limit)
         )
-        return wire.encode_habits(habits, as_batch=bool(request.candidates))
+        return wire.encode_habits(habits)

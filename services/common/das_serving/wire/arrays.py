@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from das import Document, Habit, Recipe, Retrieval
-from das.errors import InvalidInput, SetupError
+from das.errors import InvalidInput
 from das.transport.conversion import decode, encode
 from das.v1 import common_pb2, embedder_pb2, retriever_pb2
 from das_linking.features.counts import Embeddings
@@ -224,29 +224,19 @@ def encode_locate(request: LocateRequest) -> embedder_pb2.LocateRequest:
 
 
 def decode_locate(message: embedder_pb2.LocateRequest) -> LocateRequest:
-    """A request about one candidate becomes a batch of one."""
-    candidates = list(message.candidates) or [
-        embedder_pb2.SharedFeatures(text=message.candidate, contributions=message.contributions)
-    ]
     return LocateRequest(
         target=message.target,
-        candidates=[candidate.text for candidate in candidates],
-        contributions=_decode_contributions(one.contributions for one in candidates),
+        candidates=[candidate.text for candidate in message.candidates],
+        contributions=_decode_contributions(one.contributions for one in message.candidates),
         limit=message.limit,
     )
 
 
-def encode_habits(
-    habits: Sequence[Sequence[Habit]], *, as_batch: bool
-) -> embedder_pb2.LocateResponse:
-    candidates = [{"habits": own} for own in habits]
-    fields = {"candidates": candidates} if as_batch else candidates[0]
-    return encode(fields, embedder_pb2.LocateResponse)
+def encode_habits(habits: Sequence[Sequence[Habit]]) -> embedder_pb2.LocateResponse:
+    return encode({"candidates": [{"habits": own} for own in habits]}, embedder_pb2.LocateResponse)
 
 
 def decode_habits(message: embedder_pb2.LocateResponse) -> list[list[Habit]]:
-    if not message.candidates:
-        raise SetupError("The embedder is of an older release than the orchestrator. Upgrade it.")
     return [[decode(habit, Habit) for habit in one.habits] for one in message.candidates]
 
 
