@@ -46,20 +46,45 @@ def make_token(file, name, *options):
 
 
 @pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")])
-def test_the_file_becomes_version_2_only_when_it_must_and_earlier_tokens_keep_all(
+def test_a_version_1_file_is_upgraded_with_its_comments_and_its_tokens_keep_all(
     tmp_path, start, line_end
 ):
     file = tmp_path / "tokens.toml"
-    make_token(file, "ann")
-    file.write_text(f"{start}{file.read_text()}# Ann leaves in May.", newline=line_end)
+    ann_table = f"[tokens.ann]\ncorpora = [ '*' ]  # All.\nactions = []\nsha256 = '{'0' * 64}'\n"
+    file.write_text(f"{start}version = 1\n\n{ann_table}# Ann leaves in May.", newline=line_end)
     before = file.read_bytes()
-    assert b"version = 1" in before
+    assert [token.name for token in read_tokens(file)] == ["ann"]
 
     make_token(file, "bob", "--withhold", "outside-texts", "--daily-judge-calls", "0")
     assert file.read_bytes().startswith(before.replace(b"version = 1", b"version = 2"))
     ann, bob = read_tokens(file)
     assert (list(map(ann.may, Right)), ann.daily_judge_calls) == ([True, True], None)
     assert (list(map(bob.may, Right)), bob.daily_judge_calls) == ([False, True], 0)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["", "# None yet.", "[tokens]", "tokens = {}", "[tokens]\nann = ANN", "tokens.ann = ANN"],
+)
+def test_a_token_is_added_to_any_layout_and_the_file_keeps_its_mode_and_link(tmp_path, layout):
+    file, link = tmp_path / "tokens.toml", tmp_path / "link.toml"
+    file.write_text(layout.replace("ANN", f"{{corpora = [], actions = [], sha256 = '{'0' * 64}'}}"))
+    file.chmod(0o640)
+    link.symlink_to(file)
+    make_token(link, "bob@example.org")
+    names = [token.name for token in read_tokens(file)]
+    assert names == ["ann"] * ("ANN" in layout) + ["bob@example.org"]
+    assert "version = 2" in file.read_text()
+    assert file.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_file_that_adding_would_garble_is_left_as_it_is(tmp_path):
+    file = tmp_path / "tokens.toml"
+    dotted = f"tokens.ann.corpora = []\ntokens.ann.actions = []\ntokens.ann.sha256 = '{'0' * 64}'\n"
+    file.write_text(dotted)
+    with pytest.raises(errors.InvalidInput, match=r"\[tokens\.NAME\]"):
+        make_token(file, "bob")
+    assert file.read_text() == dotted
 
 
 def test_a_limit_that_would_not_hold_is_refused_or_pointed_out(tmp_path):

@@ -25,7 +25,9 @@ def read_named_tables(
         )
     tables = document.get(section, {})
     if document.keys() - {"version", section} or not isinstance(tables, dict):
-        raise InvalidInput(f"{path}: expected `version = 1` and [{section}.NAME] tables.")
+        raise InvalidInput(
+            f"{path}: expected `version = {newest_version}` and [{section}.NAME] tables."
+        )
     return [
         _table(f"{path}, [{section}.{name}]", name, table, into) for name, table in tables.items()
     ]
