@@ -141,8 +141,8 @@ def test_a_search_fetches_its_targets_once_and_explains_their_matches_in_one_bat
         result = client.search("speeches", FIRST.id, options)
     calls = Counter(re.findall(r"das\.v1\.(?:Embedder|Retriever)/(\w+)", caplog.text))
     assert all(match.habits and len(match.excerpt) == 50 for match in result.matches)
-    # Once for the target and once for its twenty matches.
-    assert calls == {"Fetch": 2, "Embed": 2, "Query": 1, "Rerank": 1, "Explain": 1, "Locate": 1}
+    # A fetch for the target and one for its twenty matches. Only the target is embedded.
+    assert calls == {"Fetch": 2, "Embed": 1, "Query": 1, "Rerank": 1, "Explain": 1, "Locate": 1}
 
 
 @pytest.mark.parametrize("size", [2, 7, 33, 80])

@@ -26,7 +26,7 @@ from das.v1 import common_pb2 as das_dot_v1_dot_common__pb2
 from das.v1 import embedder_pb2 as das_dot_v1_dot_embedder__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61s/v1/retriever.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\x1a\x15\x64\x61s/v1/embedder.proto\"\x16\n\x14RetrieverInfoRequest\"d\n\x15RetrieverInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05store\x18\x02 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x03 \x01(\x05\x12\x13\n\x0bstyle_model\x18\x04 \x01(\t\"Q\n\x05\x45ntry\x12\"\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x10.das.v1.Document\x12$\n\tembedding\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\"\xc7\x01\n\x0c\x42uildRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\x12\x1e\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\x0c\n\x04last\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07\x66ollows\x18\x06 \x01(\t\x12\x0f\n\x07\x65xtends\x18\x07 \x01(\t\x12\x0e\n\x06\x63orpus\x18\x08 \x01(\t\x12\x10\n\x08sequence\x18\t \x01(\x03\"g\n\rBuildResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x05\x62uilt\x18\x02 \x01(\x0b\x32\x16.das.v1.GenerationInfoH\x00\x42\x07\n\x05\x65vent\"\xd1\x01\n\x05Query\x12$\n\tembedding\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x03 \x03(\t\x12<\n\x10\x65xclude_metadata\x18\x04 \x03(\x0b\x32\".das.v1.Query.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x96\x01\n\x0cQueryRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x07queries\x18\x02 \x03(\x0b\x32\r.das.v1.Query\x12\r\n\x05limit\x18\x03 \x01(\x05\x12$\n\tretrieval\x18\x04 \x01(\x0e\x32\x11.das.v1.Retrieval\x12\x1d\n\x06\x65xtras\x18\x05 \x03(\x0b\x32\r.das.v1.Entry\"c\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x05\x12\r\n\x05short\x18\x05 \x01(\x08\x12\x12\n\nsize_bytes\x18\x06 \x01(\x03\"*\n\rQueryResponse\x12\x19\n\x04hits\x18\x01 \x03(\x0b\x32\x0b.das.v1.Hit\"Y\n\tShortlist\x12!\n\x06target\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x15\n\rtarget_digest\x18\x02 \x01(\t\x12\x12\n\ncandidates\x18\x03 \x03(\t\"i\n\rRerankRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12%\n\nshortlists\x18\x02 \x03(\x0b\x32\x11.das.v1.Shortlist\x12\x1d\n\x06\x65xtras\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\"5\n\x0cRerankAnswer\x12\x0e\n\x06scores\x18\x01 \x03(\x01\x12\x15\n\rprobabilities\x18\x02 \x03(\x01\"7\n\x0eRerankResponse\x12%\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x14.das.v1.RerankAnswer\"y\n\x0e\x45xplainRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12!\n\x06target\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\x12!\n\ncandidates\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\r\n\x05limit\x18\x04 \x01(\x05\":\n\x0b\x45xplanation\x12+\n\rcontributions\x18\x01 \x03(\x0b\x32\x14.das.v1.Contribution\"<\n\x0f\x45xplainResponse\x12)\n\x0c\x65xplanations\x18\x01 \x03(\x0b\x32\x13.das.v1.Explanation\"\xb5\x01\n\x0c\x46\x65tchRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x34\n\x08metadata\x18\x03 \x03(\x0b\x32\".das.v1.FetchRequest.MetadataEntry\x12\r\n\x05parts\x18\x04 \x03(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\rFetchResponse\x12\x1e\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\r.das.v1.Entry\"\x18\n\x16ListGenerationsRequest\"S\n\x17ListGenerationsResponse\x12\x13\n\x0bgenerations\x18\x01 \x03(\t\x12#\n\x06marker\x18\x02 \x01(\x0b\x32\x13.das.v1.StoreMarker\"\x90\x01\n\x0bStoreMarker\x12\x12\n\ndeployment\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x03\x12-\n\x05names\x18\x03 \x03(\x0b\x32\x1e.das.v1.StoreMarker.NamesEntry\x1a,\n\nNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"A\n\x0bMarkRequest\x12#\n\x06marker\x18\x01 \x01(\x0b\x32\x13.das.v1.StoreMarker\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"\x0e\n\x0cMarkResponse\"5\n\x0f\x44\x65scribeRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x0e\n\x06verify\x18\x02 \x01(\x08\"\xa0\x01\n\x10\x44\x65scribeResponse\x12(\n\x08\x63ontents\x18\x01 \x01(\x0b\x32\x16.das.v1.GenerationInfo\x12\x0e\n\x06\x63orpus\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x03\x12\x1c\n\x14\x63reated_unix_seconds\x18\x04 \x01(\x01\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07\x65xtends\x18\x06 \x01(\t\"!\n\x0b\x44ropRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\"\x0e\n\x0c\x44ropResponse2\xe8\x04\n\tRetriever\x12\x43\n\x04Info\x12\x1c.das.v1.RetrieverInfoRequest\x1a\x1d.das.v1.RetrieverInfoResponse\x12\x38\n\x05\x42uild\x12\x14.das.v1.BuildRequest\x1a\x15.das.v1.BuildResponse(\x01\x30\x01\x12\x36\n\x05Query\x12\x14.das.v1.QueryRequest\x1a\x15.das.v1.QueryResponse0\x01\x12\x37\n\x06Rerank\x12\x15.das.v1.RerankRequest\x1a\x16.das.v1.RerankResponse\x12:\n\x07\x45xplain\x12\x16.das.v1.ExplainRequest\x1a\x17.das.v1.ExplainResponse\x12\x36\n\x05\x46\x65tch\x12\x14.das.v1.FetchRequest\x1a\x15.das.v1.FetchResponse0\x01\x12R\n\x0fListGenerations\x12\x1e.das.v1.ListGenerationsRequest\x1a\x1f.das.v1.ListGenerationsResponse\x12\x31\n\x04\x44rop\x12\x13.das.v1.DropRequest\x1a\x14.das.v1.DropResponse\x12\x31\n\x04Mark\x12\x13.das.v1.MarkRequest\x1a\x14.das.v1.MarkResponse\x12=\n\x08\x44\x65scribe\x12\x17.das.v1.DescribeRequest\x1a\x18.das.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x64\x61s/v1/retriever.proto\x12\x06\x64\x61s.v1\x1a\x13\x64\x61s/v1/common.proto\x1a\x15\x64\x61s/v1/embedder.proto\"\x16\n\x14RetrieverInfoRequest\"d\n\x15RetrieverInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\r\n\x05store\x18\x02 \x01(\t\x12\x16\n\x0e\x66ormat_version\x18\x03 \x01(\x05\x12\x13\n\x0bstyle_model\x18\x04 \x01(\t\"Q\n\x05\x45ntry\x12\"\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x10.das.v1.Document\x12$\n\tembedding\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\"\xc7\x01\n\x0c\x42uildRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x06recipe\x18\x02 \x01(\x0b\x32\x0e.das.v1.Recipe\x12\x1e\n\x07\x65ntries\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\x12\x0c\n\x04last\x18\x04 \x01(\x08\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07\x66ollows\x18\x06 \x01(\t\x12\x0f\n\x07\x65xtends\x18\x07 \x01(\t\x12\x0e\n\x06\x63orpus\x18\x08 \x01(\t\x12\x10\n\x08sequence\x18\t \x01(\x03\"g\n\rBuildResponse\x12$\n\x08progress\x18\x01 \x01(\x0b\x32\x10.das.v1.ProgressH\x00\x12\'\n\x05\x62uilt\x18\x02 \x01(\x0b\x32\x16.das.v1.GenerationInfoH\x00\x42\x07\n\x05\x65vent\"\xd1\x01\n\x05Query\x12$\n\tembedding\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x0f\n\x07\x65xclude\x18\x03 \x03(\t\x12<\n\x10\x65xclude_metadata\x18\x04 \x03(\x0b\x32\".das.v1.Query.ExcludeMetadataEntry\x1a\x36\n\x14\x45xcludeMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x96\x01\n\x0cQueryRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1e\n\x07queries\x18\x02 \x03(\x0b\x32\r.das.v1.Query\x12\r\n\x05limit\x18\x03 \x01(\x05\x12$\n\tretrieval\x18\x04 \x01(\x0e\x32\x11.das.v1.Retrieval\x12\x1d\n\x06\x65xtras\x18\x05 \x03(\x0b\x32\r.das.v1.Entry\"c\n\x03Hit\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0e\n\x06\x64igest\x18\x03 \x01(\t\x12\x0e\n\x06\x63opies\x18\x04 \x01(\x05\x12\r\n\x05short\x18\x05 \x01(\x08\x12\x12\n\nsize_bytes\x18\x06 \x01(\x03\"*\n\rQueryResponse\x12\x19\n\x04hits\x18\x01 \x03(\x0b\x32\x0b.das.v1.Hit\"Y\n\tShortlist\x12!\n\x06target\x18\x01 \x01(\x0b\x32\x11.das.v1.Embedding\x12\x15\n\rtarget_digest\x18\x02 \x01(\t\x12\x12\n\ncandidates\x18\x03 \x03(\t\"i\n\rRerankRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12%\n\nshortlists\x18\x02 \x03(\x0b\x32\x11.das.v1.Shortlist\x12\x1d\n\x06\x65xtras\x18\x03 \x03(\x0b\x32\r.das.v1.Entry\"5\n\x0cRerankAnswer\x12\x0e\n\x06scores\x18\x01 \x03(\x01\x12\x15\n\rprobabilities\x18\x02 \x03(\x01\"7\n\x0eRerankResponse\x12%\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x14.das.v1.RerankAnswer\"w\n\x0e\x45xplainRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12!\n\x06target\x18\x02 \x01(\x0b\x32\x11.das.v1.Embedding\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\r\n\x05texts\x18\x05 \x03(\tJ\x04\x08\x03\x10\x04R\ncandidates\":\n\x0b\x45xplanation\x12+\n\rcontributions\x18\x01 \x03(\x0b\x32\x14.das.v1.Contribution\"<\n\x0f\x45xplainResponse\x12)\n\x0c\x65xplanations\x18\x01 \x03(\x0b\x32\x13.das.v1.Explanation\"\xb5\x01\n\x0c\x46\x65tchRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x1b\n\x04only\x18\x02 \x01(\x0b\x32\r.das.v1.IdSet\x12\x34\n\x08metadata\x18\x03 \x03(\x0b\x32\".das.v1.FetchRequest.MetadataEntry\x12\r\n\x05parts\x18\x04 \x03(\t\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"/\n\rFetchResponse\x12\x1e\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\r.das.v1.Entry\"\x18\n\x16ListGenerationsRequest\"S\n\x17ListGenerationsResponse\x12\x13\n\x0bgenerations\x18\x01 \x03(\t\x12#\n\x06marker\x18\x02 \x01(\x0b\x32\x13.das.v1.StoreMarker\"\x90\x01\n\x0bStoreMarker\x12\x12\n\ndeployment\x18\x01 \x01(\t\x12\x10\n\x08sequence\x18\x02 \x01(\x03\x12-\n\x05names\x18\x03 \x03(\x0b\x32\x1e.das.v1.StoreMarker.NamesEntry\x1a,\n\nNamesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"A\n\x0bMarkRequest\x12#\n\x06marker\x18\x01 \x01(\x0b\x32\x13.das.v1.StoreMarker\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"\x0e\n\x0cMarkResponse\"5\n\x0f\x44\x65scribeRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\x12\x0e\n\x06verify\x18\x02 \x01(\x08\"\xa0\x01\n\x10\x44\x65scribeResponse\x12(\n\x08\x63ontents\x18\x01 \x01(\x0b\x32\x16.das.v1.GenerationInfo\x12\x0e\n\x06\x63orpus\x18\x02 \x01(\t\x12\x10\n\x08sequence\x18\x03 \x01(\x03\x12\x1c\n\x14\x63reated_unix_seconds\x18\x04 \x01(\x01\x12\x11\n\ttemporary\x18\x05 \x01(\x08\x12\x0f\n\x07\x65xtends\x18\x06 \x01(\t\"!\n\x0b\x44ropRequest\x12\x12\n\ngeneration\x18\x01 \x01(\t\"\x0e\n\x0c\x44ropResponse2\xe8\x04\n\tRetriever\x12\x43\n\x04Info\x12\x1c.das.v1.RetrieverInfoRequest\x1a\x1d.das.v1.RetrieverInfoResponse\x12\x38\n\x05\x42uild\x12\x14.das.v1.BuildRequest\x1a\x15.das.v1.BuildResponse(\x01\x30\x01\x12\x36\n\x05Query\x12\x14.das.v1.QueryRequest\x1a\x15.das.v1.QueryResponse0\x01\x12\x37\n\x06Rerank\x12\x15.das.v1.RerankRequest\x1a\x16.das.v1.RerankResponse\x12:\n\x07\x45xplain\x12\x16.das.v1.ExplainRequest\x1a\x17.das.v1.ExplainResponse\x12\x36\n\x05\x46\x65tch\x12\x14.das.v1.FetchRequest\x1a\x15.das.v1.FetchResponse0\x01\x12R\n\x0fListGenerations\x12\x1e.das.v1.ListGenerationsRequest\x1a\x1f.das.v1.ListGenerationsResponse\x12\x31\n\x04\x44rop\x12\x13.das.v1.DropRequest\x1a\x14.das.v1.DropResponse\x12\x31\n\x04Mark\x12\x13.das.v1.MarkRequest\x1a\x14.das.v1.MarkResponse\x12=\n\x08\x44\x65scribe\x12\x17.das.v1.DescribeRequest\x1a\x18.das.v1.DescribeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -68,37 +68,37 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RERANKRESPONSE']._serialized_start=1357
   _globals['_RERANKRESPONSE']._serialized_end=1412
   _globals['_EXPLAINREQUEST']._serialized_start=1414
-  _globals['_EXPLAINREQUEST']._serialized_end=1535
-  _globals['_EXPLANATION']._serialized_start=1537
-  _globals['_EXPLANATION']._serialized_end=1595
-  _globals['_EXPLAINRESPONSE']._serialized_start=1597
-  _globals['_EXPLAINRESPONSE']._serialized_end=1657
-  _globals['_FETCHREQUEST']._serialized_start=1660
-  _globals['_FETCHREQUEST']._serialized_end=1841
-  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_start=1794
-  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_end=1841
-  _globals['_FETCHRESPONSE']._serialized_start=1843
-  _globals['_FETCHRESPONSE']._serialized_end=1890
-  _globals['_LISTGENERATIONSREQUEST']._serialized_start=1892
-  _globals['_LISTGENERATIONSREQUEST']._serialized_end=1916
-  _globals['_LISTGENERATIONSRESPONSE']._serialized_start=1918
-  _globals['_LISTGENERATIONSRESPONSE']._serialized_end=2001
-  _globals['_STOREMARKER']._serialized_start=2004
-  _globals['_STOREMARKER']._serialized_end=2148
-  _globals['_STOREMARKER_NAMESENTRY']._serialized_start=2104
-  _globals['_STOREMARKER_NAMESENTRY']._serialized_end=2148
-  _globals['_MARKREQUEST']._serialized_start=2150
-  _globals['_MARKREQUEST']._serialized_end=2215
-  _globals['_MARKRESPONSE']._serialized_start=2217
-  _globals['_MARKRESPONSE']._serialized_end=2231
-  _globals['_DESCRIBEREQUEST']._serialized_start=2233
-  _globals['_DESCRIBEREQUEST']._serialized_end=2286
-  _globals['_DESCRIBERESPONSE']._serialized_start=2289
-  _globals['_DESCRIBERESPONSE']._serialized_end=2449
-  _globals['_DROPREQUEST']._serialized_start=2451
-  _globals['_DROPREQUEST']._serialized_end=2484
-  _globals['_DROPRESPONSE']._serialized_start=2486
-  _globals['_DROPRESPONSE']._serialized_end=2500
-  _globals['_RETRIEVER']._serialized_start=2503
-  _globals['_RETRIEVER']._serialized_end=3119
+  _globals['_EXPLAINREQUEST']._serialized_end=1533
+  _globals['_EXPLANATION']._serialized_start=1535
+  _globals['_EXPLANATION']._serialized_end=1593
+  _globals['_EXPLAINRESPONSE']._serialized_start=1595
+  _globals['_EXPLAINRESPONSE']._serialized_end=1655
+  _globals['_FETCHREQUEST']._serialized_start=1658
+  _globals['_FETCHREQUEST']._serialized_end=1839
+  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_start=1792
+  _globals['_FETCHREQUEST_METADATAENTRY']._serialized_end=1839
+  _globals['_FETCHRESPONSE']._serialized_start=1841
+  _globals['_FETCHRESPONSE']._serialized_end=1888
+  _globals['_LISTGENERATIONSREQUEST']._serialized_start=1890
+  _globals['_LISTGENERATIONSREQUEST']._serialized_end=1914
+  _globals['_LISTGENERATIONSRESPONSE']._serialized_start=1916
+  _globals['_LISTGENERATIONSRESPONSE']._serialized_end=1999
+  _globals['_STOREMARKER']._serialized_start=2002
+  _globals['_STOREMARKER']._serialized_end=2146
+  _globals['_STOREMARKER_NAMESENTRY']._serialized_start=2102
+  _globals['_STOREMARKER_NAMESENTRY']._serialized_end=2146
+  _globals['_MARKREQUEST']._serialized_start=2148
+  _globals['_MARKREQUEST']._serialized_end=2213
+  _globals['_MARKRESPONSE']._serialized_start=2215
+  _globals['_MARKRESPONSE']._serialized_end=2229
+  _globals['_DESCRIBEREQUEST']._serialized_start=2231
+  _globals['_DESCRIBEREQUEST']._serialized_end=2284
+  _globals['_DESCRIBERESPONSE']._serialized_start=2287
+  _globals['_DESCRIBERESPONSE']._serialized_end=2447
+  _globals['_DROPREQUEST']._serialized_start=2449
+  _globals['_DROPREQUEST']._serialized_end=2482
+  _globals['_DROPRESPONSE']._serialized_start=2484
+  _globals['_DROPRESPONSE']._serialized_end=2498
+  _globals['_RETRIEVER']._serialized_start=2501
+  _globals['_RETRIEVER']._serialized_end=3117
 # @@protoc_insertion_point(module_scope)

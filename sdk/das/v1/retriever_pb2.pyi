@@ -493,31 +493,31 @@ class ExplainRequest(_message.Message):
 
     GENERATION_FIELD_NUMBER: _builtins.int
     TARGET_FIELD_NUMBER: _builtins.int
-    CANDIDATES_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    TEXTS_FIELD_NUMBER: _builtins.int
     generation: _builtins.str
     """The generation whose statistics apply."""
     limit: _builtins.int
-    """The most features to name for each."""
+    """The most features to name for each candidate."""
     @_builtins.property
     def target(self) -> _common_pb2.Embedding:
         """The target's embedding."""
 
     @_builtins.property
-    def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Entry]:
-        """The candidates, stored or not."""
+    def texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The candidates' texts, stored or not. The retriever counts their features."""
 
     def __init__(
         self,
         *,
         generation: _builtins.str = ...,
         target: _common_pb2.Embedding | None = ...,
-        candidates: _abc.Iterable[Global___Entry] | None = ...,
         limit: _builtins.int = ...,
+        texts: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["target", b"target"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "generation", b"generation", "limit", b"limit", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["generation", b"generation", "limit", b"limit", "target", b"target", "texts", b"texts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -97,7 +97,7 @@ class RetrieverGateway:
         return wire.decode_reranked(response)
 
     async def explain(self, request: messages.ExplainRequest) -> SparseRows:
-        seconds = self._seconds_for(len(request.candidates.documents))
+        seconds = self._seconds_for(len(request.texts))
         response = await self._peer.call(self._stub.Explain, wire.encode_explain(request), seconds)
         return wire.decode_explanations(response)
 

@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from das import Document, Retrieval
+from das.errors import SetupError
+from das_linking.batching import batched
 from das_linking.digests import digest
 from das_linking.features.counts import Embeddings
+from das_linking.features.views import FEATURE_VERSION
 from das_linking.ranking.scoring import DIMENSIONS, contributions, query_vectors
-from das_linking.ranking.statistics import Batch
-from das_linking.sparse import Floats, SparseRows
+from das_linking.ranking.statistics import BATCH_CHARACTERS, BATCH_TEXTS, Batch
+from das_linking.sparse import Floats, Row, SparseRows
 from das_retriever import layout
 from das_retriever.blobs import StoredStatistics
 from das_retriever.stores.base import (
@@ -69,11 +72,20 @@ class Generation:
         return [sorted(hits, key=_nearest_first)[: request.limit] for hits in found]
 
     def explain(self, request: ExplainRequest) -> SparseRows:
+        """Return a row for each text: the features that add most to its score with the target."""
+        self.check_features()
         weights = self.statistics.weights
         target = weights.unit_vectors(request.target).rows[0]
-        candidates = Batch(request.candidates.texts, request.candidates.embeddings)
-        units, calibration = self.statistics.whole.calibrate(candidates)
-        return contributions(target, units, calibration, weights, request.limit)
+        rows: list[Row] = []
+        for texts in paced(batched(request.texts, len, BATCH_CHARACTERS, BATCH_TEXTS)):
+            units, calibration = self.statistics.whole.calibrate(Batch(texts, Embeddings.of(texts)))
+            rows += contributions(target, units, calibration, weights, request.limit)
+        return SparseRows.of(rows)
+
+    def check_features(self) -> None:
+        """Raise unless this process counts the features that the generation was built from."""
+        if self.manifest.contents.recipe.feature_version != FEATURE_VERSION:
+            raise SetupError("The retriever and the embedder differ in release. Align them.")
 
     def fetch(self, request: FetchRequest) -> Iterator[Record]:
         with_dense = bool(self.manifest.contents.recipe.encoder)

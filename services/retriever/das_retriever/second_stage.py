@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from das.errors import InvalidInput, SetupError
+from das.errors import InvalidInput
 from das_linking.batching import batched
 from das_linking.digests import digest
 from das_linking.features.counts import Embeddings
-from das_linking.features.views import FEATURE_VERSION
 from das_linking.ranking.evidence import Measured, measure
 from das_linking.ranking.reranking import DEPTH, Reranked, Reranker
 from das_linking.ranking.statistics import BATCH_CHARACTERS, BATCH_TEXTS
@@ -46,11 +45,9 @@ def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
 
 
 def _check(generation: Generation, request: RerankRequest) -> None:
-    contents = generation.manifest.contents
-    if contents.format_version < FIRST_RERANKED_FORMAT:
+    if generation.manifest.contents.format_version < FIRST_RERANKED_FORMAT:
         raise InvalidInput("A corpus of this format has no second stage. Rebuild it.")
-    if contents.recipe.feature_version != FEATURE_VERSION:
-        raise SetupError("The retriever and the embedder differ in release. Align them.")
+    generation.check_features()
     if not all(1 <= len(shortlist) <= DEPTH for shortlist in request.shortlists):
         raise InvalidInput(f"A target needs from 1 to {DEPTH} candidates to rerank.")
 

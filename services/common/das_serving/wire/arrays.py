@@ -186,7 +186,7 @@ def encode_explain(request: ExplainRequest) -> retriever_pb2.ExplainRequest:
     return retriever_pb2.ExplainRequest(
         generation=request.generation,
         target=target,
-        candidates=encode_entries(request.candidates),
+        texts=request.texts,
         limit=request.limit,
     )
 
@@ -195,7 +195,7 @@ def decode_explain(message: retriever_pb2.ExplainRequest) -> ExplainRequest:
     return ExplainRequest(
         generation=message.generation,
         target=decode_embeddings([message.target]),
-        candidates=decode_entries(message.candidates),
+        texts=list(message.texts),
         limit=message.limit,
     )
 

@@ -150,11 +150,11 @@ class FetchRequest:
 
 @dataclass(frozen=True)
 class ExplainRequest:
-    """One target, and candidates for which to name the `limit` strongest shared features."""
+    """One target, and the texts for which to name the `limit` strongest shared features."""
 
     generation: str
     target: Embeddings
-    candidates: Entries
+    texts: Sequence[str]
     limit: int
 
 

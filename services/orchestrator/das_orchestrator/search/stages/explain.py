@@ -9,7 +9,7 @@ from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.search.plan import Plan
 from das_orchestrator.search.stages.base import Ranking
 from das_orchestrator.search.texts import SearchTexts
-from das_serving.wire.messages import Entries, ExplainRequest, LocateRequest
+from das_serving.wire.messages import ExplainRequest, LocateRequest
 
 # The target is read once for each batch of matches, so a batch is long beside any target.
 _BATCH_CHARACTERS = 8_000_000
@@ -33,33 +33,29 @@ class ExplainStage:
         options = self.plan.options
         excerpts: dict[str, str] = {}
         habits: dict[str, Sequence[Habit]] = {}
-        waiting: dict[str, Document] = {}
+        batch: dict[str, str] = {}
 
-        async def explain_waiting() -> None:
-            if waiting:
-                found = await self._habits(ranking, list(waiting.values()))
-                habits.update(zip(waiting, found, strict=True))
-                waiting.clear()
-
-        async def see(documents: Sequence[Document]) -> None:
+        async def receive(documents: Sequence[Document]) -> None:
             for document in documents:
                 excerpts[document.id] = document.text[: options.excerpt_characters]
                 if options.explain:
-                    waiting[document.id] = document
-            if sum(len(document.text) for document in waiting.values()) >= _BATCH_CHARACTERS:
-                await explain_waiting()
+                    batch[document.id] = document.text
+            if sum(map(len, batch.values())) >= _BATCH_CHARACTERS:
+                habits.update(await self._habits(ranking, batch))
+                batch.clear()
 
         matches = [ranking.hits[place].id for place in ranking.best(self.plan.top_k)]
-        await self.texts.visit(matches, see)
-        await explain_waiting()
+        await self.texts.visit(matches, receive)
+        if batch:
+            habits.update(await self._habits(ranking, batch))
         return replace(ranking, excerpts=excerpts, habits=habits)
 
-    async def _habits(self, ranking: Ranking, matches: Sequence[Document]) -> list[list[Habit]]:
-        texts = [match.text for match in matches]
-        candidates = Entries(matches, (await self.embedder.embed(texts)).embeddings)
+    async def _habits(self, ranking: Ranking, matches: dict[str, str]) -> dict[str, list[Habit]]:
+        texts = list(matches.values())
         contributions = await self.retriever.explain(
-            ExplainRequest(
-                self.corpus.generation, ranking.embedding, candidates, EXPLAINED_FEATURES
-            )
+            ExplainRequest(self.corpus.generation, ranking.embedding, texts, EXPLAINED_FEATURES)
         )
-        return await self.embedder.locate(LocateRequest(ranking.text, texts, contributions, HABITS))
+        found = await self.embedder.locate(
+            LocateRequest(ranking.text, texts, contributions, HABITS)
+        )
+        return dict(zip(matches, found, strict=True))
