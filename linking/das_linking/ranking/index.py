@@ -15,9 +15,10 @@ from das_linking.explaining.habits import Habit
 from das_linking.features.counts import Embeddings, count_features
 from das_linking.learning.style_model import StyleModel
 from das_linking.ranking.evidence import Comparer, Evidence, Measured, measure
+from das_linking.ranking.nearest import best_scores
 from das_linking.ranking.products import ShardedTable
 from das_linking.ranking.reranking import DEPTH, Reranker, depth
-from das_linking.ranking.scoring import DECIMALS, DIMENSIONS, contributions, query_vectors
+from das_linking.ranking.scoring import DIMENSIONS, contributions, query_vectors
 from das_linking.ranking.statistics import (
     BATCH_CHARACTERS,
     BATCH_TEXTS,
@@ -254,19 +255,10 @@ class Index:
         found = []
         for number, scores in zip(numbers, all_scores, strict=True):
             allowed = np.flatnonzero(candidates(number)) if candidates else np.arange(len(self))
-            found.append(self._nearest(allowed, scores[allowed], limit))
+            # Ties go by digest, and between copies of one text by position.
+            positions, rounded = best_scores(scores, allowed, limit, self._columns)
+            found.append(Neighbours(positions, rounded, rounded))
         return found
-
-    def _nearest(self, positions: Positions, scores: Floats, limit: int) -> Neighbours:
-        """Ties go by digest, and between copies of one text by position."""
-        if len(positions) > limit:
-            last = np.partition(scores, -limit)[-limit]
-            near = np.flatnonzero(scores >= last - 2 * 10**-DECIMALS)
-            positions = positions[near]
-            scores = scores[near]
-        rounded = scores.astype(np.float64).round(DECIMALS) + 0.0
-        best = np.lexsort((positions, self._columns[positions], -rounded))[:limit]
-        return Neighbours(positions[best], rounded[best], rounded[best])
 
 
 def _numbers_in_batches(

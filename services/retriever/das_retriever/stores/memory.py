@@ -1,4 +1,7 @@
-"""Generations in memory, for an audit's temporary corpus: nothing to load, and targets go in batches."""
+"""Holds a temporary corpus in memory, so that not even a crash leaves its texts on disk.
+
+It keeps points and applies filters. The library multiplies and ranks, as it does for its `Index`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from das_linking.ranking.nearest import best_scores
 from das_linking.ranking.scoring import DIMENSIONS
 from das_linking.sparse import Floats, Mask, SparseRows
 from das_retriever.stores.base import (
@@ -115,10 +119,8 @@ class MemoryCollection:
         answers = []
         for wanted, scores in paced(zip(filters, all_scores, strict=True)):
             allowed = np.flatnonzero(self._allowed(wanted)[self._columns])
-            if len(allowed) > limit:
-                allowed = allowed[np.argpartition(-scores[allowed], limit)[:limit]]
-            best = allowed[np.argsort(-scores[allowed])]
-            pairs = zip(self._columns[best].tolist(), scores[best].tolist(), strict=True)
+            best, rounded = best_scores(scores, allowed, limit, self._columns)
+            pairs = zip(self._columns[best].tolist(), rounded.tolist(), strict=True)
             answers.append([Record(self._payload(place, keys), score) for place, score in pairs])
         return answers
 
