@@ -6,7 +6,7 @@ import pytest
 
 from das.errors import Cancelled
 from das_serving.fairness import processor
-from das_serving.fairness.processor import FairThreads, checkpoint, paced_map
+from das_serving.fairness.processor import FairThreads, checkpoint
 from das_serving.server.context import Call, current_call
 
 
@@ -69,21 +69,6 @@ async def test_a_heavy_party_waits_while_a_light_one_is_served_but_not_for_ever(
         for task in heavy:
             task.cancel()
         await asyncio.wait([endless, *heavy])
-
-
-async def test_batches_become_small_only_beside_a_lighter_party_and_lose_no_item():
-    threads = FairThreads()
-    batches = [list(range(100)), list(range(100, 130))]
-
-    def done_in():
-        return list(paced_map(list, batches))
-
-    await start(threads, "heavy", lambda: time.sleep(0.8))
-    assert await start(threads, "heavy", done_in) == batches
-    await start(threads, "light", list)
-    small = await start(threads, "heavy", done_in)
-    assert max(map(len, small)) < 30
-    assert [item for batch in small for item in batch] == list(range(130))
 
 
 async def test_a_cancelled_calls_thread_stops():

@@ -1,10 +1,9 @@
 """Serves the second stage. The store keeps no vector that can be read back, so texts are read again."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from das.errors import InvalidInput
-from das_linking.batching import batched
+from das_linking.batching import batched, map_in_threads
 from das_linking.digests import digest
 from das_linking.features.counts import Embeddings
 from das_linking.ranking.evidence import Measured, measure
@@ -13,7 +12,7 @@ from das_linking.ranking.statistics import BATCH_CHARACTERS, BATCH_TEXTS
 from das_retriever import layout
 from das_retriever.generation import Generation, pages
 from das_retriever.stores.base import Record
-from das_serving.fairness.processor import paced, paced_map
+from das_serving.fairness.processor import checkpoint, paced
 from das_serving.wire.messages import FIRST_RERANKED_FORMAT, RerankRequest
 
 
@@ -30,14 +29,8 @@ def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
         raise InvalidInput("A candidate to rerank is neither stored nor among the extras.")
 
     reranker = Reranker(statistics.weights)
-
-    def measure_targets(rows: list[int]) -> list[Measured]:
-        return statistics.measure(
-            [request.digests[row] for row in rows], request.targets.take(rows)
-        )
-
-    all_rows = list(range(len(request.digests)))
-    targets = chain.from_iterable(paced_map(measure_targets, [all_rows]))
+    checkpoint()
+    targets = statistics.measure(request.digests, request.targets)
     return [
         reranker.rerank(target, [measured[name] for name in shortlist])
         for target, shortlist in paced(zip(targets, request.shortlists, strict=True))
@@ -71,6 +64,6 @@ def _read(generation: Generation, ids: Sequence[str]) -> dict[str, Measured]:
     )
     batches = batched(records, layout.record_size, BATCH_CHARACTERS, BATCH_TEXTS)
     found: dict[str, Measured] = {}
-    for measured in paced_map(measure_batch, batches):
+    for measured in map_in_threads(measure_batch, paced(batches)):
         found |= measured
     return found

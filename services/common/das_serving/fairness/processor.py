@@ -10,33 +10,28 @@ import contextvars
 import os
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
 from das.errors import Cancelled
-from das_linking.batching import map_in_threads
 from das_serving.fairness.loads import Loads
 from das_serving.fairness.queues import FairQueue
 from das_serving.server.context import current_call
 
 T = TypeVar("T")
-R = TypeVar("R")
 
-# A party still counts as being served for this long after a call arrives or a piece ends, and for
-# longer while its call is open. That bridges the steps of one search.
+# A party still counts as being served for this long after a call arrives or a piece ends. That
+# covers the gaps between the steps of one search.
 _LINGER_SECONDS = 0.03
-_OPEN_LINGER_SECONDS = 0.15
 # What a call adds to its party's load, apart from its pieces.
 _CALL_SECONDS = 0.01
 # A piece that takes longer is probably waiting for a disk or a store, and holds up no other.
 _LONG_PIECE_SECONDS = 1.0
-# For this long after a lighter party was here, a heavier one works in smaller steps, one at a time.
+# For this long after a lighter party was here, a heavier one runs one piece at a time.
 _FORGET_SECONDS = 60.0
-_SMALL_BATCH = 25
 _CALL_SPACING_SECONDS = 0.005
 _THREADS = 4 + 2 * min(os.cpu_count() or 1, 8)
 
@@ -53,34 +48,16 @@ class _Work:
         return self.party == other.party and self.pool is other.pool
 
 
-@dataclass
-class _OpenCalls:
-    #: When the first arrived, or a piece last ended.
-    advanced: float
-    count: int = 0
-
-
 class _Processor:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._loads = Loads(margin=0.1, forget_seconds=_FORGET_SECONDS)
         self._waiting: list[_Work] = []
         self._running: set[_Work] = set()
-        self._open: dict[str, _OpenCalls] = {}
 
-    @contextmanager
-    def open_call(self, party: str) -> Iterator[None]:
+    def count_call(self, party: str) -> None:
         with self._changed:
             self._loads.charge(party, min(_CALL_SECONDS, self._loads.away_seconds(party)))
-            calls = self._open.setdefault(party, _OpenCalls(time.monotonic()))
-            calls.count += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                calls.count -= 1
-                if not calls.count:
-                    del self._open[party]
 
     def has_lighter(self, party: str) -> bool:
         with self._changed:
@@ -88,7 +65,8 @@ class _Processor:
 
     def is_serving_lighter(self, party: str) -> bool:
         with self._changed:
-            return any(map(self._is_served, self._loads.lighter_than(party)))
+            lighter = self._loads.lighter_than(party)
+            return any(self._loads.away_seconds(other) < _LINGER_SECONDS for other in lighter)
 
     def begin_piece(self, work: _Work) -> None:
         with self._changed:
@@ -107,15 +85,7 @@ class _Processor:
             if work in self._running:
                 self._running.remove(work)
                 self._loads.give_back(work.party)
-                if calls := self._open.get(work.party):
-                    calls.advanced = time.monotonic()
                 self._changed.notify_all()
-
-    def _is_served(self, party: str) -> bool:
-        calls = self._open.get(party)
-        if calls and time.monotonic() - calls.advanced < _OPEN_LINGER_SECONDS:
-            return True
-        return self._loads.away_seconds(party) < _LINGER_SECONDS
 
     def _may_begin(self, work: _Work) -> bool:
         if not self._loads.lighter_than(work.party):
@@ -177,38 +147,22 @@ def paced(items: Iterable[T]) -> Iterator[T]:
         yield item
 
 
-def paced_map(work: Callable[[list[T]], R], batches: Iterable[list[T]]) -> Iterator[R]:
-    """`map_in_threads`, until a lighter party is about. The rest is then done singly, in small batches."""
-    party = current_call.get().party
-    rest = iter(batches)
-
-    def while_alone() -> Iterator[list[T]]:
-        while not _processor.has_lighter(party) and (batch := next(rest, None)):
-            yield batch
-
-    yield from map_in_threads(work, paced(while_alone()))
-    for batch in rest:
-        for start in paced(range(0, len(batch), _SMALL_BATCH)):
-            yield work(batch[start : start + _SMALL_BATCH])
-
-
-class Entrance:
-    """Where calls arrive. Even cheap or refused ones would keep the event loop busy, if many enough."""
+class CallPacer:
+    """Spaces out a heavy party's calls. Enough cheap or refused ones would fill the event loop."""
 
     def __init__(self) -> None:
-        self._lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    @asynccontextmanager
-    async def entered(self) -> AsyncIterator[None]:
-        """Count the call's party as being served. Its calls go singly while a lighter one is about."""
+    async def wait(self) -> None:
+        """Count the current call. Beside a lighter party, wait until it is this call's turn."""
         party = current_call.get().party
         # A service's own upkeep belongs to no party, and holds up nobody.
-        with _processor.open_call(party) if party else nullcontext():
-            if _processor.has_lighter(party):
-                async with self._lines.setdefault(party, asyncio.Lock()):
-                    await asyncio.sleep(_CALL_SPACING_SECONDS)
-                    await give_way()
-            yield
+        if party:
+            _processor.count_call(party)
+        if _processor.has_lighter(party):
+            async with self._locks.setdefault(party, asyncio.Lock()):
+                await asyncio.sleep(_CALL_SPACING_SECONDS)
+                await give_way()
 
 
 async def give_way() -> None:

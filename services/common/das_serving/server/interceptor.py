@@ -25,7 +25,7 @@ from das.transport.channels import (
 )
 from das_serving.auth.access import LOCAL_CALLER, Caller, Gate, Token
 from das_serving.auth.permits import Permit
-from das_serving.fairness.processor import Entrance
+from das_serving.fairness.processor import CallPacer
 from das_serving.fairness.queues import FairQueue
 from das_serving.server.context import Call, current_call
 from das_serving.server.logs import log, log_fault
@@ -47,7 +47,7 @@ class _Lane:
     """How the calls to some of a service's methods are let in."""
 
     queue: FairQueue
-    entrance: Entrance
+    pacer: CallPacer
     is_public: bool
     is_light: bool = False
     idle_seconds: float | None = None
@@ -74,7 +74,7 @@ class CallInterceptor(grpc.aio.ServerInterceptor):
         uploads = FairQueue(service.max_uploads, service.max_queued, keeps_room=True)
         light = FairQueue(_LIGHT_CALLS, 0, keeps_room=True)
         self.queues += [main, uploads]
-        lane = partial(_Lane, entrance=Entrance(), is_public=service.is_public)
+        lane = partial(_Lane, pacer=CallPacer(), is_public=service.is_public)
         self._lanes[service.name] = lane(main)
         for method in service.uploads:
             self._lanes[f"{service.name}/{method}"] = lane(
@@ -177,7 +177,8 @@ def _timed(request: Any, lane: _Lane) -> AbstractAsyncContextManager[Any]:
 
 @asynccontextmanager
 async def _in_turn(lane: _Lane) -> AsyncIterator[None]:
-    async with lane.entrance.entered(), lane.queue.entered():
+    await lane.pacer.wait()
+    async with lane.queue.entered():
         await current_call.get().permit.confirm()
         yield
 
