@@ -37,7 +37,10 @@ def read_key(pem: bytes) -> Key:
 
 
 def authority_certificate(authority: Key) -> bytes:
-    """One for the same key vouches for all that an earlier one did."""
+    """Make the authority's self-signed certificate.
+
+    One for the same key vouches for all that an earlier one did.
+    """
     usage = x509.KeyUsage(
         digital_signature=False,
         content_commitment=False,

@@ -1,4 +1,4 @@
-"""The folder of secrets that deploy/compose.yaml and the Kubernetes manifests read."""
+"""Makes the folder of secrets that deploy/compose.yaml and the Kubernetes manifests read."""
 
 import secrets
 import tempfile
@@ -35,7 +35,7 @@ _READ_BY_CONTAINERS = {"ca.crt", "tls.crt", "tls.key"}
 
 
 def create(folder: Path, hosts: Sequence[str]) -> None:
-    """The folder appears whole, or not at all."""
+    """Make the folder with all its secrets. It appears whole, or not at all."""
     with writing(folder):
         if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
             raise InvalidInput(

@@ -1,1 +1,1 @@
-"""What the services share. Private: their public face is the gRPC contract."""
+"""Holds what the services share. Private: their public face is the gRPC contract."""

@@ -1,4 +1,4 @@
-"""The optional parts of an installation."""
+"""Checks that an optional part of the installation is there."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Data folders: private to their owner, and open in one process at a time."""
+"""Keeps data folders private to their owner, and open in one process at a time."""
 
 import os
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Loading a local model: once, off the event loop, and with a clear word when it fails."""
+"""Loads a local model once, off the event loop, and with a clear word when it fails."""
 
 import asyncio
 import contextvars
@@ -42,6 +42,9 @@ def loading(model: str) -> Iterator[None]:
 
 
 def model_name(name_or_folder: str) -> str:
-    """A folder is recorded by its full path, so that it means the same from anywhere."""
+    """Return the name to record for a model.
+
+    A folder gets its full path, which means the same from anywhere.
+    """
     folder = Path(name_or_folder).expanduser()
     return str(folder.resolve()) if name_or_folder and folder.is_dir() else name_or_folder

@@ -6,7 +6,7 @@ _GAP = " [\N{HORIZONTAL ELLIPSIS}] "
 
 
 def windows(length: int, budget: int, min_window: int) -> list[slice]:
-    """Evenly spaced stretches of a sequence, `budget` long at most, the last at its very end."""
+    """Return evenly spaced stretches of a sequence, `budget` long at most, the last at its very end."""
     if length <= budget:
         return [slice(0, length)]
     count = max(1, min(_MAX_WINDOWS, budget // min_window))

@@ -1,4 +1,4 @@
-"""Operators' TOML files. Each states the version of its format."""
+"""Reads operators' TOML files. Each states the version of its format."""
 
 import dataclasses
 import tomllib
@@ -14,7 +14,7 @@ T = TypeVar("T")
 def read_named_tables(
     path: Path, section: str, into: type[T], *, newest_version: int = 1
 ) -> list[T]:
-    """Each table `[section.NAME]`, as a dataclass whose `name` is NAME."""
+    """Read each table `[section.NAME]`, as a dataclass whose `name` is NAME."""
     try:
         document = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:

@@ -1,1 +1,1 @@
-"""Text to features. Private: its public face is proto/das/v1/embedder.proto."""
+"""Turns texts into features. Private: its public face is proto/das/v1/embedder.proto."""

@@ -1,4 +1,4 @@
-"""The embedder as a gRPC service."""
+"""Serves the embedder over gRPC."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -23,7 +23,7 @@ _PIECE_TEXTS = 64
 
 @dataclass(frozen=True)
 class EmbedderSettings:
-    """What an operator says about an embedder."""
+    """Holds the operator's settings for an embedder."""
 
     #: A sentence-transformers model, by name or folder.
     encoder: str = ""

@@ -1,4 +1,4 @@
-"""Dense vectors from a sentence-transformers model."""
+"""Makes dense vectors with a sentence-transformers model."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -19,7 +19,7 @@ _MAX_CHUNK_TOKENS = 8192
 
 
 class Encoder:
-    """A sentence-transformers model, known by its name and by a hash of its weights."""
+    """Wraps a sentence-transformers model, known by its name and by a hash of its weights."""
 
     def __init__(self, model: str) -> None:
         self.name = model
@@ -35,7 +35,7 @@ class Encoder:
         self.fingerprint = weights.hexdigest()
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A unit vector for each text: the mean of its chunks' vectors, so all of it counts."""
+        """Return a unit vector for each text: the mean of its chunks' vectors, so all of it counts."""
         if not texts:
             return np.zeros((0, 0), np.float32)
         chunked = [self._chunks(text) for text in texts]

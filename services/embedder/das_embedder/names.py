@@ -1,4 +1,4 @@
-"""People's names from a Hugging Face token classifier."""
+"""Finds people's names with a Hugging Face token classifier."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ _MIN_PROBABILITY = 0.35
 
 
 class NameTagger:
-    """A named-entity model with a label for persons, such as `B-PER`."""
+    """Wraps a named-entity model with a label for persons, such as `B-PER`."""
 
     def __init__(self, model_name: str = DEFAULT_MODEL) -> None:
         self.name = model_name

@@ -1,1 +1,1 @@
-"""Indexing and search. Private: the public face is proto/das/v1/orchestrator.proto."""
+"""Runs indexing and search. Private: the public face is proto/das/v1/orchestrator.proto."""

@@ -36,7 +36,7 @@ from das_serving.wire.peer import Calling, Peer
 
 @dataclass(frozen=True, kw_only=True)
 class OrchestratorSettings:
-    """What an operator says about an orchestrator."""
+    """Holds the operator's settings for an orchestrator."""
 
     home: Path
     embedder: str = "127.0.0.1:7701"

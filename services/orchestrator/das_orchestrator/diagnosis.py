@@ -21,14 +21,17 @@ _TEXTS = ("Well, I reckon it'll rain.", "Precipitation is expected.", "Well, I r
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """The checks behind readiness and `das doctor`."""
+    """Runs the checks behind readiness and `das doctor`."""
 
     database: Database
     peers: Mapping[str, Peer]
     searcher: Searcher
 
     async def check_ready(self) -> None:
-        """The judge is left out: without it, indexing and retrieval still work."""
+        """Raise unless the database, the embedder and the retriever are ready.
+
+        Indexing and retrieval need no judge.
+        """
         await self.database.ping()
         for name in ("embedder", "retriever"):
             if not await self.peers[name].is_ready():
@@ -82,7 +85,7 @@ class Diagnosis:
         return "none"
 
     async def _corpora(self) -> str:
-        """It reads every stored byte."""
+        """Verify every corpus, by reading every stored byte."""
         corpora = await self.searcher.corpora.lasting()
         stored = await self.searcher.retriever.inventory()
         recipe = (await self.searcher.embedder.embed(_TEXTS)).recipe

@@ -1,4 +1,4 @@
-"""The other three services, as the orchestrator's logic sees them."""
+"""Calls the other three services for the orchestrator's logic."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing
@@ -27,7 +27,7 @@ _LONG_SECONDS = 3600.0
 
 
 class EmbedderGateway:
-    """The calls to the embedder."""
+    """Makes the calls to the embedder."""
 
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
@@ -59,7 +59,7 @@ class EmbedderGateway:
 
 
 class RetrieverGateway:
-    """The calls to the retriever."""
+    """Makes the calls to the retriever."""
 
     def __init__(self, peer: Peer) -> None:
         self._peer = peer
@@ -115,7 +115,7 @@ class RetrieverGateway:
         ids: Sequence[str],
         see: Callable[[messages.Entries], Awaitable[None]],
     ) -> None:
-        """Show `see` each stored document among `ids`, at least once, without holding them all."""
+        """Pass `receive` each stored document among `ids`, at least once, without holding them all."""
 
         async def attempt() -> None:
             async with aclosing(self.scan(messages.FetchRequest(generation, ids))) as batches:
@@ -149,7 +149,7 @@ class RetrieverGateway:
 
 
 class JudgeGateway:
-    """The calls to the judge."""
+    """Makes the calls to the judge."""
 
     def __init__(self, peer: Peer) -> None:
         self._peer = peer

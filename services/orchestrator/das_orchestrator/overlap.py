@@ -14,7 +14,10 @@ _IN_FLIGHT = 2
 async def overlapped(
     work: Callable[[T], Awaitable[R]], items: AsyncIterator[T]
 ) -> AsyncGenerator[R, None]:
-    """The result for each item, in order. Closing the generator cancels what has been started."""
+    """Yield the result for each item, in order.
+
+    Closing the generator cancels what has been started.
+    """
     started: deque[asyncio.Future[R]] = deque()
     try:
         async for item in items:

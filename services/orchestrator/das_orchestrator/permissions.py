@@ -12,7 +12,10 @@ def caller() -> Caller:
 
 
 def require(corpus: str | None, *needs: Action | Right) -> None:
-    """It comes before any look-up, so that a refusal does not tell whether a corpus exists."""
+    """Refuse a caller that lacks one of these needs, and log the access.
+
+    It comes before any look-up, so that a refusal does not tell whether a corpus exists.
+    """
     if corpus is not None:
         check_corpus_name(corpus)
     allowed = False
@@ -39,7 +42,10 @@ def require_search(request: SearchRequest) -> None:
 
 
 def require_ranking(corpus: str, *, quotes: bool) -> None:
-    """Results that quote stored text need the right to read it."""
+    """Refuse a caller that may not see these results.
+
+    Results that quote stored text need the right to read it.
+    """
     if quotes:
         require(corpus, Action.SEARCH, Action.READ)
     else:

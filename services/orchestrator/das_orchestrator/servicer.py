@@ -24,7 +24,7 @@ from das_serving.wire.messages import FetchRequest
 
 
 class Servicer(rpc.OrchestratorServicer):
-    """The orchestrator's gRPC face."""
+    """Serves the orchestrator over gRPC."""
 
     def __init__(
         self,

@@ -1,1 +1,1 @@
-"""Generations and top-K search. Private: its public face is proto/das/v1/retriever.proto."""
+"""Stores generations and searches them. Private: its public face is proto/das/v1/retriever.proto."""

@@ -1,4 +1,4 @@
-"""The retriever as a gRPC service."""
+"""Serves the retriever over gRPC."""
 
 import asyncio
 import threading
@@ -42,7 +42,7 @@ _CHECK_SECONDS = 15.0
 
 @dataclass(frozen=True)
 class RetrieverSettings:
-    """What an operator says about a retriever."""
+    """Holds the operator's settings for a retriever."""
 
     home: Path
     #: A Qdrant server. Without one, Qdrant Edge keeps generations under `home`.
@@ -213,7 +213,7 @@ class _Servicer(rpc.RetrieverServicer):
         return pb.DropResponse()
 
     async def _in_thread(self, work: Callable[[], T], generation: str = "") -> T:
-        """For upkeep, which waits for no party."""
+        """Run upkeep in a thread, without waiting for any party's turn."""
         return await asyncio.to_thread(self._explained, work, generation)
 
     async def _in_turn(self, work: Callable[[], T], generation: str) -> T:
@@ -225,7 +225,7 @@ class _Servicer(rpc.RetrieverServicer):
 
 
 class _Building:
-    """A build in a thread. Leaving the block early undoes it, since a thread would outlive its call."""
+    """Runs a build in a thread. Leaving the block early undoes it, since a thread would outlive its call."""
 
     def __init__(
         self, retriever: Retriever, threads: FairThreads, last: BuildBatch, builder: Builder

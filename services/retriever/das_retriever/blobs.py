@@ -1,4 +1,4 @@
-"""What a generation stores besides its documents: its manifest, statistics and counts of copies."""
+"""Reads and writes a generation's manifest, statistics and counts of copies."""
 
 import json
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ def read_manifest(store: Store, name: str) -> Manifest:
 
 
 def write_copies(writer: Writer, copies: Mapping[str, int]) -> None:
-    """By digest, how many documents have each text that lies in several of a generation's parts."""
+    """Store, by digest, how many documents have each text that lies in several of a generation's parts."""
     writer.put("copies", json.dumps(copies).encode())
 
 
@@ -56,7 +56,10 @@ def write_statistics(writer: Writer, statistics: Statistics) -> None:
 
 
 def read_style_model(store: Store, name: str) -> StyleModel | None:
-    """The manifest is read only where there is no model, so that a rebuild outlives its damage."""
+    """Return a generation's style model, if it has one.
+
+    The manifest is read only where there is no model, so that a rebuild outlives its damage.
+    """
     data = store.blob(name, "style-model")
     if data is None and read_manifest(store, name).contents.style_model:
         raise Damaged("its style model is missing")
@@ -64,7 +67,7 @@ def read_style_model(store: Store, name: str) -> StyleModel | None:
 
 
 class StoredStatistics:
-    """A corpus's frozen statistics. A plain search needs the weights alone, so each is read on first use."""
+    """Loads each of a corpus's frozen statistics on first use. A plain search needs only the weights."""
 
     def __init__(self, store: Store, name: str) -> None:
         self._store = store

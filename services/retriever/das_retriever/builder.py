@@ -26,7 +26,7 @@ _BATCH_BYTES = 16 << 20
 
 
 class Builder:
-    """The documents of one generation, from their arrival until they are stored."""
+    """Holds the documents of one generation, from their arrival until they are stored."""
 
     def __init__(self, recipe: Recipe, spool: Spool) -> None:
         self._recipe = recipe
@@ -59,7 +59,7 @@ class Builder:
             self._short += len(document.text.encode()) < SHORT_TEXT_BYTES
 
     def __iter__(self) -> Iterator[Batch]:
-        """Each distinct text once, in the order of the digests."""
+        """Yield each distinct text once, in the order of the digests."""
         firsts = (self._copies[text][0] for text in sorted(self._copies))
         for places in paced(batched(firsts, lambda place: place.size, _BATCH_BYTES, BATCH_TEXTS)):
             entries = self._spool.read(places)
@@ -114,7 +114,7 @@ class Builder:
                 report(Progress("storing", stored, self.documents))
 
     def _points(self, indexed: Indexed) -> Iterator[Points]:
-        """A point for every document that has one of the batch's texts."""
+        """Make a point for every document that has one of the batch's texts."""
         digests = indexed.batch.digests
         copies = {text: len(self._copies[text]) for text in digests}
         documents = [

@@ -43,7 +43,7 @@ _MARGIN = 4
 
 @dataclass(frozen=True, kw_only=True)
 class Generation:
-    """One state of a corpus, open for reading."""
+    """Answers queries on one state of a corpus."""
 
     manifest: Manifest
     #: The generations whose documents make it up: the one with the statistics first, itself last.
@@ -54,7 +54,7 @@ class Generation:
     copies: Mapping[str, int]
 
     def query(self, request: QueryRequest) -> list[list[Hit]]:
-        """The nearest candidates for each target. Ties go by digest, never by row or id."""
+        """Find the nearest candidates for each target. Ties go by digest, never by row or id."""
         filters = [_store_filter(allowed) for allowed in request.filters]
         extras = request.extras
         if request.retrieval == Retrieval.NONE:
@@ -99,7 +99,7 @@ class Generation:
                     yield record
 
     def count_copies(self, digests: Sequence[str]) -> Counter[str]:
-        """How many documents have each of these texts."""
+        """Count how many documents have each of these texts."""
         counts: Counter[str] = Counter()
         for some in pages(digests):
             records = self.collection.scan(Filter(any_tags=some), ["digest"])
@@ -134,7 +134,7 @@ class Generation:
         return [layout.to_hit(record.payload, 0.0, self.copies) for record in records]
 
     def _score_extras(self, vectors: Vectors, extras: Entries) -> Floats:
-        """A row for each target, and a column for each extra candidate."""
+        """Score the extra candidates, with a row for each target and a column for each extra."""
         if not extras.documents:
             return np.zeros((len(vectors), 0), np.float32)
         if not isinstance(vectors, SparseRows):

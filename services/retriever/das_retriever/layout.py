@@ -1,4 +1,4 @@
-"""How documents are laid out as Qdrant points. docs/storage.md describes it."""
+"""Lays documents out as Qdrant points. docs/storage.md describes it."""
 
 import base64
 from collections.abc import Mapping, Sequence
@@ -28,14 +28,21 @@ def point_id(document_id: str) -> str:
 
 
 def metadata_tags(metadata: Mapping[str, str]) -> list[str]:
-    """Hashed, so that a field's name is never read as a path into the payload."""
+    """Return a tag for each metadata value.
+
+    Tags are hashed, so that a field's name is never read as a path into the payload.
+    """
     return [hashed_id("metadata", key, value) for key, value in metadata.items()]
 
 
 def document_points(
     entries: Entries, indexed: Indexed, rows: Sequence[int], copies: Mapping[str, int]
 ) -> Points:
-    """`rows` says where in `indexed` each text is, and `copies`, by digest, how many documents have it."""
+    """Make the points that store these documents.
+
+    `rows` says where in `indexed` each text is, and `copies`, by digest, how many documents have
+    it.
+    """
     documents = entries.documents
     payloads = [document_payload(document, copies) for document in documents]
     calibration = indexed.calibration
@@ -66,7 +73,7 @@ def document_payload(document: Document, copies: Mapping[str, int]) -> dict[str,
 
 
 def read_measures(records: Sequence[Record]) -> tuple[Calibration, Floats]:
-    """The calibration and the crowding that these documents were stored with."""
+    """Return the calibration and the crowding that these documents were stored with."""
     data = b"".join(base64.b64decode(record.payload["measures"]) for record in records)
     measures = np.frombuffer(data, "<f4").reshape(len(records), -1)
     mean, deviation = np.hsplit(measures[:, :-1], 2)
@@ -74,7 +81,10 @@ def read_measures(records: Sequence[Record]) -> tuple[Calibration, Floats]:
 
 
 def to_hit(payload: Mapping[str, Any], score: float, copies: Mapping[str, int]) -> Hit:
-    """`copies` corrects the payload's count, for texts that were added again since."""
+    """Make a hit from a point's payload.
+
+    `copies` corrects the payload's count, for texts that were added again since.
+    """
     size = payload["size_bytes"]
     return Hit(
         id=payload["id"],
@@ -87,7 +97,7 @@ def to_hit(payload: Mapping[str, Any], score: float, copies: Mapping[str, int]) 
 
 
 def record_size(record: Record) -> int:
-    """About how many characters a fetched document has."""
+    """Estimate how many characters a fetched document has."""
     payload = record.payload
     return len(payload["id"]) + len(payload["text"]) + sum(map(len, payload["metadata"].values()))
 

@@ -1,4 +1,4 @@
-"""The store's record of which catalog it belongs to.
+"""Keeps the store's record of which catalog it belongs to.
 
 Retrievers that share a Qdrant server share no lock. So none overwrites a marker: it adds its own,
 deletes those that it had read, and the highest of what is left counts.

@@ -9,7 +9,7 @@ from das_retriever.stores.base import Collection, Filter, Record, Vectors
 
 @dataclass(frozen=True)
 class JoinedCollection:
-    """Several collections that share no point, and whose vectors were made with one set of statistics."""
+    """Joins collections that share no point, and whose vectors were made with one set of statistics."""
 
     parts: Sequence[Collection]
 

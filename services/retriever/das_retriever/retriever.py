@@ -32,7 +32,7 @@ _NAME = re.compile(r"[0-9a-f]{32}")
 
 
 class Retriever:
-    """The generations of one store."""
+    """Keeps the generations of one store."""
 
     def __init__(
         self,
@@ -41,7 +41,10 @@ class Retriever:
         scratch: Store | None,
         model: StyleModel | None,
     ) -> None:
-        """`scratch` is for temporary generations. It must be None where replicas share `store`."""
+        """Serve the generations of `store`.
+
+        `scratch` is for temporary generations. It must be None where replicas share `store`.
+        """
         self.store = store
         self.marker = Marker(store)
         self.model = model
@@ -158,14 +161,14 @@ class Retriever:
         )
 
     def _parts(self, name: str) -> list[str]:
-        """The generations whose documents make up this one: the one with the statistics first."""
+        """List the generations whose documents make up this one: the one with the statistics first."""
         parts = [name]
         while extends := blobs.read_manifest(self._holder(name), parts[0]).extends:
             parts.insert(0, _checked(extends))
         return parts
 
     def _style_model(self, follows: str) -> StyleModel | None:
-        """The operator's applies, or else that of the generation that the new one follows."""
+        """Return the operator's style model, or else that of the generation that the new one follows."""
         if self.model or not follows:
             return self.model
         try:

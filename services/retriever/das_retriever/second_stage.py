@@ -17,7 +17,7 @@ from das_serving.wire.messages import FIRST_RERANKED_FORMAT, RerankRequest
 
 
 def rerank(generation: Generation, request: RerankRequest) -> list[Reranked]:
-    """A candidate that several targets share is read once."""
+    """Score each target's shortlist anew. A candidate that several targets share is read once."""
     _check(generation, request)
     statistics = generation.statistics.whole
     wanted = {name for shortlist in request.shortlists for name in shortlist}

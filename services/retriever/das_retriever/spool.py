@@ -18,14 +18,14 @@ from das_serving.wire.messages import Entries
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where in a spool one entry lies."""
+    """Says where in a spool one entry lies."""
 
     offset: int
     size: int
 
 
 class Spool:
-    """A file of entries. It has no name, so a killed process leaves no text behind."""
+    """Keeps entries in a file. It has no name, so a killed process leaves no text behind."""
 
     def __init__(self, folder: Path | None) -> None:
         self._file = tempfile.TemporaryFile(buffering=1 << 20, dir=folder)  # noqa: SIM115

@@ -1,4 +1,4 @@
-"""Who is calling, and what they may do."""
+"""Identifies a caller by its token, and says what it may do."""
 
 import hashlib
 import hmac
@@ -22,7 +22,7 @@ LOCAL_CALLER = "local:"
 
 
 class Action(StrEnum):
-    """Something that a token may allow."""
+    """Names something that a token may allow."""
 
     #: Rankings by id, and one's own jobs.
     SEARCH = "search"
@@ -35,7 +35,7 @@ class Action(StrEnum):
 
 
 class Right(StrEnum):
-    """A way to search that shows what stored documents hold. A token has it unless it is withheld."""
+    """Names a way to search that shows what stored documents hold. A token has it unless it is withheld."""
 
     #: The scores of short probes tell which words a document has.
     OUTSIDE_TEXTS = "outside-texts"
@@ -45,7 +45,7 @@ class Right(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Caller:
-    """Who makes a call, and which actions they may take on which corpora."""
+    """Says who makes a call, and which actions they may take on which corpora."""
 
     name: str
     #: Names, or patterns such as `audit-*`.
@@ -68,7 +68,7 @@ class Caller:
 
 @dataclass(frozen=True, kw_only=True)
 class Token(Caller):
-    """A caller as the tokens file lists one."""
+    """Describes a caller as the tokens file lists one."""
 
     sha256: str
 
@@ -127,8 +127,9 @@ class Gate:
         raise Unauthenticated("This server does not know that token. Check DAS_TOKEN.")
 
     def look_up(self, name: str, sha256: str, admitted: float = 0.0) -> Token:
-        """A token that was admitted earlier, as the file has it now. An empty hash matches any.
+        """Return a token that was admitted earlier, as the file has it now.
 
+        An empty hash matches any.
         `admitted` is the time at which another replica did so, whose copy of the file may be newer.
         """
         self._refresh()
@@ -143,7 +144,10 @@ class Gate:
         raise Unauthenticated(f"The token {name} has been revoked.")
 
     def _refresh(self) -> None:
-        """A change takes effect at once. A broken file admits nobody, since it may be a revocation."""
+        """Read the file again if it has changed.
+
+        A broken file admits nobody, since it may be a revocation.
+        """
         if self._file and (stamp := self._file_stamp()) != self._stamp:
             self._stamp = stamp
             try:

@@ -1,4 +1,4 @@
-"""What one call or job has been allowed, so that it stops when its token no longer allows that."""
+"""Records what one call or job has been allowed, so that it stops when its token no longer allows that."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine
@@ -21,10 +21,13 @@ _RIGHTS = {
 
 
 class Permit:
-    """A caller, and all that the caller has needed so far."""
+    """Holds a caller, and all that the caller has needed so far."""
 
     def __init__(self, caller: Caller, look_up: Callable[[], Caller] | None = None) -> None:
-        """`look_up` gives the caller as the tokens file has it now, and raises if it does not."""
+        """Start a permit with no needs yet.
+
+        `look_up` gives the caller as the tokens file has it now, and raises if it does not.
+        """
         self.caller = caller
         self._look_up = look_up
         self._granted: set[tuple[str | None, tuple[Action | Right, ...]]] = set()
@@ -45,7 +48,7 @@ class Permit:
             _check(self.caller, corpus, needs)
 
     def enforced(self, seconds: float = _CHECK_SECONDS) -> AbstractAsyncContextManager[None]:
-        """A block that is cut short, with the error of `confirm`, which it tries every `seconds`."""
+        """Run `confirm` every `seconds` during a block, and end the block with its error."""
         return _alongside(self._keep_confirming(seconds)) if self._look_up else nullcontext()
 
     async def _keep_confirming(self, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""How much of something each party has been using lately, like a Unix load average."""
+"""Tracks how much of something each party has been using lately, like a Unix load average."""
 
 import math
 import time
@@ -23,10 +23,13 @@ class _Account:
 
 
 class Loads:
-    """For each party, a moving average of how many places it holds."""
+    """Keeps, for each party, a moving average of how many places it holds."""
 
     def __init__(self, *, margin: float, forget_seconds: float) -> None:
-        """Loads within `margin` count as equal. A party that is away for `forget_seconds` is gone."""
+        """Start with no accounts.
+
+        Loads within `margin` count as equal. A party that is away for `forget_seconds` is gone.
+        """
         self._forget_seconds = forget_seconds
         self._margin = margin
         self._accounts: dict[str, _Account] = {}
@@ -38,7 +41,7 @@ class Loads:
         self._updated(party).held -= 1
 
     def charge(self, party: str, seconds: float) -> None:
-        """As if it had just held one place for this long."""
+        """Add to a party's load, as if it had just held one place for this long."""
         self._updated(party).load += seconds / _MEMORY_SECONDS
 
     def held(self, party: str) -> int:
@@ -49,12 +52,12 @@ class Loads:
         return account.load_at(time.monotonic()) if account else 0.0
 
     def away_seconds(self, party: str) -> float:
-        """How long ago it last held or asked for anything."""
+        """Return how long ago the party last held or asked for anything."""
         account = self._accounts.get(party)
         return account.away_seconds(time.monotonic()) if account else math.inf
 
     def lighter_than(self, party: str) -> list[str]:
-        """The parties that have been here lately, and have used clearly less."""
+        """Return the parties that have been here lately, and have used clearly less."""
         now = time.monotonic()
         threshold = self.load(party) - self._margin
         return [

@@ -105,7 +105,7 @@ _current_work = contextvars.ContextVar[_Work | None]("current_work", default=Non
 
 
 class FairThreads:
-    """A service's threads for work that needs the processor."""
+    """Runs a service's processor-bound work in threads, in each party's turn."""
 
     def __init__(self, count: int = _THREADS) -> None:
         self._queue = FairQueue(count, keeps_room=True)
@@ -113,7 +113,10 @@ class FairThreads:
         self._executor = ThreadPoolExecutor(2 * count, "work")
 
     async def run(self, function: Callable[[], T]) -> T:
-        """If the call is cancelled, `function` gets `Cancelled` from its next `checkpoint`."""
+        """Run `function` in a thread, in its party's turn.
+
+        If the call is cancelled, `function` gets `Cancelled` from its next `checkpoint`.
+        """
         work = _Work(current_call.get().party, self)
 
         def in_pieces() -> T:
@@ -134,14 +137,17 @@ class FairThreads:
 
 
 def checkpoint() -> None:
-    """In one of the `FairThreads`, end a piece of work and wait for the next one's turn."""
+    """End a piece of work and wait for the next one's turn.
+
+    Outside `FairThreads` it does nothing.
+    """
     if work := _current_work.get():
         _processor.end_piece(work)
         _processor.begin_piece(work)
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
-    """The items, with a `checkpoint` before each."""
+    """Yield the items, with a `checkpoint` before each."""
     for item in items:
         checkpoint()
         yield item
@@ -166,7 +172,10 @@ class CallPacer:
 
 
 async def give_way() -> None:
-    """The event loop's `checkpoint`."""
+    """Let other tasks run, and wait while a lighter party is served.
+
+    It is the event loop's `checkpoint`.
+    """
     await asyncio.sleep(0)
     party = current_call.get().party
     while _processor.is_serving_lighter(party):  # noqa: ASYNC110 (it ends by time, not by an event)

@@ -1,4 +1,4 @@
-"""A queue for a limited number of places, which no one party can fill."""
+"""Queues calls for a limited number of places, which no one party can fill."""
 
 import asyncio
 import math

@@ -1,4 +1,4 @@
-"""Facts about the call being served, which follow it into tasks, threads and further calls."""
+"""Holds facts about the call being served, which follow it into tasks, threads and further calls."""
 
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ def _nobody() -> Permit:
 
 @dataclass(frozen=True)
 class Call:
-    """The call that is being served."""
+    """Describes the call that is being served."""
 
     request_id: str = ""
     #: By `time.monotonic`, or None where the caller set no deadline.

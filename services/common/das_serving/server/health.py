@@ -14,7 +14,7 @@ _SLOWEST_CHECK_SECONDS = 10.0
 
 
 class Health:
-    """Whether a server is ready, as its health service tells it."""
+    """Tells the health service whether a server is ready."""
 
     def __init__(self, services: Sequence[Service]) -> None:
         self.servicer = health.aio.HealthServicer()

@@ -1,4 +1,4 @@
-"""What happens around every call: credentials, a queue, a log line, and errors as status codes."""
+"""Wraps every call with credentials, a queue, a log line, and errors as status codes."""
 
 import asyncio
 import re
@@ -44,7 +44,7 @@ _LIGHT_CHECK_SECONDS = 2.0
 
 @dataclass(frozen=True)
 class _Lane:
-    """How the calls to some of a service's methods are let in."""
+    """Says how the calls to some of a service's methods are let in."""
 
     queue: FairQueue
     pacer: CallPacer
@@ -189,7 +189,7 @@ def _while_permitted(lane: _Lane) -> AbstractAsyncContextManager[None]:
 
 
 def to_safe_error(error: BaseException) -> DasError:
-    """The error to tell a client of. An unexpected one's own words could hold a document."""
+    """Return the error to tell a client of. An unexpected one's own words could hold a document."""
     error = first_cause(error)
     if isinstance(error, Unreachable):
         return Unavailable(str(error))
@@ -200,7 +200,7 @@ def to_safe_error(error: BaseException) -> DasError:
 
 
 def first_cause(error: BaseException) -> BaseException:
-    """The error that brought a group of tasks down."""
+    """Return the error that brought a group of tasks down."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error

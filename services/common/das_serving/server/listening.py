@@ -1,4 +1,4 @@
-"""Where a server listens, and whom it lets in."""
+"""Sets where a server listens, and whom it lets in."""
 
 import ipaddress
 import re
@@ -13,7 +13,7 @@ _MIN_SECRET_CHARACTERS = 16
 
 @dataclass(frozen=True)
 class Listening:
-    """A server's address, credentials and limits."""
+    """Holds a server's address, credentials and limits."""
 
     address: str
     tls: Tls | None = None

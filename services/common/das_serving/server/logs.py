@@ -1,4 +1,4 @@
-"""Structured logs. They hold no document text, and so no exception's message either."""
+"""Sets up structured logs. They hold no document text, and so no exception's message either."""
 
 import json
 import logging
@@ -39,7 +39,7 @@ def log_fault(error: BaseException) -> None:
 
 
 class _Sentences(logging.Formatter):
-    """A warning that is just a sentence is shown as one."""
+    """Shows a warning that is just a sentence as that sentence."""
 
     def format(self, record: logging.LogRecord) -> str:
         fields = json.loads(record.getMessage())

@@ -1,4 +1,4 @@
-"""A service as its server sees it."""
+"""Describes a service as its server sees it."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ async def _nothing() -> Any:
 
 @dataclass(frozen=True)
 class Service:
-    """A servicer, with its limits and the hooks that its server calls."""
+    """Holds a servicer, with its limits and the hooks that its server calls."""
 
     name: str
     servicer: object

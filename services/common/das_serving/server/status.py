@@ -1,4 +1,4 @@
-"""Probes and Prometheus metrics over plain HTTP: Kubernetes' own gRPC probe cannot speak TLS."""
+"""Serves probes and Prometheus metrics over plain HTTP, since Kubernetes' own gRPC probe cannot speak TLS."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress

@@ -1,1 +1,1 @@
-"""What the services send one another."""
+"""Defines what the services send one another."""

@@ -44,7 +44,10 @@ def encode_embeddings(embeddings: Embeddings) -> list[common_pb2.Embedding]:
 
 
 def decode_embeddings(messages: Sequence[common_pb2.Embedding]) -> Embeddings:
-    """Where only some have a dense vector, the others get zeros, which count as none."""
+    """Decode a batch of embeddings.
+
+    Where only some have a dense vector, the others get zeros, which count as none.
+    """
     features = [message.features for message in messages]
     counts = [message.counts for message in messages]
     if list(map(len, features)) != list(map(len, counts)):
@@ -82,7 +85,7 @@ def encode_embedded(embedded: Embedded) -> embedder_pb2.EmbedResponse:
 
 
 def decode_embedded(responses: Sequence[embedder_pb2.EmbedResponse]) -> Embedded:
-    """One batch from the responses to its parts."""
+    """Join the responses to a batch's parts into one batch."""
     embeddings = [embedding for response in responses for embedding in response.embeddings]
     return Embedded(decode_embeddings(embeddings), decode(responses[-1].recipe, Recipe))
 

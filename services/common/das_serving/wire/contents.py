@@ -1,4 +1,4 @@
-"""A generation's description, as manifests and the catalog store it in JSON."""
+"""Converts a generation's description to and from the JSON in manifests and the catalog."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the services send one another.
+"""Defines what the services send one another.
 
 Texts and vectors travel as batches, which `das_serving.wire.arrays` converts. Each of the other classes
 mirrors a message in proto/das/v1, field for field.
@@ -17,7 +17,7 @@ FIRST_RERANKED_FORMAT = 2
 
 @dataclass(frozen=True)
 class Embedded:
-    """The embedder's answer for a batch of texts."""
+    """Holds the embedder's answer for a batch of texts."""
 
     embeddings: Embeddings
     recipe: Recipe
@@ -25,7 +25,7 @@ class Embedded:
 
 @dataclass(frozen=True)
 class Entries:
-    """A batch of documents with their embeddings. Stored ones come with the dense part alone."""
+    """Holds a batch of documents with their embeddings. Stored ones come with the dense part alone."""
 
     documents: Sequence[Document]
     embeddings: Embeddings
@@ -43,7 +43,7 @@ NO_ENTRIES = Entries((), Embeddings.blank(0))
 
 @dataclass(frozen=True)
 class BuildBatch:
-    """A batch of the documents of a generation that is being built."""
+    """Holds a batch of the documents of a generation that is being built."""
 
     generation: str
     recipe: Recipe
@@ -58,7 +58,7 @@ class BuildBatch:
 
 @dataclass(frozen=True)
 class RetrieverInfo:
-    """What a retriever gives the generations that it builds."""
+    """Says what a retriever gives the generations that it builds."""
 
     format_version: int
     style_model: str
@@ -66,7 +66,7 @@ class RetrieverInfo:
 
 @dataclass(frozen=True)
 class Manifest:
-    """What a finished generation says of itself. One of format 1 knows its contents alone."""
+    """Describes a finished generation. One of format 1 knows its contents alone."""
 
     contents: GenerationInfo
     corpus: str = ""
@@ -78,7 +78,7 @@ class Manifest:
 
 @dataclass(frozen=True)
 class StoreMarker:
-    """What a store knows of its catalog. A damaged one has no `deployment`."""
+    """Records what a store knows of its catalog. A damaged one has no `deployment`."""
 
     deployment: str
     sequence: int = 0
@@ -88,7 +88,7 @@ class StoreMarker:
 
 @dataclass(frozen=True)
 class Inventory:
-    """The generations that a store holds, and its marker if it has one."""
+    """Lists the generations that a store holds, and its marker if it has one."""
 
     generations: Sequence[str]
     marker: StoreMarker | None
@@ -96,7 +96,7 @@ class Inventory:
 
 @dataclass(frozen=True)
 class CandidateFilter:
-    """Which documents are one target's candidates."""
+    """Says which documents are one target's candidates."""
 
     only: Sequence[str] | None = None
     exclude: Sequence[str] = ()
@@ -105,7 +105,7 @@ class CandidateFilter:
 
 @dataclass(frozen=True)
 class QueryRequest:
-    """A batch of targets to find the nearest candidates for, with a filter for each."""
+    """Asks for the nearest candidates of a batch of targets, with a filter for each."""
 
     generation: str
     targets: Embeddings
@@ -117,7 +117,7 @@ class QueryRequest:
 
 @dataclass(frozen=True)
 class Hit:
-    """A candidate that retrieval found."""
+    """Describes a candidate that retrieval found."""
 
     id: str
     score: float
@@ -129,7 +129,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class RerankRequest:
-    """A batch of targets, with each one's digest and the ids of its nearest candidates."""
+    """Asks to rerank a batch of targets, given each one's digest and the ids of its nearest candidates."""
 
     generation: str
     targets: Embeddings
@@ -140,7 +140,7 @@ class RerankRequest:
 
 @dataclass(frozen=True)
 class FetchRequest:
-    """Which stored documents to return."""
+    """Says which stored documents to return."""
 
     generation: str
     only: Sequence[str] | None = None
@@ -150,7 +150,7 @@ class FetchRequest:
 
 @dataclass(frozen=True)
 class ExplainRequest:
-    """One target, and the texts for which to name the `limit` strongest shared features."""
+    """Asks for the `limit` strongest features that each text shares with one target."""
 
     generation: str
     target: Embeddings
@@ -160,7 +160,7 @@ class ExplainRequest:
 
 @dataclass(frozen=True)
 class LocateRequest:
-    """One target, and candidates with a row of shared features each, to be put as habits."""
+    """Asks to turn each candidate's row of shared features into habits."""
 
     target: str
     candidates: Sequence[str]
@@ -170,7 +170,7 @@ class LocateRequest:
 
 @dataclass(frozen=True)
 class RankRequest:
-    """A group for a judge to order."""
+    """Asks a judge to order a group."""
 
     judge: str
     target: str
@@ -182,7 +182,7 @@ class RankRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """A judge's order for a group, or the `failure` that left it without one."""
+    """Holds a judge's order for a group, or the `failure` that left it without one."""
 
     order: Sequence[int] = ()
     failure: str = ""
@@ -194,7 +194,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class ScoreCandidate:
-    """A text to score, with its score without any target where that is known already."""
+    """Holds a text to score, with its score without any target where that is known already."""
 
     text: str
     baseline: float | None = None
@@ -202,7 +202,7 @@ class ScoreCandidate:
 
 @dataclass(frozen=True)
 class ScoreRequest:
-    """Candidates for a judge to score against one target."""
+    """Asks a judge to score candidates against one target."""
 
     judge: str
     target: str
@@ -211,7 +211,7 @@ class ScoreRequest:
 
 @dataclass(frozen=True, kw_only=True)
 class PairScore:
-    """A judge's score for the candidate at `position`."""
+    """Holds a judge's score for the candidate at `position`."""
 
     position: int
     score: float

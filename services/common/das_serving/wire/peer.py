@@ -1,4 +1,4 @@
-"""Calls from one service to another."""
+"""Makes calls from one service to another."""
 
 import asyncio
 import math
@@ -49,7 +49,7 @@ _PING_OPTIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Calling:
-    """How one service calls the others."""
+    """Says how one service calls the others."""
 
     #: How long to keep trying a service that is away.
     patience_seconds: float
@@ -60,7 +60,7 @@ class Calling:
 
 
 class Peer:
-    """A connection to the replicas of one service. Calls carry the request id, party and deadline."""
+    """Connects to the replicas of one service. Calls carry the request id, party and deadline."""
 
     def __init__(self, service: str, address: str, calling: Calling) -> None:
         # Behind a private socket is this very process, which cannot freeze by itself.
@@ -80,7 +80,7 @@ class Peer:
         await self.channel.close()
 
     async def is_ready(self) -> bool:
-        """What one replica says of its health. If that one has just gone, the next is asked."""
+        """Ask one replica whether it is ready. If that one has just gone, the next is asked."""
         try:
             return await self._ask_health()
         except (Unreachable, DeadlineExceeded):
@@ -96,7 +96,10 @@ class Peer:
     async def call(
         self, method: Any, request: Any, seconds: float | None = None, *, is_paid: bool = False
     ) -> Any:
-        """`seconds` is each attempt's deadline. A call that `is_paid` for is not repeated when late."""
+        """Make a call, with retries.
+
+        `seconds` is each attempt's deadline. A call that `is_paid` for is not repeated when late.
+        """
 
         async def attempt() -> Any:
             with self._translating():
@@ -108,7 +111,7 @@ class Peer:
         return response
 
     async def call_once(self, method: Any, request: Any) -> Any:
-        """A quick call, for a caller that would sooner go on without it than wait."""
+        """Make one quick attempt, for a caller that would sooner go on without it than wait."""
         with self._translating():
             return await method(request, **self._options(_HEALTH_SECONDS))
 
@@ -122,7 +125,10 @@ class Peer:
         return await self.retrying(attempt)
 
     async def stream(self, method: Any, request: Any, seconds: float) -> AsyncGenerator[Any, None]:
-        """Each response may take `seconds`. The time that the reader takes does not count."""
+        """Yield a stream's responses.
+
+        Each may take `seconds`, not counting the time that the reader takes.
+        """
         call = method(request, **self._options(STREAM_SECONDS))
         try:
             while (response := await self._read(call, seconds)) is not grpc.aio.EOF:
@@ -162,7 +168,7 @@ class Peer:
             await asyncio.gather(first, return_exceptions=True)
 
     async def _sent(self, write: Awaitable[None]) -> bool:
-        """Whether the call was still open. If not, reading it raises the reason."""
+        """Return whether the call was still open. If not, reading it raises the reason."""
         try:
             await write
         except asyncio.InvalidStateError:
@@ -213,6 +219,6 @@ class Peer:
 
 
 def _seconds_left() -> float:
-    """Until the deadline of the call that is being served."""
+    """Return the seconds until the deadline of the call that is being served."""
     deadline = current_call.get().deadline
     return math.inf if deadline is None else deadline - time.monotonic()

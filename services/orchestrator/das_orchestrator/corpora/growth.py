@@ -15,7 +15,7 @@ _MERGE_DOCUMENTS = 64
 
 
 def parts_to_keep(sizes: Sequence[int], added: int) -> int:
-    """How many of the parts, by their `sizes`, stay as they are. Zero means a refit.
+    """Return how many of the parts, by their `sizes`, stay as they are. Zero means a refit.
 
     The documents of the others go into the new part, with the `added` ones.
     """

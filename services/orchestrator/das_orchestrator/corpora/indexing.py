@@ -1,4 +1,4 @@
-"""Indexing: builds a corpus's next generation, then points its name at it."""
+"""Builds a corpus's next generation, then points its name at it."""
 
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
@@ -62,7 +62,7 @@ class Indexer:
 
 
 class _Build:
-    """The entries of the next generation: the new documents, then those of the parts that it rewrites."""
+    """Gathers the next generation's entries: the new documents, then those of the rewritten parts."""
 
     def __init__(
         self,
@@ -86,7 +86,7 @@ class _Build:
     async def batches(
         self, first: Changes, rest: AsyncIterator[Changes]
     ) -> AsyncGenerator[BuildBatch, None]:
-        """Nothing at all where the corpus stays as it is."""
+        """Yield the batches to build the generation from, or none where the corpus stays as it is."""
         batch = partial(BuildBatch, self._generation, temporary=first.temporary)
         recipe = None
         async with aclosing(self._upload.entries(first, rest, self._emit)) as uploaded:
@@ -147,7 +147,11 @@ class _Build:
     async def _carried_over(
         self, base: Corpus, parts: Sequence[Part]
     ) -> AsyncGenerator[tuple[Recipe, Entries], None]:
-        """Style features are cheap to make anew, which also upgrades them. Dense vectors are reused."""
+        """Yield the stored documents that remain in these parts.
+
+        Their style features are made anew, which is cheap and upgrades them. Dense vectors are
+        reused.
+        """
         if not parts:
             return
         gone = self.removed | self._upload.changed

@@ -1,4 +1,4 @@
-"""Which generation a corpus name means, and the deletion of those that are finished with."""
+"""Resolves a corpus's name to its generation, and deletes those that are finished with."""
 
 import asyncio
 import time
@@ -23,7 +23,7 @@ _ERASE_POLL_SECONDS = 0.1
 
 
 class Corpora:
-    """The corpora, as the catalog names them and the retriever stores them."""
+    """Gives access to the corpora, as the catalog names them and the retriever stores them."""
 
     def __init__(
         self,
@@ -62,7 +62,10 @@ class Corpora:
 
     @asynccontextmanager
     async def pinned(self, name: str) -> AsyncIterator[Corpus]:
-        """The corpus as it is now. That generation stays until the block ends, unless it is erased."""
+        """Yield the corpus as it is now.
+
+        That generation stays until the block ends, unless it is erased.
+        """
         while True:
             corpus = await self.get(name)
             async with self._pin() as pin:
@@ -158,13 +161,13 @@ class Corpora:
             )
 
     async def _erasure_deadline(self, name: str) -> float:
-        """When the last pin on removed text stops counting, or zero if no such text is stored."""
+        """Return when the last pin on removed text stops counting, or zero if no such text is stored."""
         records = (await self._records.all()).values()
         return max((one.erase_after or 0 for one in records if one.corpus == name), default=0)
 
     @asynccontextmanager
     async def _pin(self) -> AsyncIterator[str]:
-        """The id for a pin, which is renewed until the block ends."""
+        """Yield the id for a pin, which is renewed until the block ends."""
         pin = uuid.uuid4().hex
         self._pins.add(pin)
         try:

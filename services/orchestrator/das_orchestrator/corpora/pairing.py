@@ -1,4 +1,4 @@
-"""Holds the catalog to its own store. A wrong or outdated one would misjudge what is finished with."""
+"""Checks that catalog and store belong together. A wrong catalog could delete what is in use."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -46,7 +46,10 @@ class Pairing:
         return stored
 
     async def check_once(self) -> None:
-        """For readers. An orchestrator may start before its retriever, and checks when it can."""
+        """Check the pairing for a reader, unless it has passed already.
+
+        An orchestrator may start before its retriever.
+        """
         if not self._matched:
             with suppress(Unavailable, DeadlineExceeded):
                 await self.check(patient=False, must_mark=False)
@@ -58,7 +61,7 @@ class Pairing:
                 log.warning(describe_unknown(unknown))
 
     async def unknown(self) -> list[str]:
-        """The stored generations of which the catalog has no record."""
+        """Return the stored generations of which the catalog has no record."""
         # Before and after, since another call may begin or delete one meanwhile.
         recorded = set(await self._records.all())
         stored = await self._retriever.inventory()
@@ -66,7 +69,7 @@ class Pairing:
         return sorted(set(stored.generations) - recorded)
 
     async def unknown_states(self, corpus: str) -> list[str]:
-        """Those unknown generations that say they were built for this corpus."""
+        """Return those unknown generations that say they were built for this corpus."""
         found = []
         for generation in await self.unknown():
             with suppress(SetupError, NotFound):
@@ -76,7 +79,7 @@ class Pairing:
 
 
 def mismatch(stored: Inventory, own: StoreMarker) -> str:
-    """Why a catalog with this marker is not the store's, or nothing if it is."""
+    """Say why a catalog with this marker is not the store's, or nothing if it is."""
     if not own.deployment:
         return "Rows are missing from the catalog."
     if stored.marker is None:

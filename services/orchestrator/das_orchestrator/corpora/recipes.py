@@ -1,4 +1,4 @@
-"""Embeddings that were made differently are never compared."""
+"""Refuses to compare embeddings that were made differently."""
 
 from das import Corpus, Recipe
 from das.errors import SetupError

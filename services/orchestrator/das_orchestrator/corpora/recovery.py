@@ -85,7 +85,7 @@ class Recovery:
     async def _latest_states(
         self, names: Mapping[str, str], manifests: Mapping[str, Manifest], latest: StoreMarker
     ) -> dict[str, str]:
-        """For each of the names, the last generation whose build ended."""
+        """Find, for each of the names, the last generation whose build ended."""
 
         def age(generation: str) -> tuple[int, bool]:
             return manifests[generation].sequence, generation in latest.names
@@ -126,7 +126,10 @@ class Recovery:
         return Unclaimed(generation, reason, manifest.contents.documents, sample)
 
     async def _fault(self, generation: str) -> str:
-        """What is wrong with it, if anything. A killed build can leave a manifest, so all is read."""
+        """Say what is wrong with a generation, if anything.
+
+        A killed build can leave a manifest, so all is read.
+        """
         try:
             await self.retriever.describe(generation, verify=True)
         except (SetupError, NotFound) as error:
@@ -143,19 +146,22 @@ class Recovery:
 
 
 def _name(generation: str, manifest: Manifest, stored: Inventory, own: StoreMarker) -> str:
-    """A name that the operator gave is in the markers alone."""
+    """Return the name of a generation's corpus.
+
+    One that the operator gave is in the markers alone.
+    """
     marked = stored.marker.names if stored.marker else {}
     return marked.get(generation) or own.names.get(generation) or manifest.corpus
 
 
 def _was_deleted(name: str, manifest: Manifest, latest: StoreMarker) -> bool:
-    """Whether a marker that is as late as this generation knows no corpus of its name."""
+    """Say whether a marker that is as late as this generation knows no corpus of its name."""
     is_as_late = bool(latest.deployment) and manifest.sequence <= latest.sequence
     return is_as_late and name not in latest.names.values()
 
 
 def _is_whole(manifests: Mapping[str, Manifest], generation: str) -> bool:
-    """Whether the store holds this generation, and each one that it extends."""
+    """Say whether the store holds this generation, and each one that it extends."""
     while generation in manifests:
         generation = manifests[generation].extends
     return not generation
@@ -164,7 +170,7 @@ def _is_whole(manifests: Mapping[str, Manifest], generation: str) -> bool:
 def _records_of(
     chosen: Mapping[str, str], manifests: Mapping[str, Manifest]
 ) -> dict[str, GenerationRecord]:
-    """For the generation that each name is to mean, its record and those of the ones that it extends."""
+    """Return the records of each chosen generation, and of the ones that it extends."""
     records = {}
     for name, generation in chosen.items():
         all_records = {

@@ -1,4 +1,4 @@
-"""One Index call's changes, sorted into those that are new, those that replace, and those that remove."""
+"""Sorts one Index call's changes into those that are new, those that replace, and those that remove."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
@@ -18,7 +18,7 @@ from das_serving.wire.messages import Entries
 
 @dataclass(frozen=True)
 class Changes:
-    """A batch of changes to a corpus. It mirrors IndexRequest."""
+    """Holds a batch of changes to a corpus. It mirrors IndexRequest."""
 
     corpus: str
     documents: Sequence[Document]
@@ -62,7 +62,7 @@ class Upload:
     async def entries(
         self, first: Changes, rest: AsyncIterator[Changes], emit: Emit[Progress]
     ) -> AsyncGenerator[tuple[Recipe, Entries], None]:
-        """The documents that are not stored yet, embedded."""
+        """Embed and yield the documents that are not stored yet."""
         async with aclosing(overlapped(self._embed, self._batches(first, rest))) as embedded:
             async for batch in embedded:
                 if batch:
@@ -72,7 +72,7 @@ class Upload:
             raise InvalidInput(f"The document {min(both)!r} is both added and removed.")
 
     async def stored(self, ids: Sequence[str]) -> dict[str, str]:
-        """For those of `ids` that the corpus holds, a hash of the document."""
+        """Return a hash of the document for each of `ids` that the corpus holds."""
         found = {}
 
         async def see(entries: Entries) -> None:
@@ -97,7 +97,7 @@ class Upload:
             changes = await _next(rest)
 
     def _is_new(self, document: Document) -> bool:
-        """Whether it has a text, and this call has not sent it before."""
+        """Say whether a document has a text, and this call has not sent it before."""
         check_document(document)
         if not document.text.strip():
             self.skipped += 1

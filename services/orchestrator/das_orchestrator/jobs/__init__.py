@@ -1,1 +1,1 @@
-"""Searches that outlive their callers."""
+"""Runs searches that outlive their callers."""

@@ -1,4 +1,4 @@
-"""Jobs as their owners and an admin see them."""
+"""Lets owners and admins submit, follow and end jobs."""
 
 import asyncio
 import re
@@ -19,7 +19,7 @@ _WATCH_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class Jobs:
-    """What a caller can do with jobs. Only its owner reads a job's results, or deletes it."""
+    """Does what a caller asks of jobs. Only its owner reads a job's results, or deletes it."""
 
     table: JobTable
     searcher: Searcher
@@ -48,7 +48,7 @@ class Jobs:
         return job
 
     async def oversee(self, caller: Caller, job: str) -> Job:
-        """The caller's own job, or for an admin anyone's."""
+        """Return the caller's own job, or for an admin anyone's."""
         return await self.get(None if caller.may(Action.ADMIN) else caller.name, job)
 
     async def get(self, owner: str | None, job: str) -> Job:
@@ -94,7 +94,10 @@ class Jobs:
         await self.table.delete(job)
 
     async def _check_judge(self, job: str) -> None:
-        """A command's own services have whichever judge its options happen to describe."""
+        """Refuse a job that was submitted with another judge.
+
+        A command's own services have whichever judge its options describe.
+        """
         _, fingerprint = await self.table.needs(job)
         if (
             fingerprint

@@ -33,7 +33,7 @@ _POLL_SECONDS = 1.0
 
 
 class Workers:
-    """The tasks that take jobs from the table and run them."""
+    """Takes jobs from the table and runs them."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Workers:
         *,
         standing: bool,
     ) -> None:
-        """`gate` has the clients' tokens, if there are any.
+        """Set up `count` workers. `gate` has the clients' tokens, if there are any.
 
         Workers that are not `standing` serve one command, and run only the jobs that it names.
         """
@@ -117,7 +117,7 @@ class Workers:
         )
 
     async def _hold(self, claim: Claim) -> None:
-        """Keep the lease for as long as the search runs, and stop the search if the lease is lost."""
+        """Renew the lease for as long as the search runs, and stop the search if the lease is lost."""
         current_call.set(Call(claim.job, permit=self._permit(claim), party=claim.owner))
         structlog.contextvars.bind_contextvars(request_id=claim.job)
         if claim.attempts > MAX_ATTEMPTS:

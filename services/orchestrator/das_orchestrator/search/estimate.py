@@ -1,4 +1,4 @@
-"""The most that a search would cost, worked out from the lengths of its texts."""
+"""Works out the most that a search would cost, from the lengths of its texts."""
 
 from collections.abc import Sequence
 from statistics import fmean
@@ -37,7 +37,10 @@ def estimate_pool(
 def _estimate_adaptive(
     judge: JudgeInfo, rules: Rules, target: float, pool_bytes: Sequence[int]
 ) -> Estimate:
-    """For a tournament that never stops early. A probe has a candidate in the target's place."""
+    """Estimate an adaptive tournament that never stops early.
+
+    A probe has a candidate in the target's place.
+    """
     pool_size = len(pool_bytes)
     calls = most_calls(pool_size, rules)
     probes = most_probes(pool_size, rules)
@@ -54,7 +57,7 @@ def _estimate_adaptive(
 
 
 def _prompt(judge: JudgeInfo, target: float, candidate: float, group_size: int) -> float:
-    """The tokens of one group's prompt, given those of the target and of a candidate."""
+    """Count the tokens of one group's prompt, given those of the target and of a candidate."""
     tokens = judge.instruction_tokens + target + group_size * (candidate + _LABEL_TOKENS)
     return min(tokens, judge.context_tokens or tokens)
 

@@ -1,4 +1,4 @@
-"""One judge as one search uses it: its cache, its limits on calls, and the model behind it."""
+"""Tracks one search's use of a judge: its cache, its limits on calls, and the model behind it."""
 
 import asyncio
 import hashlib
@@ -19,13 +19,13 @@ from das_serving.server.interceptor import first_cause
 
 @dataclass
 class PaidCalls:
-    """The calls paid for. A job carries it from one attempt to the next."""
+    """Counts the calls paid for. A job carries it from one attempt to the next."""
 
     calls: int = 0
 
 
 class JudgeSession:
-    """What all the targets of one search share when they call its judge."""
+    """Holds what all the targets of one search share when they call its judge."""
 
     def __init__(
         self,
@@ -57,7 +57,10 @@ class JudgeSession:
         return hashlib.sha256(json.dumps([self.judge.fingerprint, *parts]).encode()).hexdigest()
 
     async def recall_verdict(self, question: Sequence[object]) -> Value | None:
-        """An endpoint can put another model behind one name. Only the latest one's verdicts count."""
+        """Look up a verdict in the cache.
+
+        An endpoint can put another model behind one name, so only the latest one's verdicts count.
+        """
         model = self._model
         key = self.key("rank", model, question)
         known = await self.cache.get([key, self.key("model")])
@@ -86,7 +89,10 @@ class JudgeSession:
             done.set_result(None)
 
     async def limit_reached(self) -> DasError:
-        """Waits for the calls under way: they are paid for, and must reach the cache."""
+        """Return the error for a spent limit, once the calls under way have ended.
+
+        They are paid for, and must reach the cache.
+        """
         if self._paying:
             await asyncio.wait(self._paying)
         cached = not self.options.no_cache
@@ -102,7 +108,10 @@ class JudgeSession:
 
     @asynccontextmanager
     async def refunding(self) -> AsyncIterator[None]:
-        """Calls to a judge that cannot serve cost nothing. Else an outage would eat a job's budget."""
+        """Refund the block's calls if the judge cannot serve.
+
+        Otherwise an outage would use up a job's budget.
+        """
         try:
             yield
         except Exception as error:

@@ -37,7 +37,7 @@ _MAX_FAILED_SHARE_OF_ASKED = 0.5
 
 @dataclass
 class Usage:
-    """What judging one pool has cost."""
+    """Counts what judging one pool has cost."""
 
     judge_calls: int = 0
     cached_calls: int = 0
@@ -49,7 +49,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Judged:
-    """For each candidate of the pool, what the judge gave it and what it is ranked by."""
+    """Holds, for each candidate of the pool, what the judge gave it and what it is ranked by."""
 
     #: None for a candidate that the judge never compared with the target.
     judge_scores: Sequence[float | None] = ()
@@ -64,7 +64,7 @@ class Judged:
 
 @dataclass(frozen=True)
 class Pool:
-    """One target's candidates, nearest first."""
+    """Holds one target's candidates, nearest first."""
 
     texts: Sequence[str]
     #: What they were ranked by before the judge.
@@ -73,7 +73,7 @@ class Pool:
 
 
 def planned_calls(plan: Plan, pool_size: int) -> int:
-    """The most calls that a pool can take. Only the adaptive tournament may take fewer."""
+    """Return the most calls that a pool can take. Only the adaptive tournament may take fewer."""
     if plan.judge is None or pool_size < 2:
         return 0
     if plan.rules and plan.rules.format == Tournament.ADAPTIVE:
@@ -169,13 +169,16 @@ class _PoolJudging:
         return played
 
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
-        """The tournament's referee."""
+        """Rank a group against the target, as the tournament's referee."""
         return await self._rank(self._target, self._target_digest, group, places)
 
     async def rank_for(
         self, target: int, group: Sequence[int], places: int
     ) -> Sequence[int] | None:
-        """The probes' referee. To the judge, a probe looks like any other group."""
+        """Rank a probe's group against one of the candidates.
+
+        To the judge, it looks like any other group.
+        """
         return await self._rank(self._texts[target], self._digests[target], group, places)
 
     async def _rank(
@@ -225,7 +228,7 @@ class _PoolJudging:
     async def _ask(
         self, question: tuple[object, ...], target: str, group: Sequence[int], places: int
     ) -> Verdict | None:
-        """None where no call is left."""
+        """Ask the judge to rank a group. Return None where no call is left."""
         session = self._session
         options = self._options
         texts = [self._texts[candidate] for candidate in group]

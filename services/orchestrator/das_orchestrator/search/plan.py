@@ -42,7 +42,7 @@ POOLS = {
 
 @dataclass(frozen=True)
 class Plan:
-    """How one search will run."""
+    """Says how one search will run."""
 
     options: SearchOptions
     retrieval: Retrieval
@@ -65,12 +65,12 @@ class Plan:
 
     @property
     def kept(self) -> int:
-        """How many candidates retrieval hands on."""
+        """Return how many candidates retrieval hands on."""
         return max(self.top_k, self.pool)
 
     @property
     def depth(self) -> int:
-        """How many candidates the first stage finds."""
+        """Return how many candidates the first stage finds."""
         return max(self.kept, reranking.DEPTH) if self.reranks else self.kept
 
     @property

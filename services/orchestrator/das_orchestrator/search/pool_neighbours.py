@@ -21,7 +21,10 @@ class PoolNeighbours:
     async def find(
         self, pool: Sequence[Hit], texts: Sequence[str], targets: Sequence[int]
     ) -> list[list[Neighbour]]:
-        """An extra candidate is not stored, so it has neighbours but is nobody's."""
+        """Return each target's neighbours within the pool.
+
+        An extra candidate is not stored, so it has neighbours but is nobody's.
+        """
         embedded = await self.embedder.embed([texts[target] for target in targets])
         check_recipe(self.corpus, embedded.recipe)
         filters = [

@@ -19,7 +19,10 @@ class SearchProgress:
         self._calls_in_all = 0
 
     async def start_judging(self, calls: int) -> None:
-        """The targets still to come are taken to cost as much as this one can."""
+        """Report that a target's judging begins.
+
+        The targets still to come are taken to cost as much as this one can.
+        """
         self._calls_a_target = calls
         self._calls_in_all = self._calls_done + calls * (self._targets - self._finished_targets)
         if self._calls_in_all:
@@ -32,7 +35,10 @@ class SearchProgress:
             await self._report_calls()
 
     async def finish_judging(self) -> None:
-        """A tournament that stopped early leaves fewer calls in all than were announced."""
+        """Correct the total of calls after a target.
+
+        A tournament that stopped early leaves fewer than were announced.
+        """
         targets_to_come = self._targets - self._finished_targets - 1
         calls_in_all = self._calls_done + self._calls_a_target * targets_to_come
         if calls_in_all != self._calls_in_all:

@@ -1,4 +1,4 @@
-"""A search from end to end, as a list of stages."""
+"""Runs a search from end to end, as a list of stages."""
 
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, nullcontext
@@ -27,7 +27,7 @@ from das_serving.server.events import Emit
 
 @dataclass(frozen=True)
 class PreparedSearch:
-    """A checked request, with the one state of the corpus that it will see."""
+    """Holds a checked request, with the one state of the corpus that it will see."""
 
     request: SearchRequest
     corpus: Corpus
@@ -56,7 +56,10 @@ class Searcher:
         held: Corpus | None = None,
         paid: PaidCalls | None = None,
     ) -> None:
-        """`held` is a state of the corpus that the caller keeps from deletion, to search instead."""
+        """Run a search, and emit its progress and results.
+
+        `held` is a state of the corpus that the caller keeps from deletion, to search instead.
+        """
         progress = SearchProgress(len(request.targets), emit)
         async with self.prepared(request, held) as search:
             stages = self._stages(search, progress, paid or PaidCalls())
@@ -108,7 +111,7 @@ class Searcher:
         return stages
 
     def _retrieval(self, search: PreparedSearch) -> list[Stage]:
-        """The stages that cost no judge call."""
+        """Return the stages that cost no judge call."""
         extras = search.request.extra_candidates
         stages: list[Stage] = [
             RetrieveStage(self.embedder, self.retriever, search.corpus, search.plan, extras)

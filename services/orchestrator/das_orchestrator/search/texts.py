@@ -1,4 +1,4 @@
-"""The texts that one search reads: its targets, its extra candidates and one generation's documents."""
+"""Gives a search its texts: its targets, its extra candidates and one generation's documents."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 
@@ -38,7 +38,7 @@ class SearchTexts:
             raise InvalidInput(f"The extra candidate {min(clashes)!r} has a stored document's id.")
 
     async def targets(self) -> AsyncGenerator[Ranking, None]:
-        """A ranking for each target, with its text and no candidates yet."""
+        """Yield a ranking for each target, with its text and no candidates yet."""
         await self.check_ids()
         for some in message_batches(
             self._targets, lambda t: len(t.text or "") or self._lengths[t.id]
@@ -54,7 +54,7 @@ class SearchTexts:
     async def visit(
         self, ids: Sequence[str], see: Callable[[Sequence[Document]], Awaitable[None]]
     ) -> None:
-        """Show `see` each of these candidates, stored or extra, at least once."""
+        """Pass `receive` each of these candidates, stored or extra, at least once."""
 
         async def see_stored(entries: Entries) -> None:
             await see(entries.documents)

@@ -1,1 +1,1 @@
-"""The orchestrator's state, in SQLite or PostgreSQL."""
+"""Keeps the orchestrator's state in SQLite or PostgreSQL."""

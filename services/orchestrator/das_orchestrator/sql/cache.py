@@ -1,4 +1,4 @@
-"""The judges' answers, by a hash of everything that they depend on."""
+"""Caches the judges' answers, by a hash of everything that they depend on."""
 
 import asyncio
 import math
@@ -21,18 +21,21 @@ _GATHER_SECONDS = 0.01
 
 
 class Cache(Protocol):
-    """Answers by key."""
+    """Keeps answers by key."""
 
     async def get(self, keys: Sequence[str]) -> dict[str, Value]: ...
 
     async def put(self, values: Mapping[str, Value]) -> None: ...
 
     def turn(self, key: str) -> AbstractAsyncContextManager[None]:
-        """Be the only one to ask this question. Whoever comes next finds its answer here."""
+        """Wait to be the only one who asks this question.
+
+        Whoever comes next finds its answer in the cache.
+        """
 
 
 class NoCache:
-    """The cache of a search that must keep nothing."""
+    """Keeps nothing, for a search that must not be cached."""
 
     async def get(self, keys: Sequence[str]) -> dict[str, Value]:
         return {}
@@ -45,7 +48,7 @@ class NoCache:
 
 
 class _Pooled(Generic[Item, Result]):
-    """One transaction for all who ask within a moment: a round asks a thousand times at once."""
+    """Runs one transaction for all who ask within a moment: a round asks a thousand times at once."""
 
     def __init__(self, run: Callable[[list[Item]], Awaitable[Result]]) -> None:
         self._run = run
@@ -65,7 +68,7 @@ class _Pooled(Generic[Item, Result]):
 
 
 class SqlCache:
-    """The cache that all replicas share, in the database."""
+    """Keeps answers in the database, for all replicas."""
 
     def __init__(self, database: Database, under_way: Leases, lifetime_seconds: float) -> None:
         self._under_way = under_way

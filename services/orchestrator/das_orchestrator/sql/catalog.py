@@ -1,4 +1,4 @@
-"""The names of corpora, and the generation that each means."""
+"""Stores the names of corpora, and the generation that each means."""
 
 import time
 import uuid
@@ -23,7 +23,7 @@ _COUNT_CHANGE = deployment.update().values(sequence=deployment.c.sequence + 1)
 
 
 class Catalog:
-    """The tables that say which generation each name means."""
+    """Records which generation each name means."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -37,11 +37,14 @@ class Catalog:
         return [_corpus(row) for row in await self._database.rows(query)]
 
     async def marker(self) -> StoreMarker:
-        """What the store should know of this catalog. It has no id if rows have gone missing."""
+        """Return what the store should know of this catalog.
+
+        It has no id if rows have gone missing.
+        """
         return await self._database.run(_marker)
 
     async def removed_before(self, corpus: str, ids: Set[str]) -> set[str]:
-        """Those of `ids` that were once removed from the corpus."""
+        """Return those of `ids` that were once removed from the corpus."""
         if not ids:
             return set()
         query = sa.select(removals.c.id_hash).where(removals.c.corpus == corpus)
@@ -88,7 +91,7 @@ class Catalog:
         await self._database.scrub()
 
     async def delete(self, name: str) -> bool:
-        """Returns whether it was a lasting corpus."""
+        """Delete a corpus, and return whether it was a lasting one."""
 
         def transaction(connection: sa.Connection) -> bool:
             named = corpora.delete().where(corpora.c.name == name)

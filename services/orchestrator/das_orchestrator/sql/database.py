@@ -25,10 +25,13 @@ _ASIDE = ".damaged-"
 
 
 class Database:
-    """SQLite or PostgreSQL, behind the same few calls."""
+    """Puts SQLite or PostgreSQL behind the same few calls."""
 
     def __init__(self, engine: sa.Engine, call_seconds: float | None = None) -> None:
-        """`call_seconds` is how long to wait for a transaction: a frozen server closes no connection."""
+        """Set up the connections.
+
+        `call_seconds` is how long to wait for a transaction: a frozen server closes no connection.
+        """
         self._call_seconds = call_seconds
         self._engine = engine
         self.is_sqlite = engine.dialect.name == "sqlite"
@@ -69,7 +72,7 @@ class Database:
         self._engine.dispose()
 
     async def run(self, transaction: Callable[[sa.Connection], T], *, is_long: bool = False) -> T:
-        """A transaction `is_long` if it may go through a whole table."""
+        """Run a transaction off the event loop. It `is_long` if it may go through a whole table."""
 
         def work() -> T:
             with self._engine.begin() as connection:
@@ -86,14 +89,14 @@ class Database:
             ) from error
 
     async def execute(self, statement: sa.Executable, *, is_long: bool = False) -> int:
-        """Returns how many rows changed."""
+        """Run a statement, and return how many rows changed."""
         return await self.run(lambda link: link.execute(statement).rowcount, is_long=is_long)
 
     async def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
         return await self.run(lambda connection: list(connection.execute(query)))
 
     def insert(self, table: sa.Table) -> Any:
-        """An insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        """Return an insert that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
         return import_module(f"sqlalchemy.dialects.{self._engine.dialect.name}").insert(table)
 
     async def ping(self) -> None:
@@ -129,7 +132,10 @@ class Database:
             ) from error
 
     async def is_damaged(self) -> bool:
-        """Read all of SQLite's file. PostgreSQL looks after its own."""
+        """Say whether SQLite's file is damaged, by reading all of it.
+
+        PostgreSQL looks after its own.
+        """
         if not self.is_sqlite:
             return False
         try:

@@ -28,7 +28,10 @@ def id_hash(corpus: str, document: str) -> str:
 
 
 def erase_documents(connection: sa.Connection, corpus: str, ids: Set[str], current: str) -> None:
-    """`current` is the corpus's new generation, which holds none of them."""
+    """Take these documents out of what the database holds.
+
+    `current` is the corpus's new generation, which holds none of them.
+    """
     _condemn_generations(connection, corpus, but=current)
     own = jobs.c.corpus == corpus
     # Results with excerpts or habits cannot be cleaned: a habit is part of two texts.
@@ -57,7 +60,10 @@ def erase_corpus(connection: sa.Connection, corpus: str) -> None:
 
 
 def _condemn_generations(connection: sa.Connection, corpus: str, but: str) -> None:
-    """It comes first: a job that is being submitted waits for this row, and is then refused."""
+    """Mark a corpus's other generations for erasure.
+
+    It comes first: a job that is being submitted waits for this row, and is then refused.
+    """
     others = sa.and_(generations.c.corpus == corpus, generations.c.id != but)
     update = generations.update().where(others, generations.c.erase_after.is_(None))
     connection.execute(update.values(erase_after=time.time() + GRACE_SECONDS))
@@ -73,7 +79,10 @@ def _clean_results(connection: sa.Connection, job: str, start: int, ids: Set[str
 
 
 def _without(result: pb.SearchResult, ids: Set[str]) -> pb.SearchResult | None:
-    """The result without these documents, or None if it names none. The others keep their ranks."""
+    """Return the result without these documents, or None if it names none.
+
+    The others keep their ranks.
+    """
     if result.target in ids:
         return pb.SearchResult(judge=result.judge, warnings=[_TARGET_GONE])
     if ids.isdisjoint([*result.pool, *(match.id for match in result.matches)]):

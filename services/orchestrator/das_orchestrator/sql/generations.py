@@ -1,4 +1,4 @@
-"""The catalog's records of generations, and the pins that keep them."""
+"""Stores the catalog's records of generations, and the pins that keep them."""
 
 import time
 from collections.abc import Collection, Mapping, Sequence
@@ -27,7 +27,7 @@ TEMPORARY_SECONDS = 900.0
 
 @dataclass(frozen=True)
 class GenerationRecord:
-    """A row of the table `generations`."""
+    """Holds a row of the table `generations`."""
 
     id: str
     corpus: str
@@ -39,14 +39,14 @@ class GenerationRecord:
 
 @dataclass(frozen=True)
 class Part:
-    """A generation as a part of a corpus, with the number of documents that it added."""
+    """Describes a generation as a part of a corpus, with the number of documents that it added."""
 
     generation: str
     documents: int
 
 
 def lineage(records: Mapping[str, GenerationRecord], generation: str) -> list[GenerationRecord]:
-    """The generations whose documents make up this one: the one with the statistics first, itself last."""
+    """List the generations that make up this one: the one with the statistics first, itself last."""
     found: list[GenerationRecord] = []
     while generation in records:
         found.insert(0, records[generation])
@@ -55,7 +55,7 @@ def lineage(records: Mapping[str, GenerationRecord], generation: str) -> list[Ge
 
 
 class Generations:
-    """The tables that say which generations this catalog answers for, and which are in use."""
+    """Records which generations this catalog answers for, and which are in use."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -74,7 +74,7 @@ class Generations:
         ]
 
     async def begin(self, generation: str, corpus: str) -> None:
-        """Record a build before the store hears of it. It must be pinned already."""
+        """Record a build before it reaches the store. It must be pinned already."""
         await self._database.execute(
             generations.insert().values(id=generation, corpus=corpus, state=BUILDING)
         )
@@ -87,7 +87,7 @@ class Generations:
         return [record for record in (await self.all()).values() if record.state == FINISHED]
 
     async def forget(self, generation: str) -> None:
-        """Once the store has deleted it."""
+        """Delete a generation's record, once the store has deleted the generation."""
         await self._database.execute(generations.delete().where(generations.c.id == generation))
 
     async def pin(self, pin: str, generation: str) -> None:
@@ -106,7 +106,10 @@ class Generations:
         await self._database.run(transaction)
 
     async def forget_work_in_progress(self) -> None:
-        """For the only user of a database, at its start: whoever left these is dead."""
+        """Clear the work that dead processes left.
+
+        It is for the only user of a database, at its start.
+        """
         await self._database.execute(pins.delete())
         await self._database.execute(corpora.delete().where(corpora.c.expires.is_not(None)))
 
@@ -134,7 +137,11 @@ def _finish_unneeded(connection: sa.Connection) -> list[GenerationRecord]:
 
 
 def _finish(connection: sa.Connection, record: GenerationRecord) -> bool:
-    """False for a build that outlasted its pin, and has become a corpus since `record` was read."""
+    """Record a generation as finished.
+
+    Return False for a build that outlasted its pin, and has become a corpus since `record` was
+    read.
+    """
     if record.state == FINISHED:
         return True
     unchanged = sa.and_(generations.c.id == record.id, generations.c.state == record.state)

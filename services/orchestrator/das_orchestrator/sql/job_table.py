@@ -1,4 +1,4 @@
-"""Jobs as rows, and the leases by which replicas share them."""
+"""Stores jobs as rows, with the leases by which replicas share them."""
 
 import hashlib
 import time
@@ -25,7 +25,7 @@ _DESCRIPTION = [column for column in jobs.c if column.name not in ("request", "c
 
 @dataclass(frozen=True)
 class Claim:
-    """A job that this replica holds the lease on."""
+    """Describes a job that this replica holds the lease on."""
 
     job: str
     lease: str
@@ -41,7 +41,7 @@ class Claim:
 
 
 class JobTable:
-    """The jobs and their results, in the database."""
+    """Keeps the jobs and their results in the database."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -100,7 +100,7 @@ class JobTable:
         return _job(stored)
 
     async def of_owner(self, owner: str | None, job: str | None = None) -> list[Job]:
-        """Without an owner, everyone's."""
+        """List an owner's jobs, newest first. Without an owner, list everyone's."""
         query = sa.select(*_DESCRIPTION).where(jobs.c.expires > time.time())
         if owner is not None:
             query = query.where(jobs.c.owner == owner)
@@ -110,7 +110,7 @@ class JobTable:
         return [_job(row) for row in await self._database.rows(query)]
 
     async def results(self, job: str, skip: int) -> list[SearchResult]:
-        """The next few."""
+        """Return the next few results after the first `skip`."""
         query = job_results.select().where(job_results.c.job == job, job_results.c.position >= skip)
         rows = await self._database.rows(
             query.order_by(job_results.c.position).limit(_RESULTS_PER_QUERY)
@@ -118,7 +118,7 @@ class JobTable:
         return [decode(pb.SearchResult.FromString(row.result), SearchResult) for row in rows]
 
     async def needs(self, job: str) -> tuple[bool, str]:
-        """Whether its results hold stored text, and the fingerprint of its judge."""
+        """Return whether a job's results hold stored text, and the fingerprint of its judge."""
         rows = await self._database.rows(
             sa.select(jobs.c.quotes, jobs.c.judge_fingerprint).where(jobs.c.id == job)
         )
@@ -140,7 +140,7 @@ class JobTable:
         running: Mapping[str, int],
         passed_over: Collection[str],
     ) -> Claim | None:
-        """The oldest job of the owner with the fewest `running`, but of none that is `passed_over`."""
+        """Lease the oldest job of the owner with the fewest `running`, but of none that is `passed_over`."""
         lease = uuid.uuid4().hex
         order: list[sa.ColumnElement[Any]] = [jobs.c.created]
         if running:
@@ -185,7 +185,10 @@ class JobTable:
         )
 
     async def renew(self, claim: Claim, seconds: float, progress: Progress, calls: int) -> bool:
-        """False once the job was cancelled, deleted or taken over."""
+        """Extend a lease, and record the progress.
+
+        Return False once the job was cancelled, deleted or taken over.
+        """
         return bool(
             await self._database.execute(
                 _held(claim).values(
@@ -206,7 +209,7 @@ class JobTable:
         await self._database.run(transaction)
 
     async def hand_back(self, claim: Claim, calls: int, pause_seconds: float = 0) -> None:
-        """Such an attempt does not count against the job."""
+        """Give up a job's lease. Such an attempt does not count against the job."""
         waiting = Progress("waiting for a service" if pause_seconds else "waiting", 0)
         values = {
             "leased_until": time.time() + pause_seconds,
@@ -224,7 +227,10 @@ class JobTable:
         await self._end(jobs.update().where(jobs.c.id == job, UNENDED), JobState.CANCELLED, error)
 
     async def forget_leases(self) -> None:
-        """For the only user of a database, at its start: whoever held them is dead."""
+        """End the leases that dead processes held.
+
+        It is for the only user of a database, at its start.
+        """
         await self._database.execute(jobs.update().where(UNENDED).values(leased_until=0))
 
     async def delete(self, job: str) -> None:
@@ -255,7 +261,10 @@ class JobTable:
 
 
 def _check_searchable(connection: sa.Connection, corpus: Corpus) -> None:
-    """The lock makes a removal wait for this job, so that it ends with the others."""
+    """Raise if the corpus's generation can no longer be searched.
+
+    The lock makes a removal wait for this job, so that it ends with the others.
+    """
     query = generations.select().where(generations.c.id == corpus.generation)
     record = connection.execute(query.with_for_update(read=True)).first()
     if record is None or record.erase_after or record.state == FINISHED:

@@ -1,4 +1,4 @@
-"""Turns at one thing, among the calls on this replica and on others."""
+"""Makes calls take turns at one thing, on this replica and on others."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""How many judge calls each token with a budget has made today, on all replicas together."""
+"""Counts the judge calls that each token with a budget has made today, on all replicas together."""
 
 from datetime import UTC, datetime
 
@@ -13,7 +13,7 @@ def today() -> str:
 
 
 class Spending:
-    """Counts of calls, by a token's name and the day."""
+    """Counts calls, by a token's name and the day."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

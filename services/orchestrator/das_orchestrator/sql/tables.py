@@ -1,4 +1,4 @@
-"""The schema as it is today. Changing it takes a migration, and a new REVISION."""
+"""Defines the current schema. Changing it takes a migration, and a new REVISION."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,4 @@
-"""The adaptive tournament: test the judge, and then spend its calls where there is doubt.
+"""Plays the adaptive tournament, which tests the judge and then spends its calls where there is doubt.
 
 Like `tournament.py`, it is a pure function of seed, scores and verdicts, and sees no id or text.
 """
@@ -43,11 +43,11 @@ _SKILL_POWER = 5
 
 
 class AdaptiveReferee(Referee, ProbeReferee, Protocol):
-    """Whatever ranks both the target's groups and the probes."""
+    """Ranks both the target's groups and the probes."""
 
 
 def most_calls(pool_size: int, rules: Rules) -> int:
-    """Enough to test the judge, show it every candidate, and compare the leaders again."""
+    """Count the calls to test the judge, show it every candidate, and compare the leaders again."""
     if pool_size < 2:
         return 0
     everyone_once = math.ceil(pool_size / rules.group_size)
@@ -55,7 +55,10 @@ def most_calls(pool_size: int, rules: Rules) -> int:
 
 
 def most_probes(pool_size: int, rules: Rules) -> int:
-    """Without retrieval the judge is not tested, since there would be nothing to fall back on."""
+    """Return the most probes for a pool.
+
+    Without retrieval the judge is not tested, since there would be nothing to fall back on.
+    """
     if not rules.retrieved or pool_size < _SMALLEST_TESTED_POOL:
         return 0
     return min(MOST_PROBES, pool_size)
@@ -118,7 +121,10 @@ async def _play_rounds(
 async def _play_round(
     groups: Sequence[Sequence[int]], referee: Referee, evidence: Evidence
 ) -> dict[int, float]:
-    """The points that each candidate won or lost. A missing verdict gives none."""
+    """Judge the groups, and return the points that each candidate won or lost.
+
+    A missing verdict gives none.
+    """
     verdicts = await concurrently(referee.rank(group, places(len(group))) for group in groups)
     before = evidence.points.copy()
     judged: list[int] = []
@@ -132,7 +138,10 @@ async def _play_round(
 
 
 def _groups_in_round(number: int, pool_size: int, rules: Rules) -> int:
-    """Without retrieval no candidate is likelier than another, so the first round seats all."""
+    """Return how many groups a round has.
+
+    Without retrieval no candidate is likelier than another, so the first round includes all.
+    """
     everyone = math.ceil(pool_size / rules.group_size)
     if number == 1 and not rules.retrieved:
         return everyone
@@ -142,13 +151,16 @@ def _groups_in_round(number: int, pool_size: int, rules: Rules) -> int:
 def _worth_seating(
     evidence: Evidence, appearances: NDArray[np.float64], skill: Skill
 ) -> NDArray[np.float64]:
-    """A seat is worth most to a candidate in doubt. A good judge needs fewer looks at one."""
+    """Rate what judging each candidate again would tell.
+
+    It is highest for one in doubt, and a good judge needs fewer looks.
+    """
     probabilities = evidence.probabilities()
     return probabilities * (1 - probabilities) / (1 + appearances) ** (skill.mean / 2)
 
 
 def _expected_gain(evidence: Evidence, group_worth: float, skill: Skill) -> float:
-    """A rough measure of what another group may add. It is low once the leaders are clear."""
+    """Estimate what another group may add. It is low once the leaders are clear."""
     leaders = np.sort(evidence.probabilities())[-_LEADERS:]
     all_leaders_wrong = np.prod(1 - leaders)
     return float(all_leaders_wrong * group_worth * skill.mean**_SKILL_POWER)

@@ -19,14 +19,17 @@ _STRANGER = bell(0.0)
 
 
 class Evidence:
-    """How likely each candidate is to share the target's author, given the verdicts so far.
+    """Tracks how likely each candidate is to share the target's author, given the verdicts so far.
 
     Verdicts tell of the judge's impression of a candidate, and that in turn of its author. So the
     tenth win of one candidate counts for less than its first: the judge may have misread it.
     """
 
     def __init__(self, head_starts: NDArray[np.float64], skill_weights: Sequence[float]) -> None:
-        """`head_starts` are retrieval's log odds. `skill_weights` has a share for each of `SKILLS`."""
+        """Start from `prior_log_odds`, which are retrieval's.
+
+        `skill_weights` has a share for each of `SKILLS`.
+        """
         self._head_starts = head_starts
         self._prior_odds = np.exp(head_starts)
         self._same_author = np.asarray(skill_weights) @ bell(SKILLS)
@@ -54,7 +57,7 @@ class Evidence:
 
 
 def _verdict_likelihoods(performances: Curve, named: int) -> Curve:
-    """For each member of a group and each performance of it, the chance of the verdict.
+    """Return the chance of the verdict, for each member of a group and each performance of it.
 
     The first `named` rows are the winners' in order, and the rest are those of the others.
     """

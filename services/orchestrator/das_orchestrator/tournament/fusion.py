@@ -8,7 +8,10 @@ JUDGE_WEIGHT = 0.5
 
 
 def fuse(retrieval: Sequence[float], judged: Sequence[float]) -> list[float]:
-    """Scores on retrieval's scale. None falls, so the pool stays above those who were not judged."""
+    """Add the judge's scores to retrieval's, on retrieval's scale.
+
+    None falls, so the pool stays above those who were not judged.
+    """
     spread = pstdev(retrieval)
     judged_spread = pstdev(judged)
     # Without retrieval there is no spread to match, and the judge decides alone.

@@ -1,4 +1,4 @@
-"""Tournament-style attribution: the paper's Algorithm 2, as a pure function of seed and verdicts.
+"""Plays the tournament of the paper's Algorithm 2, as a pure function of seed and verdicts.
 
 A candidate is its position in the pool, nearest first. No id or text reaches this module.
 The formats here follow a fixed schedule. `adaptive.py` holds the one that follows the verdicts.
@@ -23,7 +23,7 @@ _GROWTH = 5  # alpha: how much more each round of the paper's tournament weighs 
 
 
 class Referee(Protocol):
-    """Whatever ranks a group: a judge, or a test's stand-in."""
+    """Ranks a group. It is a judge, or a test's stand-in."""
 
     async def rank(self, group: Sequence[int], places: int) -> Sequence[int] | None:
         """Name at least the group's best `places`, likeliest first, or None for no verdict."""
@@ -31,7 +31,7 @@ class Referee(Protocol):
 
 @dataclass(frozen=True)
 class Rules:
-    """The parameters of a tournament."""
+    """Holds the parameters of a tournament."""
 
     format: Tournament = Tournament.ADAPTIVE
     group_size: int = 10  # l
@@ -48,7 +48,7 @@ class Rules:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a tournament gave each candidate of the pool."""
+    """Holds what a tournament gave each candidate of the pool."""
 
     #: For each candidate, its points and any head start.
     scores: list[float]
@@ -67,7 +67,7 @@ async def play(pool_size: int, referee: Referee, rules: Rules, seed: str) -> Out
 
 
 def planned_groups(pool_size: int, rules: Rules) -> Counter[int]:
-    """How many groups of each size `play` will have judged. No verdict changes that."""
+    """Count how many groups of each size `play` will have judged. No verdict changes that."""
     runs = _schedule(pool_size, rules)
     return Counter(size for run in runs for planned in run for size in planned.sizes)
 
@@ -81,7 +81,7 @@ class _Planned:
 
 
 def _schedule(pool_size: int, rules: Rules) -> list[list[_Planned]]:
-    """Runs of rounds. The runs are independent, and are played side by side."""
+    """Return runs of rounds. The runs are independent, and are played side by side."""
     if pool_size < 2:
         return []
     trials = range(1, rules.trials + 1)
@@ -97,7 +97,7 @@ def _schedule(pool_size: int, rules: Rules) -> list[list[_Planned]]:
 
 
 def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Planned]:
-    """Rounds until no more than `until` are left. There is always one."""
+    """Schedule rounds until no more than `until` are left. There is always one."""
     rounds: list[_Planned] = []
     while not rounds or entrants > until:
         sizes = _group_sizes(entrants, rules.group_size)
@@ -107,7 +107,7 @@ def _knockout(trial: int, entrants: int, rules: Rules, until: int) -> list[_Plan
 
 
 def _group_sizes(entrants: int, largest: int) -> list[int]:
-    """Nearly equal, so that no small last group hands out points without a contest."""
+    """Return nearly equal group sizes, so that no small last group hands out points without a contest."""
     count = -(-entrants // largest)
     return [len(range(index, entrants, count)) for index in range(count)]
 
@@ -138,8 +138,9 @@ async def _run(
 def draw_groups(
     standing: list[int], count: int, chance: random.Random, *, seeded: bool
 ) -> list[list[int]]:
-    """Seeded groups each draw one from the best `count`, one from the next, and so on.
+    """Draw `count` groups.
 
+    Seeded ones each take one from the best `count`, one from the next, and so on.
     So the favourites do not knock one another out in the first round.
     """
     pot = count if seeded else len(standing)
@@ -157,7 +158,7 @@ def _places(group_size: int, rules: Rules) -> int:
 
 
 def survivors(group_size: int) -> int:
-    """Every group loses someone, so every trial ends."""
+    """Return how many members of a group go on. Every group loses someone, so every trial ends."""
     return min(SURVIVORS, group_size - 1)
 
 

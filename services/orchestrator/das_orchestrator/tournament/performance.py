@@ -1,4 +1,4 @@
-"""How a judge is assumed to behave: a Thurstone model, on a grid of numbers.
+"""Models a judge's behaviour as a Thurstone model, on a grid of numbers.
 
 The judge forms one impression of each candidate: its skill if the candidate shares the target's
 author, or else zero, plus an error that stays the same for that pair of texts. In each call, a
@@ -24,12 +24,12 @@ _MOST_PLACES = 5
 
 
 def places(group_size: int) -> int:
-    """How many of a group's members the judge is asked to name."""
+    """Return how many of a group's members the judge is asked to name."""
     return min(_MOST_PLACES, group_size - 1)
 
 
 def bell(centres: ArrayLike) -> Curve:
-    """For each centre, the normal distribution around it with a variance of one half."""
+    """Return, for each centre, the normal distribution around it with a variance of one half."""
     heights = np.exp(-(np.subtract.outer(centres, GRID) ** 2))
     return normalised(heights)
 
@@ -40,7 +40,7 @@ def normalised(curves: Curve) -> Curve:
 
 
 def mass_below(curves: Curve) -> Curve:
-    """For each point of the grid, the sum of a curve below it. A tie counts half."""
+    """Sum a curve below each point of the grid. A tie counts half."""
     up_to: Curve = curves.cumsum(axis=-1)
     return up_to - curves / 2
 

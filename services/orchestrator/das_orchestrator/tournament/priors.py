@@ -1,4 +1,4 @@
-"""What retrieval says of each candidate, as log odds that it shares the target's author."""
+"""Turns retrieval's scores into each candidate's prior log odds of sharing the target's author."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,10 @@ _EXPECTED_MATCHES = 1
 
 
 def from_scores(scores: Sequence[float]) -> NDArray[np.float64]:
-    """For scores in descending order. Neither their scale nor their offset matters."""
+    """Return the prior log odds for scores in descending order.
+
+    Neither their scale nor their offset matters.
+    """
     ranks = np.arange(1, len(scores) + 1)
     leads = np.clip(_leads(np.asarray(scores, np.float64)), 0, _MOST_LEAD)
     return _INTERCEPT - _RANK_WEIGHT * np.log(ranks) + _LEAD_WEIGHT * np.log1p(leads)
@@ -31,7 +34,10 @@ def all_equal(pool_size: int) -> NDArray[np.float64]:
 
 
 def _leads(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """A pool that ends before the base rank is continued as if its scores fell with log rank."""
+    """Measure each score's lead over the one at the base rank.
+
+    A pool that ends before the base rank is continued as if its scores fell with log rank.
+    """
     base_rank = min(len(scores), _BASE_RANK)
     unit_rank = math.ceil(base_rank * _UNIT_RANK / _BASE_RANK)
     base = scores[base_rank - 1]

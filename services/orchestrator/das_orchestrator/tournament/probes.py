@@ -23,7 +23,7 @@ _PROBES_AT_ONCE = 4
 
 @dataclass(frozen=True)
 class Neighbour:
-    """A candidate of the pool, and its retrieval score with another one as the target."""
+    """Holds a candidate of the pool, and its retrieval score with another one as the target."""
 
     candidate: int
     score: float
@@ -36,7 +36,7 @@ FindNeighbours = Callable[[Sequence[int]], Awaitable[Sequence[Sequence[Neighbour
 async def probe_batches(
     pool_size: int, find: FindNeighbours, *, group_size: int, most: int, seed: str
 ) -> AsyncGenerator[list[Probe], None]:
-    """Up to `most` probes, in batches that can be judged at once."""
+    """Yield up to `most` probes, in batches that can be judged at once."""
     chance = random.Random(f"{seed}/probes")
     size = min(group_size, pool_size)
     batch = []
@@ -58,7 +58,7 @@ async def probe_batches(
 async def _known_pairs(
     pool_size: int, find: FindNeighbours, chance: random.Random
 ) -> AsyncGenerator[tuple[int, int, list[int]], None]:
-    """A target, its answer, and its neighbours from nearest to farthest.
+    """Yield a target, its answer, and its neighbours from nearest to farthest.
 
     No text is in two pairs: a judge with a liking for it would pass both by one stroke of luck.
     """
@@ -87,7 +87,7 @@ def _is_sure(neighbours: Sequence[Neighbour]) -> bool:
 
 
 def _rivals(pool_size: int, near: Sequence[int], count: int, chance: random.Random) -> list[int]:
-    """Candidates far from a probe's target: a near one might be a second right answer.
+    """Choose candidates far from a probe's target: a near one might be a second right answer.
 
     `near` begins with the target and the answer. A small pool has to use the last of the others.
     """

@@ -26,7 +26,7 @@ _RIGHT_PROBES = 0.88
 
 @dataclass(frozen=True)
 class Probe:
-    """A question with a known answer. All three are positions in the pool."""
+    """Holds a question with a known answer. All three are positions in the pool."""
 
     #: The candidate that stands in for the target.
     target: int
@@ -36,7 +36,7 @@ class Probe:
 
 
 class ProbeReferee(Protocol):
-    """Whatever ranks a group against one of the pool's own candidates."""
+    """Ranks a group against one of the pool's own candidates."""
 
     async def rank_for(
         self, target: int, group: Sequence[int], places: int
@@ -46,7 +46,7 @@ class ProbeReferee(Protocol):
 
 @dataclass(frozen=True)
 class Skill:
-    """What the probes have shown of a judge."""
+    """Holds what the probes have shown of a judge."""
 
     #: For each of `SKILLS`, how much likelier it makes the answers than guessing does.
     ratios: Sequence[float] = (1.0,) * len(SKILLS)
@@ -56,7 +56,7 @@ class Skill:
 
     @property
     def odds(self) -> float:
-        """How much likelier the answers are from a judge with some skill than from a guesser."""
+        """Return how much likelier the answers are from a judge with some skill than from a guesser."""
         return float(np.mean(self.ratios))
 
     @property
@@ -65,7 +65,7 @@ class Skill:
 
     @property
     def weights(self) -> list[float]:
-        """The probability of each of `SKILLS`, if the judge does not guess."""
+        """Return the probability of each of `SKILLS`, if the judge does not guess."""
         return [ratio / sum(self.ratios) for ratio in self.ratios]
 
     @property
@@ -98,7 +98,7 @@ def _after(skill: Skill, probe: Probe, verdict: Sequence[int] | None) -> Skill:
 
 @cache
 def _place_ratios(group_size: int) -> NDArray[np.float64]:
-    """For each place of a probe's answer and each skill, its chance over that by guessing.
+    """Return, for each place of a probe's answer and each skill, its chance over that by guessing.
 
     The last row is for an answer that the judge did not name.
     """

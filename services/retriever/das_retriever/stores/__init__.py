@@ -1,1 +1,1 @@
-"""Where generations are kept. One test suite holds for every store."""
+"""Keeps generations in Qdrant or in memory. One test suite holds for every store."""

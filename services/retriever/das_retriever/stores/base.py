@@ -1,4 +1,4 @@
-"""The little that the retriever needs of Qdrant."""
+"""Defines what the retriever needs of a store."""
 
 import hashlib
 import json
@@ -31,7 +31,7 @@ class Damaged(Exception):
 
 @dataclass(frozen=True)
 class Points:
-    """A batch of points. Those without vectors are found by no search."""
+    """Holds a batch of points. Those without vectors are found by no search."""
 
     #: UUIDs.
     ids: Sequence[str]
@@ -43,7 +43,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Filter:
-    """Which points a search or a scan may return."""
+    """Says which points a search or a scan may return."""
 
     only: Sequence[str] | None = None
     exclude: Sequence[str] = ()
@@ -55,7 +55,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Record:
-    """A point as a store returns it."""
+    """Holds a point as a store returns it."""
 
     payload: Mapping[str, Any]
     score: float = 0.0
@@ -78,7 +78,7 @@ class Writer(Protocol):
 
 
 class Collection(Protocol):
-    """A sealed set of points."""
+    """Reads a sealed set of points."""
 
     def check(self) -> None:
         """Raise `Damaged` if it is no longer safe to read. This is quick enough for every call."""
@@ -86,7 +86,7 @@ class Collection(Protocol):
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
-        """The exact best dot products for each vector among what its filter allows, highest first."""
+        """Return the exact best dot products for each vector among what its filter allows, highest first."""
 
     def get(
         self, ids: Sequence[str], keys: Sequence[str], *, with_dense: bool = False
@@ -98,7 +98,7 @@ class Collection(Protocol):
 
 
 class Store(Protocol):
-    """Collections by name."""
+    """Keeps collections by name."""
 
     kind: str
 
@@ -108,10 +108,10 @@ class Store(Protocol):
     def open(self, name: str) -> Collection: ...
 
     def blob(self, name: str, blob: str) -> bytes | None:
-        """What a collection's writer put under that name, if anything."""
+        """Return what a collection's writer put under that name, if anything."""
 
     def documents(self, name: str) -> Iterator[Record]:
-        """Every document with its ENTRY_KEYS and any dense vector, though the index be damaged."""
+        """Yield every document with its ENTRY_KEYS and any dense vector, though the index be damaged."""
 
     def verify(self, name: str) -> None:
         """Read all that can be checked of a collection, and raise `Damaged` at a fault."""
@@ -122,7 +122,7 @@ class Store(Protocol):
         """Delete a collection with all its data, if it exists."""
 
     def read_markers(self) -> list[bytes]:
-        """The markers that nothing has replaced. Only writers that overlap leave several."""
+        """Return the markers that nothing has replaced. Only writers that overlap leave several."""
 
     def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
         """Add a marker, and then delete those in `replacing`, which are all that the caller has read."""
@@ -131,7 +131,7 @@ class Store(Protocol):
 
 
 def hashed_id(*parts: str) -> str:
-    """A UUID, as Qdrant wants of a point's id."""
+    """Hash the parts into a UUID, as Qdrant wants of a point's id."""
     return str(uuid.UUID(bytes=hashlib.sha256(json.dumps(parts).encode()).digest()[:16]))
 
 

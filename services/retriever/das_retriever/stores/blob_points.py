@@ -1,4 +1,4 @@
-"""Bytes kept as points without vectors, which no query finds: on a server, and in format 1."""
+"""Keeps bytes as points without vectors, which no query finds: on a server, and in format 1."""
 
 import base64
 from collections.abc import Iterator

@@ -25,7 +25,7 @@ from das_serving.fairness.processor import paced
 
 
 class MemoryStore:
-    """Collections that end with the process."""
+    """Keeps collections that end with the process."""
 
     kind = "memory"
 
@@ -67,7 +67,7 @@ class MemoryStore:
 
 
 class MemoryCollection:
-    """Points in lists, and their vectors in the library's tables. It is its own writer."""
+    """Keeps points in lists, and their vectors in the library's tables. It is its own writer."""
 
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}
@@ -104,10 +104,10 @@ class MemoryCollection:
         self._dense_matrix = np.array(list(self._dense.values()))
 
     def close(self) -> None:
-        """Its writing holds nothing open."""
+        """Do nothing: its writing holds nothing open."""
 
     def check(self) -> None:
-        """Nothing outside the process can change it."""
+        """Do nothing: nothing outside the process can change it."""
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]

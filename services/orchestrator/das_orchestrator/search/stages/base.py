@@ -1,4 +1,4 @@
-"""What passes from one stage of a search to the next."""
+"""Defines what passes from one stage of a search to the next."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
@@ -14,7 +14,7 @@ from das_serving.wire.messages import NO_ENTRIES, Entries, Hit
 
 @dataclass(frozen=True)
 class Ranking:
-    """One target, and what the stages have found out so far."""
+    """Holds one target, and what the stages have found out so far."""
 
     target: Target
     text: str
@@ -32,12 +32,12 @@ class Ranking:
     habits: Mapping[str, Sequence[Habit]] = field(default_factory=dict)
 
     def best(self, count: int) -> list[int]:
-        """The places in `hits` of the highest scores. Ties go to the nearer candidate."""
+        """Return the places in `hits` of the highest scores. Ties go to the nearer candidate."""
         return sorted(range(len(self.hits)), key=lambda place: -self.scores[place])[:count]
 
 
 class Stage(Protocol):
-    """One step of a search."""
+    """Does one step of a search."""
 
     def run(self, rankings: AsyncIterator[Ranking]) -> AsyncGenerator[Ranking, None]:
         """Yield one ranking for each, in order. A stage may read ahead, to work in batches."""

@@ -1,4 +1,4 @@
-"""The last stage: each match's opening, and the habits that it shares with the target."""
+"""Adds each match's opening, and the habits that it shares with the target."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The judging stage: a language model orders each target's pool."""
+"""Has a language model order each target's pool."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from dataclasses import dataclass, replace
@@ -55,7 +55,10 @@ class JudgeStage:
         return replace(ranking, judged=judged, scores=[*judged.scores, *beyond])
 
     async def _read(self, pool: Sequence[Hit]) -> list[str]:
-        """Each text is shortened as it comes: a pool's whole texts might not fit in memory."""
+        """Fetch the pool's texts.
+
+        Each is shortened as it comes, since the whole texts might not fit in memory.
+        """
         characters = min(_TEXT_CHARACTERS, _CALL_CHARACTERS // len(pool))
         shortened = {}
 

@@ -1,4 +1,4 @@
-"""The second stage: the retriever scores each target's nearest candidates anew."""
+"""Runs the second stage, in which the retriever scores each target's nearest candidates anew."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing

@@ -1,4 +1,4 @@
-"""The first stage: each target's nearest candidates."""
+"""Runs the first stage, which finds each target's nearest candidates."""
 
 import random
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
@@ -90,7 +90,10 @@ class RetrieveStage:
         return hits
 
     async def _embed_targets(self, batch: Sequence[Ranking]) -> Embeddings:
-        """Stored targets bring their dense vectors, so that searching by id loads no encoder."""
+        """Embed a batch of targets.
+
+        Stored targets bring their dense vectors, so that searching by id loads no encoder.
+        """
         stored = [ranking.embedding.dense for ranking in batch]
         all_stored = all(dense.size for dense in stored)
         texts = [ranking.text for ranking in batch]

@@ -9,7 +9,7 @@ from das_orchestrator.search.stages.base import Ranking
 
 @dataclass(frozen=True)
 class TrimStage:
-    """A minimum score applies to the first stage's, whose meaning an audit measured."""
+    """Cuts each ranking short. A minimum applies to the first stage's score, as an audit measured it."""
 
     plan: Plan
 

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.upgrade` hands it an open transaction."""
+"""Runs the migrations for Alembic. `Database.upgrade` hands it an open transaction."""
 
 from alembic import context
 

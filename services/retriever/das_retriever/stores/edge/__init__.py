@@ -1,1 +1,1 @@
-"""Qdrant Edge: Qdrant's engine as a library, with a folder for each generation."""
+"""Keeps each generation in a folder, with Qdrant Edge: Qdrant's engine as a library."""

@@ -20,7 +20,7 @@ _SAVE_AFTER_BYTES = 4 << 20
 
 
 class Checksums:
-    """Each file's checksum, and its size and times when that was last found to hold."""
+    """Keeps each file's checksum, and its size and times when that was last found to hold."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -61,7 +61,10 @@ class Checksums:
 
 
 def record_checksums(folder: Path) -> None:
-    """Once all of the folder is on the disk. A folder without this record is unfinished."""
+    """Record each file's checksum, once all of the folder is on the disk.
+
+    A folder without this record is unfinished.
+    """
     sums = {}
     stamps = {}
     for path in sorted(folder.rglob("*")):
@@ -83,7 +86,10 @@ def _stamp(status: os.stat_result) -> str:
 
 
 def _checksum(path: Path) -> str:
-    """Edge's files are mostly holes. Those are passed over, as are the zeros that a copy has there."""
+    """Return a file's size and checksum.
+
+    Edge's files are mostly holes, which are passed over, as are the zeros that a copy has there.
+    """
     total = 0
     with path.open("rb", buffering=0) as file:
         for offset in _chunks_with_data(file.fileno()):

@@ -32,7 +32,10 @@ def start_child(module: str, folder: Path, *arguments: object) -> "subprocess.Po
 
 @contextmanager
 def held(folder: Path) -> Iterator[int]:
-    """Wait until no child holds the folder. One whose parent was killed may go on for some seconds."""
+    """Wait until no child holds the folder.
+
+    One whose parent was killed may go on for some seconds.
+    """
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""The child process that gives a folder of format 1 its side files.
+"""Gives a folder of format 1 its side files, in a child process.
 
 Format 1 has no checksums, so this tests what it can: every text against its digest, and the index
 against the vectors of a few documents. It adds files, and changes none, so it may be killed at any point.
@@ -67,7 +67,10 @@ def _copy_documents(folder: Path, collection: EdgeCollection, seconds: int) -> N
 
 
 def _probe_index(shard: edge.EdgeShard) -> None:
-    """With ones for a document's own features as the query, it must score the sum of their values."""
+    """Check the index with a few queries.
+
+    With ones for a document's own features as the query, it must score the sum of their values.
+    """
     documents = edge.Filter(must=[edge.HasVectorCondition(SPARSE)])
     records, _ = shard.scroll(edge.ScrollRequest(None, _PROBES, documents, False, [SPARSE]))
     for record in records:

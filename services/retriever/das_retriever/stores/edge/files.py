@@ -1,11 +1,11 @@
-"""Writes that survive a crash or a power cut."""
+"""Writes files so that they survive a crash or a power cut."""
 
 import os
 from pathlib import Path
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Whenever the process dies, the file is as before, or has all of `data`."""
+    """Write a file atomically. Whenever the process dies, it is as before, or has all of `data`."""
     unfinished = path.with_name(f"{path.name}.unfinished")
     unfinished.write_bytes(data)
     sync(unfinished)

@@ -24,7 +24,7 @@ from das_serving.fairness.processor import paced
 
 
 class EdgeCollection:
-    """One open Edge shard."""
+    """Reads one open Edge shard."""
 
     def __init__(self, name: str, shard: edge.EdgeShard, check: Callable[[], None]) -> None:
         self._name = name
@@ -94,7 +94,10 @@ class EdgeCollection:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        """An erasure does not wait for a long search."""
+        """Report a read of a closed shard as a missing generation.
+
+        An erasure does not wait for a long search.
+        """
         try:
             yield
         except Exception:

@@ -1,4 +1,4 @@
-"""What a generation keeps beside its index: blobs, and a second copy of its documents.
+"""Reads and writes what a generation keeps beside its index: blobs, and a second copy of its documents.
 
 All are gzip files, which carry their own checksums, and so outlive damage to any other file.
 """
@@ -48,7 +48,10 @@ def document_line(payload: Mapping[str, Any], dense: Floats | Sequence[float] | 
 
 
 def check_documents(folder: Path) -> None:
-    """A gzip file's checksum comes last, so this must come before any of it is used."""
+    """Read the documents' copy through, to verify it.
+
+    A gzip file's checksum comes last, so this must come before any of it is used.
+    """
     path = folder / DOCUMENTS_FILE
     with _reading(path), gzip.open(path) as file:
         while file.read(_READ_BYTES):

@@ -1,4 +1,4 @@
-"""Generations as the folders of one data folder. docs/storage.md lists their files."""
+"""Keeps generations as the folders of one data folder. docs/storage.md lists their files."""
 
 import shutil
 import threading
@@ -30,7 +30,7 @@ _NO_ROOM_BYTES = 1 << 20
 
 
 class EdgeStore:
-    """Collections as Edge shards. Edge is given no file that has not passed its checksum."""
+    """Keeps collections as Edge shards. Edge is given no file that has not passed its checksum."""
 
     kind = "edge"
 
@@ -104,7 +104,7 @@ class EdgeStore:
         return [path.read_bytes()] if path.exists() else []
 
     def write_marker(self, data: bytes, replacing: Sequence[bytes] = ()) -> None:
-        """A folder has one writer, and so one marker."""
+        """Replace the marker. A folder has one writer, and so one marker."""
         write_whole(self._folder / _MARKER, data)
 
     def close(self) -> None:
@@ -117,7 +117,7 @@ class EdgeStore:
         return self._folder / name
 
     def _is_format_1(self, name: str) -> bool:
-        """Its shard lies in the folder itself."""
+        """Say whether a generation is of format 1, whose shard lies in the folder itself."""
         return (self._folder / name / "segments").is_dir()
 
     def _check_index(self, name: str, *, read_all: bool = False) -> None:

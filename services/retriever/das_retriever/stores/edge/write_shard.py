@@ -1,4 +1,4 @@
-"""The child process that writes one shard. It imports little, since each addition waits for it.
+"""Writes one shard, in a child process. It imports little, since each addition waits for it.
 
 Its input is a pickled batch after another, and then None.
 """
@@ -77,8 +77,9 @@ def _index_segment(shard: edge.EdgeShard) -> None:
 
 
 def _blank_raw_vectors(folder: Path, sparse: str) -> None:
-    """Edge keeps each sparse vector twice: in its inverted index, and whole, to index it anew.
+    """Blank the second copy of the sparse vectors, to save disk.
 
+    Edge keeps each sparse vector twice: in its inverted index, and whole, to index it anew.
     A sealed shard is never indexed anew, and searches read the index alone. So the whole copies, two
     fifths of the folder, become holes. Edge has no option for this: it rests on the layout of the
     pinned release, and a test compares every kind of search with plain arithmetic.

@@ -22,7 +22,7 @@ _NEARLY_FULL_BYTES = 1 << 30
 
 
 class EdgeWriter:
-    """One folder that is being written."""
+    """Writes one generation's folder."""
 
     def __init__(self, folder: Path, dense_size: int) -> None:
         self._folder = folder

@@ -1,1 +1,1 @@
-"""A Qdrant server, with a collection for each generation. Its modules need the extra `cluster`."""
+"""Keeps each generation as a collection on a Qdrant server. Its modules need the extra `cluster`."""

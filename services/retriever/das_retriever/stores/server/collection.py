@@ -20,7 +20,7 @@ _ID_PAGE = 10_000
 
 
 class ServerCollection:
-    """One sealed collection on a Qdrant server."""
+    """Reads one sealed collection on a Qdrant server."""
 
     def __init__(self, client: QdrantClient, name: str) -> None:
         self._client = client
@@ -28,12 +28,15 @@ class ServerCollection:
         self._collection = PREFIX + name
 
     def check(self) -> None:
-        """Its files are the server's to check."""
+        """Do nothing: its files are the server's to check."""
 
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
-        """A filter of many ids is asked in parts. The best of all are among the best of each."""
+        """Return the best dot products for each vector.
+
+        A filter of many ids is asked in parts, since the best of all are among the best of each.
+        """
         parts = [(row, part) for row, whole in enumerate(filters) for part in self._split(whole)]
         queries = (to_query(vectors[row], part, limit, keys) for row, part in parts)
         found: list[list[Record]] = [[] for _ in filters]
@@ -71,7 +74,7 @@ class ServerCollection:
             yield from responses
 
     def _split(self, wanted: Filter) -> list[Filter]:
-        """Filters that each fit in a query, and that between them allow each wanted point once."""
+        """Return filters that each fit in a query, and that between them allow each wanted point once."""
         if wanted.only is not None:
             return _split_only(wanted, _QUERY_IDS)
         if len(wanted.exclude) <= _QUERY_IDS:
@@ -83,7 +86,10 @@ class ServerCollection:
     def _scroll(
         self, wanted: Filter, page: int, keys: Sequence[str], with_dense: bool
     ) -> Iterator[models.Record]:
-        """Excluded points are left out here, so that their ids need not be sent."""
+        """Yield the wanted points.
+
+        Excluded ones are left out here, so that their ids need not be sent.
+        """
         excluded = set(wanted.exclude)
         parts = [replace(wanted, exclude=())]
         if wanted.only is not None:
@@ -120,6 +126,9 @@ def _split_only(wanted: Filter, size: int) -> list[Filter]:
 
 
 def _pieces(ids: Sequence[str], size: int) -> list[list[str]]:
-    """An id that is given twice is kept once, or two pieces would both find its point."""
+    """Split ids into pieces of at most `size`.
+
+    One that is given twice is kept once, or two pieces would both find its point.
+    """
     distinct = list(dict.fromkeys(ids))
     return [distinct[start : start + size] for start in range(0, len(distinct), size)]

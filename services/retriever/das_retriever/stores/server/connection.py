@@ -1,4 +1,4 @@
-"""The client of a Qdrant server, and the limits on what it sends."""
+"""Connects to a Qdrant server, and limits what is sent to it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -47,7 +47,7 @@ def connect(url: str, api_key: str) -> QdrantClient:
 
 
 def json_bytes(item: BaseModel) -> int:
-    """The size of an item as qdrant-client writes it."""
+    """Return the size of an item as qdrant-client writes it."""
     return len(item.model_dump_json(by_alias=True, exclude_unset=True, exclude_none=True).encode())
 
 
@@ -59,7 +59,10 @@ def request_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 def _send_if_it_fits(
     request: httpx.Request, send: Callable[[httpx.Request], httpx.Response]
 ) -> httpx.Response:
-    """A server may hang up on a request that is too large, which would look like an outage."""
+    """Send a request, unless it is too large.
+
+    A server may hang up on such a one, which would look like an outage.
+    """
     size = len(request.content)
     if size > MAX_REQUEST_BYTES:
         raise InvalidInput(

@@ -1,4 +1,4 @@
-"""Points, queries and filters, as qdrant-client's models."""
+"""Converts points, queries and filters to qdrant-client's models."""
 
 from collections.abc import Sequence
 from typing import Any

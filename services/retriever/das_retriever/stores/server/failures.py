@@ -52,7 +52,10 @@ def translating(generation: str = "") -> Iterator[None]:
 
 
 def check_completed(result: models.UpdateResult) -> None:
-    """Qdrant answers 200 also when its wait for a write ran out of time."""
+    """Raise unless a write was completed.
+
+    Qdrant answers 200 also when its wait for one ran out of time.
+    """
     if result.status != models.UpdateStatus.COMPLETED:
         raise Unavailable(_TOO_SLOW)
 

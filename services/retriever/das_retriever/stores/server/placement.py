@@ -14,7 +14,7 @@ PREFIX = "das-"
 
 @dataclass(frozen=True)
 class Placement:
-    """Where Qdrant keeps a new collection. What is not given is left to the server's settings."""
+    """Says where Qdrant keeps a new collection. What is not given is left to the server's settings."""
 
     shards: int | None = None
     #: How many copies each shard has. A write waits for all, so that any of them can be read.

@@ -1,4 +1,4 @@
-"""The collections of DAS on a Qdrant server."""
+"""Keeps the collections of DAS on a Qdrant server."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,7 +26,7 @@ _MOST_MARKERS = 1000
 
 
 class ServerStore:
-    """Collections on a Qdrant server."""
+    """Keeps collections on a Qdrant server."""
 
     kind = "server"
 
@@ -55,7 +55,7 @@ class ServerStore:
         return collection.scan(Filter(all_tags=[DOCUMENT_TAG]), ENTRY_KEYS, with_dense=has_dense)
 
     def verify(self, name: str) -> None:
-        """Its files are the server's to check."""
+        """Check only that the collection is there. Its files are the server's to check."""
         self.open(name)
 
     def names(self) -> list[str]:

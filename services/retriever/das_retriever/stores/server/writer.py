@@ -37,10 +37,10 @@ class ServerWriter:
             self.add(points)
 
     def seal(self) -> None:
-        """Nothing is left to do: every `add` waited for its points to be stored."""
+        """Do nothing: every `add` waited for its points to be stored."""
 
     def close(self) -> None:
-        """Its writing holds nothing open."""
+        """Do nothing: its writing holds nothing open."""
 
     def _upsert(self, points: list[models.PointStruct]) -> None:
         with translating(self._name):
@@ -50,7 +50,10 @@ class ServerWriter:
         check_completed(result)
 
     def _add_in_two_steps(self, point: models.PointStruct) -> None:
-        """JSON's escapes can make 24 MiB of a text, so its vectors go in a request of their own."""
+        """Store a point's vectors, and then its payload.
+
+        JSON's escapes can make 24 MiB of a text.
+        """
         payload = point.payload or {}
         vectors_alone = models.PointStruct(id=point.id, vector=point.vector)
         if json_bytes(vectors_alone) > MAX_ITEM_BYTES:

@@ -1,4 +1,4 @@
-"""Corpora, pins and verdicts."""
+"""Adds corpora, pins and verdicts."""
 
 import sqlalchemy as sa
 from alembic import op

@@ -1,4 +1,4 @@
-"""Jobs and their results."""
+"""Adds jobs and their results."""
 
 import sqlalchemy as sa
 from alembic import op

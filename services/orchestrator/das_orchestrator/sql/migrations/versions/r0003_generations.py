@@ -1,4 +1,4 @@
-"""The deployment's id, records of generations and of removals, and the writers' leases."""
+"""Adds the deployment's id, records of generations and of removals, and the writers' leases."""
 
 import uuid
 

@@ -1,4 +1,4 @@
-"""The tokens' daily spending, the judge calls under way, and the token behind each job."""
+"""Adds the tokens' daily spending, the judge calls under way, and the token behind each job."""
 
 import sqlalchemy as sa
 from alembic import op
