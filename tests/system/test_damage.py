@@ -16,7 +16,7 @@ import das_local
 from das import Client, Document, SearchOptions
 from das.errors import SetupError
 from tests.support import speeches
-from tests.support.commands import eventually
+from tests.support.commands import eventually, holds
 from tests.support.deployments import unpack_format
 from tests.support.programs import program
 from tests.support.speeches import ranking
@@ -274,6 +274,19 @@ def test_the_folder_of_a_killed_process_is_cleared_and_a_living_ones_is_not(
     assert set(temporary.iterdir()) > stay
     das_command("corpus", "list")
     assert set(temporary.iterdir()) == stay
+
+
+@pytest.mark.slow
+def test_a_killed_server_leaves_no_text_of_a_temporary_corpus(das_command):
+    server = das_command.serve("all", "--judge", "none")
+    with Client(server.address) as client:
+        for name in ("lasting", "temporary"):
+            documents = [Document("marked", f"The {name} zebra."), *DOCUMENTS[:20]]
+            client.index(name, documents, temporary=name == "temporary")
+            assert client.search(name, "marked").matches
+    server.kill()
+    assert len(list(das_command.home.rglob("checksums.json"))) == 1
+    assert not holds(das_command.folder, "temporary zebra")
 
 
 @pytest.mark.slow
