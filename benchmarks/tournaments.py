@@ -21,8 +21,7 @@ import das_local
 from benchmarks.common import WORK, dataset, percentages, report
 from benchmarks.simulated_judges import FirstSlots, SimulatedJudge
 from das_orchestrator.search.plan import POOLS
-from das_orchestrator.tournament import adaptive
-from das_orchestrator.tournament import paper as tournament
+from das_orchestrator.tournament import adaptive, paper
 from das_orchestrator.tournament.probes import NEIGHBOURS, Neighbour
 
 TARGETS = 1000
@@ -118,9 +117,7 @@ async def play_adaptive(
     for number, pool in enumerate(pools):
         judge = make_judge(pool.target_author, pool.authors, seed=number)
         find = partial(find_neighbours, all_pairs, pool)
-        outcome, skill = await adaptive.play(
-            pool.scores, judge, find, tournament.Rules(), str(number)
-        )
+        outcome, skill = await adaptive.play(pool.scores, judge, find, paper.Rules(), str(number))
         measured.rankings.append(pool.hits(outcome.scores))
         measured.calls.append(judge.calls)
         measured.trusted.append(bool(skill and skill.trusted))
@@ -128,11 +125,11 @@ async def play_adaptive(
 
 
 async def play_paper(pools: list[Pool], skill: float) -> list[list[bool]]:
-    rules = tournament.Rules(das.Tournament.PAPER)
+    rules = paper.Rules(das.Tournament.PAPER)
     rankings = []
     for number, pool in enumerate(pools):
         judge = SimulatedJudge(pool.target_author, pool.authors, skill, number)
-        outcome = await tournament.play(len(pool.authors), judge, rules, str(number))
+        outcome = await paper.play(len(pool.authors), judge, rules, str(number))
         rankings.append(pool.hits(outcome.scores))
     return rankings
 

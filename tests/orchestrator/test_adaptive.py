@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from benchmarks.simulated_judges import FirstSlots, SimulatedJudge
 from das.limits import MAX_GROUP_SIZE
-from das_orchestrator.tournament import priors as head_starts
+from das_orchestrator.tournament import priors
 from das_orchestrator.tournament.adaptive import most_calls, play
 from das_orchestrator.tournament.evidence import Evidence
 from das_orchestrator.tournament.paper import Rules
@@ -130,17 +130,17 @@ def test_the_order_in_which_replies_arrive_changes_nothing():
 
 
 @pytest.mark.parametrize("pool", [2, 30, 300])
-def test_head_starts_follow_the_scores_but_not_their_scale_or_offset(pool):
+def test_priors_follow_the_scores_but_not_their_scale_or_offset(pool):
     scores = np.array(falling(pool))
-    starts = head_starts.from_scores(scores)
-    assert all(np.diff(starts) < 0)
-    assert head_starts.from_scores(scores / 50 - 7) == pytest.approx(starts)
-    assert np.isfinite(head_starts.from_scores([1.0] * pool)).all()
+    log_odds = priors.from_scores(scores)
+    assert all(np.diff(log_odds) < 0)
+    assert priors.from_scores(scores / 50 - 7) == pytest.approx(log_odds)
+    assert np.isfinite(priors.from_scores([1.0] * pool)).all()
 
 
-def test_a_clear_lead_gives_a_greater_head_start():
-    far_ahead = head_starts.from_scores([9, *falling()[1:]])
-    assert far_ahead[0] > head_starts.from_scores(falling())[0] + 0.5
+def test_a_clear_lead_gives_a_greater_prior():
+    far_ahead = priors.from_scores([9, *falling()[1:]])
+    assert far_ahead[0] > priors.from_scores(falling())[0] + 0.5
 
 
 @pytest.mark.parametrize("winners", [[1], [3, 0], [3, 0, 2]])

@@ -596,7 +596,7 @@ class Match(_message.Message):
     rank: _builtins.int
     """Its place, from 1."""
     score: _builtins.float
-    """What the ranking is by: tournament points with any head start, or retrieval's last score with any pair score added.
+    """What the ranking is by: tournament points with any prior log odds, or retrieval's last score with any pair score added.
     Scores compare within one result only.
     """
     retrieval_rank: _builtins.int

@@ -12,7 +12,7 @@ from das_linking.explaining.explanation import find_habits
 from das_linking.features.views import FEATURE_VERSION
 from das_serving.server.interceptor import Context
 from das_serving.server.service import Service
-from das_serving.wire import arrays as wire
+from das_serving.wire import arrays
 
 
 @asynccontextmanager
@@ -42,11 +42,11 @@ class _Servicer(rpc.EmbedderServicer):
 
     async def Embed(self, request: pb.EmbedRequest, context: Context) -> pb.EmbedResponse:
         embedded = await self._embedder.embed(list(request.texts), request.encoder)
-        return wire.encode_embedded(embedded)
+        return arrays.encode_embedded(embedded)
 
     async def Locate(self, request: pb.LocateRequest, context: Context) -> pb.LocateResponse:
-        asked = wire.decode_locate(request)
+        asked = arrays.decode_locate(request)
         habits = await self._embedder.threads.run(
             partial(find_habits, asked.target, asked.candidates, asked.contributions, asked.limit)
         )
-        return wire.encode_habits(habits)
+        return arrays.encode_habits(habits)

@@ -14,8 +14,7 @@ from das_linking.ranking.reranking import Reranked
 from das_linking.sparse import SparseRows
 from das_serving.fairness.processor import give_way
 from das_serving.server.events import Emit
-from das_serving.wire import arrays as wire
-from das_serving.wire import messages
+from das_serving.wire import arrays, messages
 from das_serving.wire.peer import STREAM_SECONDS, Peer
 
 # Every call has a deadline. A small one gets its peer's `call_seconds`, and a batch this on top.
@@ -46,12 +45,12 @@ class EmbedderGateway:
             request = embedder_pb2.EmbedRequest(texts=batch, encoder=encoder)
             seconds = _LONG_SECONDS if encoder else self._seconds_for(batch)
             responses.append(await self._peer.call(self._stub.Embed, request, seconds))
-        return wire.decode_embedded(responses)
+        return arrays.decode_embedded(responses)
 
     async def locate(self, request: messages.LocateRequest) -> list[list[Habit]]:
         seconds = self._seconds_for([request.target, *request.candidates])
-        response = await self._peer.call(self._stub.Locate, wire.encode_locate(request), seconds)
-        return wire.decode_habits(response)
+        response = await self._peer.call(self._stub.Locate, arrays.encode_locate(request), seconds)
+        return arrays.decode_habits(response)
 
     def _seconds_for(self, texts: Sequence[str]) -> float:
         millions = sum(map(len, texts)) / 1e6
@@ -72,7 +71,7 @@ class RetrieverGateway:
     async def build(
         self, batches: AsyncIterator[messages.BuildBatch], emit: Emit[Progress]
     ) -> GenerationInfo:
-        requests = (wire.encode_build(batch) async for batch in batches)
+        requests = (arrays.encode_build(batch) async for batch in batches)
         async with aclosing(
             self._peer.exchange(self._stub.Build, requests, STREAM_SECONDS)
         ) as responses:
@@ -85,7 +84,7 @@ class RetrieverGateway:
         seconds = self._seconds_for(len(request.targets) + len(request.extras.documents))
         found = []
         for response in await self._peer.collect(
-            self._stub.Query, wire.encode_query(request), seconds
+            self._stub.Query, arrays.encode_query(request), seconds
         ):
             await give_way()
             found.append([decode(hit, messages.Hit) for hit in response.hits])
@@ -93,13 +92,15 @@ class RetrieverGateway:
 
     async def rerank(self, request: messages.RerankRequest) -> list[Reranked]:
         seconds = self._seconds_for(len(request.targets))
-        response = await self._peer.call(self._stub.Rerank, wire.encode_rerank(request), seconds)
-        return wire.decode_reranked(response)
+        response = await self._peer.call(self._stub.Rerank, arrays.encode_rerank(request), seconds)
+        return arrays.decode_reranked(response)
 
     async def explain(self, request: messages.ExplainRequest) -> SparseRows:
         seconds = self._seconds_for(len(request.texts))
-        response = await self._peer.call(self._stub.Explain, wire.encode_explain(request), seconds)
-        return wire.decode_explanations(response)
+        response = await self._peer.call(
+            self._stub.Explain, arrays.encode_explain(request), seconds
+        )
+        return arrays.decode_explanations(response)
 
     async def scan(self, request: messages.FetchRequest) -> AsyncGenerator[messages.Entries, None]:
         """Stream entries in batches. Unlike `visit`, it is not repeated if it breaks."""
@@ -107,20 +108,20 @@ class RetrieverGateway:
         seconds = _LONG_SECONDS if request.only is None else self._peer.call_seconds
         async with aclosing(self._peer.stream(self._stub.Fetch, message, seconds)) as responses:
             async for response in responses:
-                yield wire.decode_entries(response.entries)
+                yield arrays.decode_entries(response.entries)
 
     async def visit(
         self,
         generation: str,
         ids: Sequence[str],
-        see: Callable[[messages.Entries], Awaitable[None]],
+        receive: Callable[[messages.Entries], Awaitable[None]],
     ) -> None:
         """Pass `receive` each stored document among `ids`, at least once, without holding them all."""
 
         async def attempt() -> None:
             async with aclosing(self.scan(messages.FetchRequest(generation, ids))) as batches:
                 async for batch in batches:
-                    await see(batch)
+                    await receive(batch)
 
         if ids:
             await self._peer.retrying(attempt)

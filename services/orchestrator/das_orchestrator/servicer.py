@@ -132,7 +132,9 @@ class Servicer(rpc.OrchestratorServicer):
         return encode({"job": job}, pb.SubmitJobResponse)
 
     async def GetJob(self, request: pb.GetJobRequest, context: Context) -> pb.GetJobResponse:
-        return encode({"job": await self._jobs.oversee(caller(), request.job)}, pb.GetJobResponse)
+        return encode(
+            {"job": await self._jobs.get_visible(caller(), request.job)}, pb.GetJobResponse
+        )
 
     async def WatchJob(
         self, request: pb.WatchJobRequest, context: Context

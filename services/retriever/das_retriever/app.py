@@ -29,7 +29,7 @@ from das_serving.folders import claimed
 from das_serving.server.interceptor import Context
 from das_serving.server.service import Service
 from das_serving.server.uploads import wait_for_sender
-from das_serving.wire import arrays as wire
+from das_serving.wire import arrays
 from das_serving.wire.messages import BuildBatch, FetchRequest, StoreMarker
 
 T = TypeVar("T")
@@ -139,7 +139,7 @@ class _Servicer(rpc.RetrieverServicer):
         with self._retriever.explaining_faults(), closing(self._retriever.spool()) as spool:
             first: BuildBatch | None = None
             async for request in request_iterator:
-                batch = wire.decode_build(request)
+                batch = arrays.decode_build(request)
                 if first is None:
                     first = batch
                     builder = Builder(first.recipe, spool)
@@ -150,7 +150,7 @@ class _Servicer(rpc.RetrieverServicer):
                 raise InvalidInput("The stream ended without a batch marked as the last.")
             last = replace(batch, temporary=first.temporary, follows=batch.follows or first.follows)
             async with _Building(self._retriever, self._build_threads, last, builder) as building:
-                while progress := await building.news.get():
+                while progress := await building.progress.get():
                     yield encode({"progress": progress}, pb.BuildResponse)
         yield encode({"built": building.result.result()}, pb.BuildResponse)
 
@@ -160,7 +160,7 @@ class _Servicer(rpc.RetrieverServicer):
         check_range("limit", request.limit, 1, MAX_POOL)
 
         def answer() -> list[pb.QueryResponse]:
-            asked = wire.decode_query(request)
+            asked = arrays.decode_query(request)
             found = self._retriever.generation(asked.generation).query(asked)
             return [encode({"hits": hits}, pb.QueryResponse) for hits in paced(found)]
 
@@ -169,17 +169,17 @@ class _Servicer(rpc.RetrieverServicer):
 
     async def Rerank(self, request: pb.RerankRequest, context: Context) -> pb.RerankResponse:
         def answer() -> pb.RerankResponse:
-            asked = wire.decode_rerank(request)
+            asked = arrays.decode_rerank(request)
             generation = self._retriever.generation(asked.generation)
-            return wire.encode_reranked(rerank(generation, asked))
+            return arrays.encode_reranked(rerank(generation, asked))
 
         return await self._in_turn(answer, request.generation)
 
     async def Explain(self, request: pb.ExplainRequest, context: Context) -> pb.ExplainResponse:
         def answer() -> pb.ExplainResponse:
-            asked = wire.decode_explain(request)
+            asked = arrays.decode_explain(request)
             generation = self._retriever.generation(asked.generation)
-            return wire.encode_explanations(generation.explain(asked))
+            return arrays.encode_explanations(generation.explain(asked))
 
         return await self._in_turn(answer, request.generation)
 
@@ -188,7 +188,7 @@ class _Servicer(rpc.RetrieverServicer):
     ) -> AsyncIterator[pb.FetchResponse]:
         def answer() -> Iterator[pb.FetchResponse]:
             for entries in self._retriever.fetch(decode(request, FetchRequest)):
-                yield pb.FetchResponse(entries=wire.encode_entries(entries))
+                yield pb.FetchResponse(entries=arrays.encode_entries(entries))
 
         responses = answer()
         while response := await self._in_turn(lambda: next(responses, None), request.generation):
@@ -230,14 +230,14 @@ class _Building:
     def __init__(
         self, retriever: Retriever, threads: FairThreads, last: BuildBatch, builder: Builder
     ) -> None:
-        self.news: asyncio.Queue[Progress | None] = asyncio.Queue()
+        self.progress: asyncio.Queue[Progress | None] = asyncio.Queue()
         self._drop = partial(retriever.drop, last.generation)
         self._loop = asyncio.get_running_loop()
         self._abandoned = threading.Event()
         self.result: asyncio.Future[GenerationInfo] = asyncio.ensure_future(
             threads.run(partial(retriever.build, last, builder, self._report))
         )
-        self.result.add_done_callback(lambda _: self.news.put_nowait(None))
+        self.result.add_done_callback(lambda _: self.progress.put_nowait(None))
 
     async def __aenter__(self) -> "_Building":
         return self
@@ -256,4 +256,4 @@ class _Building:
         checkpoint()
         if self._abandoned.is_set():
             raise Cancelled("The build was called off.")
-        self._loop.call_soon_threadsafe(self.news.put_nowait, progress)
+        self._loop.call_soon_threadsafe(self.progress.put_nowait, progress)

@@ -67,7 +67,7 @@ class Builder:
 
     def fit(self, writer: Writer, model: StyleModel | None, report: Report) -> GenerationInfo:
         """Store the documents as a whole corpus, with statistics of their own."""
-        statistics, indexed = fit_statistics(self, model, lambda *news: report(Progress(*news)))
+        statistics, indexed = fit_statistics(self, model, lambda *counts: report(Progress(*counts)))
         self._store(writer, indexed, report)
         blobs.write_statistics(writer, statistics)
         return GenerationInfo(

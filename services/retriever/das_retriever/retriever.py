@@ -101,13 +101,13 @@ class Retriever:
     def fetch(self, request: FetchRequest) -> Iterator[Entries]:
         records: Iterator[Record]
         if request.parts:
-            records = chain.from_iterable(self._holder(p).documents(p) for p in request.parts)
+            records = chain.from_iterable(self._store_of(p).documents(p) for p in request.parts)
         else:
             records = self.generation(request.generation).fetch(request)
         return map(layout.to_entries, message_batches(records, layout.record_size))
 
     def describe(self, name: str, *, verify: bool) -> Manifest:
-        store = self._holder(name)
+        store = self._store_of(name)
         manifest = blobs.read_manifest(store, name)
         if verify:
             parts = self._parts(name)
@@ -124,7 +124,7 @@ class Retriever:
         return Inventory(sorted(filter(_NAME.fullmatch, names)), self.marker.read())
 
     def drop(self, name: str) -> None:
-        self._holder(name).drop(name)
+        self._store_of(name).drop(name)
         with self._lock:
             self._open.pop(name, None)
 
@@ -148,7 +148,7 @@ class Retriever:
             ) from None
 
     def _load(self, name: str) -> Generation:
-        store = self._holder(name)
+        store = self._store_of(name)
         parts = self._parts(name)
         with self._lock:
             shared = [one.statistics for one in self._open.values() if one.parts[0] == parts[0]]
@@ -163,7 +163,7 @@ class Retriever:
     def _parts(self, name: str) -> list[str]:
         """List the generations whose documents make up this one: the one with the statistics first."""
         parts = [name]
-        while extends := blobs.read_manifest(self._holder(name), parts[0]).extends:
+        while extends := blobs.read_manifest(self._store_of(name), parts[0]).extends:
             parts.insert(0, _checked(extends))
         return parts
 
@@ -172,14 +172,14 @@ class Retriever:
         if self.model or not follows:
             return self.model
         try:
-            return blobs.read_style_model(self._holder(follows), follows)
+            return blobs.read_style_model(self._store_of(follows), follows)
         except Damaged:
             raise SetupError(
                 "The corpus's copy of its style model is damaged. Give the model again with "
                 "--style-model, or export the corpus and index it with --replace."
             ) from None
 
-    def _holder(self, name: str) -> Store:
+    def _store_of(self, name: str) -> Store:
         _checked(name)
         return self._scratch if self._scratch and name in self._scratch.names() else self.store
 

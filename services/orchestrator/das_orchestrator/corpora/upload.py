@@ -75,11 +75,11 @@ class Upload:
         """Return a hash of the document for each of `ids` that the corpus holds."""
         found = {}
 
-        async def see(entries: Entries) -> None:
+        async def receive(entries: Entries) -> None:
             found.update({document.id: _content(document) for document in entries.documents})
 
         if self._base:
-            await self._retriever.visit(self._base.generation, ids, see)
+            await self._retriever.visit(self._base.generation, ids, receive)
         return found
 
     async def _batches(

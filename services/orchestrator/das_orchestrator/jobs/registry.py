@@ -47,7 +47,7 @@ class Jobs:
         self.workers.wake(job.id)
         return job
 
-    async def oversee(self, caller: Caller, job: str) -> Job:
+    async def get_visible(self, caller: Caller, job: str) -> Job:
         """Return the caller's own job, or for an admin anyone's."""
         return await self.get(None if caller.may(Action.ADMIN) else caller.name, job)
 
@@ -83,7 +83,7 @@ class Jobs:
             await give_way()
 
     async def cancel(self, caller: Caller, job: str) -> Job:
-        owner = (await self.oversee(caller, job)).owner
+        owner = (await self.get_visible(caller, job)).owner
         by_whom = "" if owner == caller.name else f" by the admin {caller.name}"
         await self.table.cancel(job, Cancelled(f"The job was cancelled{by_whom}."))
         log.info("job cancelled", job=job, owner=owner, caller=caller.name)

@@ -52,18 +52,18 @@ class SearchTexts:
                     yield Ranking(target, target.text, Embeddings.blank(1))
 
     async def visit(
-        self, ids: Sequence[str], see: Callable[[Sequence[Document]], Awaitable[None]]
+        self, ids: Sequence[str], receive: Callable[[Sequence[Document]], Awaitable[None]]
     ) -> None:
         """Pass `receive` each of these candidates, stored or extra, at least once."""
 
-        async def see_stored(entries: Entries) -> None:
-            await see(entries.documents)
+        async def receive_stored(entries: Entries) -> None:
+            await receive(entries.documents)
 
         extras = [self._extras[name] for name in ids if name in self._extras]
         for documents in message_batches(extras, document_size):
-            await see(documents)
+            await receive(documents)
         stored = [name for name in ids if name not in self._extras]
-        await self._retriever.visit(self._corpus.generation, stored, see_stored)
+        await self._retriever.visit(self._corpus.generation, stored, receive_stored)
 
     async def _keep(self, entries: Entries) -> None:
         for row, document in enumerate(entries.documents):

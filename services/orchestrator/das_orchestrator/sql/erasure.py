@@ -32,7 +32,7 @@ def erase_documents(connection: sa.Connection, corpus: str, ids: Set[str], curre
 
     `current` is the corpus's new generation, which holds none of them.
     """
-    _condemn_generations(connection, corpus, but=current)
+    _mark_for_erasure(connection, corpus, but=current)
     own = jobs.c.corpus == corpus
     # Results with excerpts or habits cannot be cleaned: a habit is part of two texts.
     connection.execute(jobs.delete().where(own, jobs.c.quotes, ~UNENDED))
@@ -54,12 +54,12 @@ def erase_documents(connection: sa.Connection, corpus: str, ids: Set[str], curre
 
 
 def erase_corpus(connection: sa.Connection, corpus: str) -> None:
-    _condemn_generations(connection, corpus, but="")
+    _mark_for_erasure(connection, corpus, but="")
     connection.execute(jobs.delete().where(jobs.c.corpus == corpus))
     connection.execute(removals.delete().where(removals.c.corpus == corpus))
 
 
-def _condemn_generations(connection: sa.Connection, corpus: str, but: str) -> None:
+def _mark_for_erasure(connection: sa.Connection, corpus: str, but: str) -> None:
     """Mark a corpus's other generations for erasure.
 
     It comes first: a job that is being submitted waits for this row, and is then refused.

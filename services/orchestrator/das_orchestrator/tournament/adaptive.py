@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from das import Round
-from das_orchestrator.tournament import priors as head_starts
+from das_orchestrator.tournament import priors
 from das_orchestrator.tournament.evidence import Evidence
 from das_orchestrator.tournament.paper import (
     Outcome,
@@ -33,8 +33,8 @@ _SMALLEST_TESTED_POOL = 8
 _CALLS_PER_TRIAL = 2
 _ROUNDS_PER_TRIAL = 4
 _GROUPS_A_ROUND = 6
-# A round seats at most about this share of the pool, so that a small pool has several rounds too.
-_SEATED_SHARE = 1 / 3
+# A round judges at most about this share of the pool, so that a small pool has several rounds too.
+_ROUND_SHARE = 1 / 3
 # The search has done its job once one of this many leaders is by the target's author.
 _LEADERS = 5
 # It stops once another group promises less than this. A better judge is worth more calls.
@@ -93,25 +93,23 @@ async def _play_rounds(
     scores: Sequence[float], referee: Referee, skill: Skill, rules: Rules, seed: str
 ) -> Outcome:
     pool_size = len(scores)
-    starts = (
-        head_starts.from_scores(scores) if rules.retrieved else head_starts.all_equal(pool_size)
-    )
-    evidence = Evidence(starts, skill.weights)
+    prior_log_odds = priors.from_scores(scores) if rules.retrieved else priors.all_equal(pool_size)
+    evidence = Evidence(prior_log_odds, skill.weights)
     appearances = np.zeros(pool_size)
     calls_left = most_calls(pool_size, rules) - skill.probes
     rounds: list[Round] = []
     while calls_left:
         number = len(rounds) + 1
         count = min(calls_left, _groups_in_round(number, pool_size, rules))
-        worth = _worth_seating(evidence, appearances, skill)
-        seated = np.argsort(-worth, kind="stable")[: count * rules.group_size]
-        if rounds and _expected_gain(evidence, worth[seated].sum() / count, skill) < _LEAST_GAIN:
+        worth = _worth_judging(evidence, appearances, skill)
+        chosen = np.argsort(-worth, kind="stable")[: count * rules.group_size]
+        if rounds and _expected_gain(evidence, worth[chosen].sum() / count, skill) < _LEAST_GAIN:
             break
-        groups = draw_groups(seated.tolist(), count, random.Random(f"{seed}/{number}"), seeded=True)
+        groups = draw_groups(chosen.tolist(), count, random.Random(f"{seed}/{number}"), seeded=True)
         points = await _play_round(groups, referee, evidence)
         trial = min(math.ceil(number / _ROUNDS_PER_TRIAL), rules.trials)
         rounds.append(Round(trial, number, points))
-        appearances[seated] += 1
+        appearances[chosen] += 1
         calls_left -= count
     # No score is negative, so that the pool stays above the candidates beyond it.
     log_odds = evidence.log_odds()
@@ -145,10 +143,10 @@ def _groups_in_round(number: int, pool_size: int, rules: Rules) -> int:
     everyone = math.ceil(pool_size / rules.group_size)
     if number == 1 and not rules.retrieved:
         return everyone
-    return min(_GROUPS_A_ROUND, math.ceil(everyone * _SEATED_SHARE))
+    return min(_GROUPS_A_ROUND, math.ceil(everyone * _ROUND_SHARE))
 
 
-def _worth_seating(
+def _worth_judging(
     evidence: Evidence, appearances: NDArray[np.float64], skill: Skill
 ) -> NDArray[np.float64]:
     """Rate what judging each candidate again would tell.

@@ -25,21 +25,21 @@ class Evidence:
     tenth win of one candidate counts for less than its first: the judge may have misread it.
     """
 
-    def __init__(self, head_starts: NDArray[np.float64], skill_weights: Sequence[float]) -> None:
+    def __init__(self, prior_log_odds: NDArray[np.float64], skill_weights: Sequence[float]) -> None:
         """Start from `prior_log_odds`, which are retrieval's.
 
         `skill_weights` has a share for each of `SKILLS`.
         """
-        self._head_starts = head_starts
-        self._prior_odds = np.exp(head_starts)
+        self._prior_log_odds = prior_log_odds
+        self._prior_odds = np.exp(prior_log_odds)
         self._same_author = np.asarray(skill_weights) @ bell(SKILLS)
         # For each candidate and each impression of it, the likelihood of its verdicts.
-        self._likelihoods = np.ones((len(head_starts), len(_STRANGER)))
+        self._likelihoods = np.ones((len(prior_log_odds), len(_STRANGER)))
         #: What the verdicts add to each candidate's log odds.
-        self.points = np.zeros(len(head_starts))
+        self.points = np.zeros(len(prior_log_odds))
 
     def log_odds(self) -> NDArray[np.float64]:
-        return self._head_starts + self.points
+        return self._prior_log_odds + self.points
 
     def probabilities(self) -> NDArray[np.float64]:
         odds_against: NDArray[np.float64] = np.exp(-self.log_odds())

@@ -50,7 +50,7 @@ class Rules:
 class Outcome:
     """Holds what a tournament gave each candidate of the pool."""
 
-    #: For each candidate, its points and any head start.
+    #: For each candidate, its points and any prior log odds.
     scores: list[float]
     points: Mapping[int, float]
     rounds: list[Round]
