@@ -33,7 +33,7 @@ class ProtectOptions:
     max_change: float | None = None
     #: The share of rows that may be withheld.
     max_withheld: float = 0.5
-    #: Release shuffled runs of whole sentences, of about `passage_words` words each.
+    #: Release shuffled runs of whole sentences, of up to `passage_words` words each.
     passages: bool = False
     passage_words: int = 25
     #: A paraphraser in place of masks, or its MODULE:FUNCTION. It is given one sentence at a time.

@@ -24,7 +24,10 @@ class Passage:
 
 
 def cut(draft: Draft, words: int, *, edited: bool = True) -> list[Passage]:
-    """Cut a draft as it stands, or without its edits, into passages of about `words` words."""
+    """Cut a draft as it stands, or without its edits, into passages of up to `words` words.
+
+    A longer sentence stays whole, and a very short one joins its neighbour.
+    """
     pieces = draft.pieces if edited else draft.original
     borders = [place for place, piece in enumerate(pieces) if piece.kind is Kind.COLUMN]
     passages = []
@@ -39,12 +42,12 @@ def cut(draft: Draft, words: int, *, edited: bool = True) -> list[Passage]:
 
 
 def _runs(pieces: Pieces, words: int) -> list[list[Piece]]:
-    """Join each sentence to the run before it, where that brings the run nearer to `words`."""
+    """Join each sentence to the run before it, where the two have at most `words` words."""
     runs: list[list[Piece]] = []
     length = 0
     for sentence in split_sentences(pieces):
         size = count_words(sentence)
-        if runs and (length + size / 2 <= words or length < _SHORTEST * words):
+        if runs and (length + size <= words or length < _SHORTEST * words):
             runs[-1] += sentence
             length += size
         else:

@@ -13,6 +13,10 @@ from das_linking.sparse import Floats
 _FOLDS = 6
 # The guide trains once for each fold, so it pools more than an adversary does.
 _ROWS = 1200
+# One passage's score is noisy, so the rest of its text has a say.
+_TEXT_WEIGHT = 0.3
+# Of two passages that tell as much, the shorter one costs less to withhold.
+_LENGTH_WEIGHT = 0.7
 
 
 def giveaway_scores(
@@ -44,7 +48,10 @@ def giveaway_scores(
             scores[place] = max(own[columns[a]] for a in passages[place].authors if a in columns)
     is_scored = ~np.isnan(scores)
     scores[~is_scored] = np.median(scores[is_scored]) if is_scored.any() else 0
-    return scores
+    _, text, passages_of_text = np.unique(sources, return_inverse=True, return_counts=True)
+    of_text = np.bincount(text, scores)[text] / passages_of_text[text]
+    lengths = np.log([len(one.text) for one in passages])
+    return np.asarray(scores + _TEXT_WEIGHT * of_text - _LENGTH_WEIGHT * lengths, np.float32)
 
 
 def _folds(passages: Sequence[Labelled], sources: Sequence[int]) -> list[int]:

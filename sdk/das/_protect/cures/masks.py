@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from das._editing.draft_editor import STEP, DraftEditor
-from das._editing.drafts import Draft
+from das._editing.drafts import Draft, Masker
 from das._measure.attacks import LINKED_WITHIN, Attack, Rate
 from das._measure.texts import DEPTH, Labelled
 from das._protect.corpus import Row, as_evened
@@ -90,9 +90,11 @@ def _rehearse(
         released = {
             p: Labelled(draft.unmasked.text, rows[p].authors) for p, draft in drafts.items()
         }
-        # The adversary evens out and masks its own texts too, and trains on both forms.
-        masked = [released[place] for place, draft in drafts.items() if draft.lost]
-        folds.append(Fold(released, as_evened([rows[place] for place in places]) + masked))
+        held = as_evened([rows[place] for place in places])
+        # The adversary trains on its own paraphrases too. Its own masked texts would make it weaker.
+        if not isinstance(job.editor, Masker):
+            held += [released[place] for place, draft in drafts.items() if draft.lost]
+        folds.append(Fold(released, held))
     return search_from_outside(rehearse(folds, job.options.seed), folds, job.options.seed)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from das._editing.draft_editor import STEP, DraftEditor
+from das._editing.drafts import Masker
 from das._measure.shared_rows import shared_rows
 from das._measure.texts import Labelled
 from das._protect.corpus import Row, as_evened
@@ -75,10 +76,15 @@ class PassageSet:
         return self._rows[self.sources[key]].authors
 
     def as_fold(self, keys: Iterable[int]) -> Fold:
-        """Release these passages. An adversary trains on all, as they were cut and as edited."""
+        """Release these passages. An adversary trains on all as they were cut, and as rewritten.
+
+        It leaves its own unmasked, since training on masked ones makes it weaker.
+        """
         now = self._labelled()
+        is_masked = isinstance(self._job.editor, Masker)
         unedited = set(self._plain.values())
-        edited = [one for one in now.values() if one not in unedited]
+        keys_edited = sorted(self.rewritten) if is_masked else now
+        edited = [now[key] for key in keys_edited if now[key] not in unedited]
         return Fold({key: now[key] for key in sorted(keys)}, [*self._plain.values(), *edited])
 
     def _cut(self) -> None:

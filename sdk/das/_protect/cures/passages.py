@@ -37,11 +37,11 @@ LINKED_WITHIN = 1
 _SEARCHED_PASSAGES = 2000
 _WITHHOLDING_STEP = 0.01
 _RELINKING_STEP = 0.05
-# Masks cost fewer words than withholding, until they take about twice this part of --max-change.
-_MASK_STEP = 1 / 3
+# Masks cost fewer words than withholding would, up to about this share of what that needs.
+_MASKS_FOR_WITHHOLDING = 0.4
 # The rehearsal's outsider holds half of each author's texts, and a real one may hold more. So the
 # cure aims below the limit by the interval's reach, or at most by this share of the limit.
-_MOST_MARGIN = 0.15
+_MOST_MARGIN = 0.05
 # A fold's keys start at a multiple of this, so that no two folds share one.
 _KEYS_A_FOLD = 1 << 40
 
@@ -106,9 +106,7 @@ class _Rehearsal:
         """Mask, and then rewrite, while the outsider does too well."""
         options = self._job.options
         if options.change and (needed := self.least_withheld()):
-            self._mask(options.change * _MASK_STEP * (2 if needed > options.change else 1))
-        if options.change and not _passes(self._job, self.at(options.max_withheld)):
-            self._mask(options.change)
+            self._mask(min(_MASKS_FOR_WITHHOLDING * needed, options.change))
         if self._job.rewrite and (share := self.least_withheld()):
             self.rewritten = share
             for half in self._halves:
