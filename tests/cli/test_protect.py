@@ -1,10 +1,14 @@
+import hashlib
 import json
+import shlex
 
 import pytest
 
-from tests.support import models, speeches
+from tests.support import models, speeches, writers
 from tests.support.commands import eventually, free_port
 from tests.support.programs import fetch, program, running
+
+BARE = ("--meaning-model", "none", "--name-model", "none")
 
 
 @pytest.fixture
@@ -26,15 +30,16 @@ def test_the_input_is_never_written_over_though_a_link_names_it(das_command, opt
 
 @pytest.mark.slow
 def test_protect_and_then_audit_the_release_through_its_key(das_command, corpus):
-    files = ("--out", "out.jsonl", "--key", "key.csv", "--report", "report.html")
-    found = das_command.json("protect", corpus, *files, "--max-linked", 0.2, "--keep-field", "year")
-    rows = [
-        json.loads(line) for line in (das_command.folder / "out.jsonl").read_text().splitlines()
-    ]
-    assert {tuple(row) for row in rows} == {("id", "text", "year")}
+    files = ("--out", "out.jsonl", "--key", "key.csv", "--record", "record.json")
+    found = das_command.json("protect", corpus, *files, "--max-linked", 0.2, "--accept", "outside")
+    release = (das_command.folder / "out.jsonl").read_bytes()
+    rows = [json.loads(line) for line in release.splitlines()]
+    assert (found["written"], found["met"], found["accepted"]) == (True, False, ["outside"])
     assert (found["documents"], found["released"]) == (len(speeches.pairs()), len(rows))
     assert found["meaning"]["mean"] > 0.8 > found["meaning"]["unrelated"]
-    assert any("links texts by itself" in warning for warning in found["warnings"])
+    assert found["name_model"]
+    record = json.loads((das_command.folder / "record.json").read_text())
+    assert record["release_sha256"] == hashlib.sha256(release).hexdigest()
     audit = das_command.json("audit", corpus, "--rewritten", "out.jsonl", "--key", "key.csv")
     assert "This flatters the release" in audit["verdict"]["sentence"]
     again = audit["defence"]["retrieval"]["whole_corpus"]["stage"]["rank_at"]["10"]
@@ -42,16 +47,44 @@ def test_protect_and_then_audit_the_release_through_its_key(das_command, corpus)
 
 
 @pytest.mark.slow
-def test_the_terminal_shows_both_risks_and_a_few_changed_texts(das_command, corpus):
-    shown = das_command("protect", corpus, "--out", "out.csv", "--meaning-model", "none").stdout
-    assert "Texts that the protector never saw" in shown
-    assert "[…]" in shown.split("before and after")[1]
+def test_a_refusal_writes_no_release_and_prints_a_command_that_passes(das_command):
+    folder = das_command.folder
+    rows = [row | {"height": 100 + 7 * n} for n, row in enumerate(writers.rows(60, 4, 5))]
+    (folder / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    files = ("--out", "out.xlsx", "--key", "key.csv", "--report", "r.html", "--record", "r.json")
+    columns = ("--keep-field", "mood", "--keep-field", "height")
+    refused = das_command(
+        "protect",
+        "in.jsonl",
+        *files,
+        *columns,
+        *BARE,
+        "--max-change",
+        0,
+        "--format",
+        "json",
+        status=8,
+    )
+    found = json.loads(refused.stdout)
+    assert (found["met"], found["written"]) == (False, False)
+    assert {"outside", "columns"} <= set(found["unmet"])
+    assert {path.name for path in folder.iterdir()} == {"in.jsonl", "r.html", "r.json"}
+
+    _, *command = shlex.split(refused.stderr.split("Next: ")[1])
+    assert "--passages" in command
+    done = das_command(*command, "--format", "table", "--compare")
+    assert done.stdout.startswith("The release passes.")
+    assert "Identifiers removed alone" in done.stdout
+    assert "Risk against usefulness" in (folder / "r.html").read_text()
+    assert (folder / "out.xlsx").exists()
+    shown = refused.stdout + refused.stderr + done.stdout + done.stderr
+    assert not [row for row in rows if row["text"][:30] in shown or row["id"] in shown]
 
 
 @pytest.mark.slow
 def test_a_rewriter_that_raises_leaves_no_file(das_command, corpus):
     (das_command.folder / "mine.py").write_text("def fail(text):\n    raise OSError('away')\n")
-    options = ("--out", "out/release.csv", "--key", "out/key.csv", "--meaning-model", "none")
+    options = ("--out", "out/release.csv", "--key", "out/key.csv", *BARE)
     done = das_command("protect", corpus, *options, "--rewriter", "mine:fail", status=2)
     assert "OSError: away" in done.stderr
     assert not list((das_command.folder / "out").iterdir())

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import das
 from das import Document
-from das._check.verdict import decide
+from das._check.verdict import by_identifiers, decide
 from das_cli.habits import describe_habit
 from das_linking import Index
 from das_linking.explaining.passages import shared_passages
@@ -138,3 +138,29 @@ def test_strangers_are_flagged_no_more_often_than_the_stated_chance(client):
         for number, own in enumerate(writers)
     ]
     assert sum(one.verdict == "linked" for one in found) <= sum(one.chance for one in found)
+
+
+@pytest.mark.parametrize(
+    ("ending", "verdict", "kind"),
+    [
+        ("Write to odile.brack@example.org.", "linked", "email"),
+        ("My staff number is 7310442.", "cannot tell", "number"),
+    ],
+)
+def test_a_draft_with_contact_details_never_passes(ending, verdict, kind):
+    found = das.check_against(CROWD[:20], f"{RECIPES[0]} {ending}", MINE)
+    assert (found.verdict, [one.kind for one in found.identifiers]) == (verdict, [kind])
+    assert by_identifiers(found.identifiers)[0] == verdict
+    assert "example.org" not in repr(found)
+
+
+@pytest.mark.slow
+def test_an_evened_draft_is_linked_by_someone_who_evens_out_every_text():
+    def shouted(text):
+        return text.replace(", ", ", whilst ").upper().replace(" ", "  ")
+
+    mine = [Document(str(number), shouted(text)) for number, text in enumerate(PLAIN[1:])]
+    found = das.check_against(CROWD, das.even_out(shouted(PLAIN[0])), mine)
+    assert found.mine[0].rank > 10
+    assert found.evened_rank <= 10
+    assert found.verdict != "not linked"

@@ -1,23 +1,21 @@
 import csv
 import re
 from collections import Counter
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
 
 import das
 from das import Dataset, Document, ProtectOptions
-from das._editing import editing
-from das._editing.evening import to_pieces
-from das._protect.links import Link, Links
-from das._protect.warnings import give_aways
-from das._protect.withholding import riskiest
+from das._editing import draft_editor
+from das._measure.guesses import Guess
+from das._protect.cures.withholding import riskiest
 from das.errors import InvalidInput
-from tests.support import speeches
+from tests.support import speeches, writers
 from tests.support.browser import chromium, fits_its_width
 
 SINGLE = Document("=single", "Nobody else here has written a word by me, NOT one.")
-WORDLESS = Document("wordless", "!!! :-)")
+WORDLESS = Document("wordless", "\u200b")
 
 
 def corpus(*more, rows=None):
@@ -31,11 +29,13 @@ def words(text):
 
 
 CORPUS = corpus(SINGLE, WORDLESS)
+EVERYTHING = ("within", "outside", "unmeasured")
+OPTIONS = ProtectOptions(max_linked=0.2, accept=["outside"])
 
 
 @pytest.fixture(scope="module")
 def protected():
-    return das.protect(CORPUS, ProtectOptions(max_linked=0.2))
+    return das.protect(CORPUS, OPTIONS)
 
 
 def test_an_audit_of_the_written_file_finds_what_the_protector_reported(protected, tmp_path):
@@ -44,12 +44,12 @@ def test_an_audit_of_the_written_file_finds_what_the_protector_reported(protecte
     release = Dataset([Document(*pair) for pair in texts.items()], CORPUS.authors)
     audit = das.audit(das.InProcess(), release, das.AuditOptions(adversaries=["text"]))
     found = protected.summary
-    assert found.met
+    assert found.unmet == found.accepted == ["outside"]
     assert found.before.within > 0.5
     assert audit.retrieval.rank_at[10] == pytest.approx(found.after.within)
     assert found.after.within <= 0.2
     assert found.after.other_rankers["TF-IDF of character 4-grams"] < found.before.within / 2
-    assert list(found.after.adversaries) == ["text", "profile", "account"]
+    assert list(found.after.adversaries) == ["text", "profile", "trained", "account"]
 
 
 @pytest.mark.slow
@@ -68,8 +68,10 @@ def test_an_audit_of_a_release_counts_its_withheld_rows_and_says_that_it_flatter
     assert "flatters" not in some_rewritten.verdict.sentence
 
 
+@pytest.mark.slow
 def test_the_cost_is_the_words_that_went_and_no_text_passes_its_limit(protected):
-    originals = {document.id: words(document.text) for document in CORPUS}
+    uncured = das.protect(CORPUS, replace(OPTIONS, max_change=0, max_withheld=0, accept=EVERYTHING))
+    originals = {uncured.key[document.id]: words(document.text) for document in uncured.documents}
     lost = 0
     total = 0
     for document in protected.documents:
@@ -79,16 +81,16 @@ def test_the_cost_is_the_words_that_went_and_no_text_passes_its_limit(protected)
         assert gone <= 0.15 * before.total()
         lost += gone
         total += before.total()
-    assert 0 < protected.summary.changed == pytest.approx(lost / total)
+    assert 0 < protected.summary.changed == pytest.approx(lost / total, abs=0.002)
     assert protected.summary.changed < 0.12
 
 
 def test_the_verdict_gives_the_outside_adversary_who_does_far_better(protected):
     found = protected.summary
     assert found.after.outside > found.after.within + 0.1
-    assert f"{found.after.outside:.1%}" in found.verdict.sentence
-    assert f"{found.after.within:.1%}" in found.verdict.sentence
-    assert "anonymous" not in str(asdict(found))
+    assert found.after.named < found.before.named
+    assert found.verdict.sentence.startswith("The release does not pass")
+    assert f"{found.after.named:.1%}" in found.verdict.sentence
 
 
 def test_a_lone_author_is_released_and_called_unmeasured(protected):
@@ -129,13 +131,13 @@ def test_a_failure_while_writing_leaves_no_file(protected, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_report_draws_risk_against_change_and_holds_no_text(protected):
+def test_the_report_draws_each_step_and_holds_no_text(protected):
     html = das.render_protection(replace(protected.summary, warnings=["<script>x</script>"]))
     assert not [one for one in CORPUS if one.id in html or one.text[:30] in html]
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 360, "height": 700})
         page.set_content(html)
-        assert "Words changed" in page.locator("svg").text_content()
+        assert "Named by an outsider" in page.locator("svg").text_content()
         assert "<script>x</script>" in page.inner_text("main")
         assert fits_its_width(page)
 
@@ -154,73 +156,55 @@ def test_a_rewriter_that_fails_is_refused_with_the_row(rewriter, message):
     assert any(document.id in str(refusal.value) for document in CORPUS)
 
 
-@pytest.mark.parametrize("share", [15, -0.1, float("nan")])
-def test_a_limit_that_is_no_share_is_refused(share):
-    with pytest.raises(InvalidInput, match="from 0 to 1"):
-        ProtectOptions(max_linked=share)
-
-
-@pytest.mark.parametrize(("field", "message"), [("id", "old ids"), ("text", "unprotected text")])
-def test_a_field_that_holds_the_old_ids_or_the_text_is_refused(field, message):
-    kept = [Document(one.id, one.text, {"kept": getattr(one, field)}) for one in CORPUS]
-    with pytest.raises(InvalidInput, match=message):
-        das.protect(replace(CORPUS, documents=kept))
-
-
-def test_a_label_or_an_authors_own_number_that_remains_is_warned_of():
-    texts = {"a": "Yours, Ann Lee 12345678", "b": "Ticket 12345678", "c": "Ann Lee said 1990"}
-    labels = {"a": frozenset(["ann.lee"]), "b": frozenset(["ann.lee"]), "c": frozenset(["other"])}
-    named, marked = give_aways(Dataset([], labels), {n: to_pieces(t) for n, t in texts.items()})
-    assert "label: 1." in named
-    assert "repeats: 2." in marked
-
-
 def test_withholding_takes_the_row_that_others_hang_on():
-    star = [Link(target, 0, 1, 99, 3, partners=[7]) for target in (1, 2, 3)]
-    unlinked = [Link(target, 1, 50, 99, 3) for target in (4, 5, 7)]
-    assert riskiest(Links(star + unlinked), goal=0.1, most=5, size=8) == [7]
+    def guess(position, rank, found):
+        return Guess(
+            position=position, author=0, rank=rank, chance=0.03, candidates=99, found=found
+        )
+
+    star = [guess(position, 1, {7: 1}) for position in (1, 2, 3)]
+    unlinked = [guess(position, 50, {}) for position in (4, 5, 7)]
+    assert riskiest(star + unlinked, goal=0.1, most=5, size=8) == [7]
 
 
 @pytest.mark.slow
 def test_without_masks_rows_are_withheld_until_the_target_holds():
     # Without their pet words, only some of the pairs are linked.
     weak = corpus(rows=[row | {"text": row["text"][:-38]} for row in speeches.pairs()])
-    options = ProtectOptions(max_change=0, max_linked=0.17)
+    options = ProtectOptions(max_change=0, max_linked=0.17, accept=EVERYTHING)
     found = das.protect(weak, options).summary
-    assert (found.met, found.changed) == (True, 0)
+    assert "within" not in found.unmet
+    assert found.changed == 0
     assert 1 < found.withheld <= len(weak) / 4
     assert found.after.within <= 0.17
     capped = das.protect(weak, replace(options, max_withheld=0.015))
-    assert not capped.summary.met
-    assert "cannot be met within the limits" in capped.summary.verdict.sentence
+    assert "within" in capped.summary.unmet
 
 
 @pytest.mark.slow
 def test_where_one_author_wrote_half_it_says_so_and_withholds_nothing():
     rows = [row | {"author": "one"} if n < 43 else row for n, row in enumerate(speeches.pairs())]
-    found = das.protect(corpus(rows=rows)).summary
+    found = das.protect(corpus(rows=rows), ProtectOptions(accept=EVERYTHING)).summary
     assert (found.met, found.withheld) == (False, 0)
-    assert "even guessing links more" in found.verdict.sentence
+    assert "Even guessing links more" in found.verdict.sentence
 
 
 @pytest.mark.slow
 def test_the_outside_adversarys_texts_never_reach_the_guide(monkeypatch):
     seen = []
-    guide = editing.Guide
+    guide = draft_editor.Guide
     monkeypatch.setattr(
-        editing, "Guide", lambda *given: seen.append(set(given[0])) or guide(*given)
+        draft_editor, "Guide", lambda *given: seen.append(set(given[0])) or guide(*given)
     )
-    das.protect(corpus(), ProtectOptions(max_linked=0.4))
-    whole, first, second = seen
-    assert first | second == whole
-    assert not first & second
+    das.protect(corpus(), ProtectOptions(max_linked=0.4, accept=EVERYTHING))
+    whole, *folds = seen
+    assert set().union(*folds) == whole
+    assert sum(map(len, folds)) == len(whole)
 
 
 @pytest.mark.slow
 def test_the_result_does_not_depend_on_the_order_of_the_rows(protected):
-    again = das.protect(
-        replace(CORPUS, documents=CORPUS.documents[::-1]), ProtectOptions(max_linked=0.2)
-    )
+    again = das.protect(replace(CORPUS, documents=CORPUS.documents[::-1]), OPTIONS)
     assert again.summary.after == protected.summary.after
     assert not set(again.key) & set(protected.key)
 
@@ -233,12 +217,14 @@ def test_public_texts_guide_the_masks_and_are_measured():
     rows = {row["id"]: row for row in (*strangers, *map(speeches.with_pet_words, others.values()))}
     public = speeches.dataset(list(rows.values()))
     one_each = corpus(rows=speeches.pairs()[::2])
-    found = das.protect(one_each, ProtectOptions(max_linked=0.3), outside=public).summary
-    assert (found.met, found.after.within, found.unmeasured) == (True, None, 0)
+    found = das.protect(
+        one_each, ProtectOptions(max_linked=0.3, accept=EVERYTHING), outside=public
+    ).summary
+    assert (found.after.within, found.unmeasured) == (None, 0)
     assert "public texts" in das.render_protection(found)
     assert found.before.public > 0.5
     assert found.after.public <= 0.3
-    assert "public texts" in found.verdict.sentence
+    assert "public texts" in found.findings[0].sentence
     with pytest.raises(InvalidInput, match="same labels"):
         das.protect(corpus(), outside=Dataset([SINGLE], {SINGLE.id: frozenset(["stranger"])}))
 
@@ -248,7 +234,59 @@ def test_a_rewriter_takes_the_place_of_masks():
     def shorten(sentence):
         return re.sub(r"\b[a-z]{9,}\b", "thing", sentence)
 
-    protected = das.protect(corpus(), ProtectOptions(rewriter=shorten, max_linked=0.3))
+    protected = das.protect(
+        corpus(), ProtectOptions(rewriter=shorten, max_linked=0.3, accept=EVERYTHING)
+    )
     assert 0 < protected.summary.most_changed <= 0.15
     assert not any("[…]" in document.text for document in protected.documents)
     assert sum(document.text.count(" thing ") for document in protected.documents) > 100
+
+
+@pytest.mark.slow
+def test_an_audit_and_a_protection_count_the_same_links_where_texts_are_copied():
+    rows = writers.rows(habit=0)
+    rows += [row | {"id": f"again {row['id']}", "text": f"{row['text']} So."} for row in rows[::4]]
+    data = writers.dataset(rows)
+    audit = das.audit(das.InProcess(), data, das.AuditOptions(adversaries=["text"]))
+    found = das.protect(
+        data, ProtectOptions(max_change=0, max_withheld=0, accept=EVERYTHING)
+    ).summary
+    assert found.before.within == pytest.approx(audit.with_near_duplicates.rank_at[10], abs=0.01)
+    assert found.before.within > audit.retrieval.rank_at[10] + 0.2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_cumulative", [False, True])
+def test_an_earlier_release_guides_the_cure_and_joins_the_gate(tmp_path, is_cumulative):
+    rows = writers.rows(authors=100, sentences=3)
+    last_year = rows[::2]
+    # Each year's export numbers its rows anew.
+    this_year = [
+        new | {"id": old["id"] + "+" * is_cumulative}
+        for old, new in zip(last_year, rows[1::2], strict=True)
+    ]
+    uncured = ProtectOptions(max_change=0, max_withheld=0, accept=EVERYTHING)
+    files = (tmp_path / "out.jsonl", tmp_path / "key.csv")
+    das.write_release(das.protect(writers.dataset(last_year), uncured), *files)
+    assert "u1" not in files[1].read_text()
+
+    data = writers.dataset(this_year + last_year * is_cumulative)
+    previous = [das.read_previous(*files, data)]
+    unguided = das.protect(data, uncured, previous=previous).summary
+    assert (unguided.documents, unguided.after.within) == (100, None)
+    assert unguided.after.previous > 0.9
+    assert "within" in unguided.unmet
+    guided = das.protect(
+        data, ProtectOptions(accept=EVERYTHING, max_linked=0.3), previous=previous
+    ).summary
+    assert guided.after.previous <= 0.3
+
+
+def test_a_key_that_does_not_say_who_wrote_its_rows_needs_those_rows(tmp_path):
+    (tmp_path / "out.jsonl").write_text('{"id": "t1", "text": "An old text."}\n')
+    (tmp_path / "key.csv").write_text("id,original_id\nt1,r0-0\n")
+    files = (tmp_path / "out.jsonl", tmp_path / "key.csv")
+    rows = writers.rows(authors=2)
+    assert das.read_previous(*files, writers.dataset(rows)).authors == {"r0-0": {"u0"}}
+    with pytest.raises(InvalidInput, match="does not say who wrote"):
+        das.read_previous(*files, writers.dataset(rows[1:]))

@@ -77,7 +77,9 @@ class Lexicon:
         if word not in self._entries:
             if len(self._entries) > _MAX_REMEMBERED:
                 self._entries.clear()
-            self._entries[word] = self._entry(word.replace("İ", "i").lower())
+            # The small form of a Turkish I has no dot.
+            small = word.replace("I", "\u0131") if self.language in ("tr", "az") else word
+            self._entries[word] = self._entry(small.replace("İ", "i").lower())
         return self._entries[word]
 
     def frequency(self, word: str) -> float:
