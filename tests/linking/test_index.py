@@ -147,7 +147,7 @@ def run_python(code, folder):
 @pytest.mark.slow
 def test_a_view_added_to_one_file_is_scored_explained_and_fitted(tmp_path):
     shutil.copytree(Path(das_linking.__file__).parent, tmp_path / "das_linking")
-    views = tmp_path / "das_linking/views.py"
+    views = tmp_path / "das_linking/features/views.py"
     trial = "View(find=lambda text: ngrams(text.characters, 11), weight=500, model_features=9)"
     views.write_text(views.read_text().replace("\n}\n", f'\n    "trial": {trial},\n}}\n', 1))
     code = f"""
