@@ -6,29 +6,19 @@ No message quotes a label that could be a person's, since a report holds none.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
+from das._readers.corpus import Dataset
+from das._readers.placeholders import (
+    Labels,
+    letters_and_digits,
+    texts_by_label,
+    without_placeholders,
+)
 from das.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from das._readers.corpus import Dataset
-
-#: The labels of the documents that have any, by id.
-Labels = Mapping[str, frozenset[str]]
-
 # These patterns match a label's letters and digits alone, in lower case.
-_PLACEHOLDER = re.compile(
-    r"an?anonymous\w*|anon|anonym(?:e|o|us|ous)?|an[oóô]nimo|匿名(?:用户)?|аноним"
-    r"|anon(?:ymous)?(?:user|author|reviewer|referee|coward|customer|poster)"
-    r"|unknown(?:user|author|reviewer|sender)?|unbekannt|inconnu|desconocido"
-    r"|na|nan|none|null|nil|undefined|missing|blank|empty|unspecified|unsigned|nobody"
-    r"|not(?:available|applicable|given|known|provided|specified)|no(?:name|author)"
-    r"|(?:deleted|removed)(?:user|account)?|(?:user|account)(?:deleted|removed)|redacted|withheld"
-    r"|guest|(?:amazon|kindle)customer|agoogleuser"
-)
 _SEAT = re.compile(
     r"(?:anon(?:ymous)?|official|meta)?"
     r"(?:r|rev|reviewer|referee|gutachter|relecteur|revisor|areachair)(?:no|nr|number)?(\d+)"
@@ -45,7 +35,6 @@ _PART_OF_A_DATA_SET = re.compile(
 # OpenReview gives a reviewer a new alias for each paper, such as Reviewer_x7Qd.
 _ALIAS = re.compile(r"Reviewer[_ ](?!\d{4})[A-Za-z0-9]{4}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_GIVEN_NAMES = ("Na", "Nan", "Nil", "Blank")
 # No paper has more reviewers, so higher numbers count people.
 _MOST_SEATS = 12
 # A label on this many documents is unlikely to stand for one person.
@@ -61,11 +50,11 @@ class CheckedLabels:
     """A dataset whose labels can be authors, and the doubts that remain about them."""
 
     #: Plain placeholders, such as "n/a" and "[deleted]", are no longer among its labels.
-    dataset: "Dataset"
+    dataset: Dataset
     warnings: Sequence[str]
 
 
-def check_labels(dataset: "Dataset", *, required: bool = True) -> CheckedLabels:
+def check_labels(dataset: Dataset, *, required: bool = True) -> CheckedLabels:
     """Raise `InvalidInput` for labels that cannot be authors. Go on with the dataset returned.
 
     Unless they are `required`, a dataset without any passes with a warning.
@@ -79,24 +68,14 @@ def check_labels(dataset: "Dataset", *, required: bool = True) -> CheckedLabels:
     return CheckedLabels(checked, doubts(labels, len(dataset)))
 
 
-def without_placeholders(labels: Labels) -> dict[str, frozenset[str]]:
-    placeholders = set(filter(_is_placeholder, _counts(labels)))
-    people = {name: own - placeholders if placeholders else own for name, own in labels.items()}
-    return {name: own for name, own in people.items() if own}
-
-
-def count_authors(labels: Labels) -> int:
-    return sum(not _is_placeholder(label) for label in _counts(labels))
-
-
 def refusal(labels: Labels, documents: int, authors_from: Sequence[str]) -> str:
-    """Why these labels cannot be authors, or nothing if they can."""
+    """Say why these labels cannot be authors. The answer is empty if they can."""
     if not labels:
         return (
             "No document has an author label. Name the column with --author-field, or label files "
             "by their path with --author-from-folder or --author-pattern."
         )
-    counts = _counts(without_placeholders(labels))
+    counts = texts_by_label(without_placeholders(labels))
     if not counts:
         fault = 'Every label is a placeholder, such as "anonymous" or "n/a"'
     elif 2 * _in_parts(counts) > counts.total():
@@ -109,9 +88,9 @@ def refusal(labels: Labels, documents: int, authors_from: Sequence[str]) -> str:
 
 
 def doubts(labels: Labels, documents: int) -> list[str]:
-    """The warnings for labels that were not refused."""
+    """List the warnings for labels that were not refused."""
     people = without_placeholders(labels)
-    counts = _counts(people)
+    counts = texts_by_label(people)
     warnings = []
     seats = _seats(counts)
     if seats:
@@ -159,26 +138,9 @@ def _cure(authors_from: Sequence[str]) -> str:
     return "Name another column with --author-field, or use the files' paths with --author-pattern."
 
 
-def _counts(labels: Labels) -> Counter[str]:
-    return Counter(label for own in labels.values() for label in own)
-
-
-def _letters_and_digits(label: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", label).casefold())
-
-
-@lru_cache(maxsize=1 << 15)
-def _is_placeholder(label: str) -> bool:
-    if label in _GIVEN_NAMES:
-        return False
-    # Databases write \N for a null.
-    is_mark = label == "\\N" or not label.strip("-?._*/()[]<> \N{EN DASH}\N{EM DASH}")
-    return is_mark or bool(_PLACEHOLDER.fullmatch(_letters_and_digits(label)))
-
-
 def _is_part(label: str) -> bool:
     return label not in ("Dev", "Val") and bool(
-        _PART_OF_A_DATA_SET.fullmatch(_letters_and_digits(label))
+        _PART_OF_A_DATA_SET.fullmatch(letters_and_digits(label))
     )
 
 
@@ -187,14 +149,14 @@ def _in_parts(counts: Counter[str]) -> int:
 
 
 def _seats(counts: Counter[str]) -> Counter[str]:
-    """The labels that name a reviewer's place at one paper, with their counts."""
+    """Count the texts of each label that names a reviewer's place at one paper."""
     certain: Counter[str] = Counter()
     numbered: Counter[str] = Counter()
     highest = 0
     for label, size in counts.items():
         # OpenReview puts the venue and the paper first: Venue/Paper7/AnonReviewer2.
         name = label.rpartition("/")[2]
-        seat = _SEAT.fullmatch(_letters_and_digits(name))
+        seat = _SEAT.fullmatch(letters_and_digits(name))
         if seat and seat[1] and not seat[0].startswith("anon"):
             numbered[label] = size
             highest = max(highest, int(seat[1][:9]))
@@ -204,5 +166,5 @@ def _seats(counts: Counter[str]) -> Counter[str]:
 
 
 def _is_lone_alias(label: str, documents: int) -> bool:
-    """Reviewer_Anna may be a pseudonym that lasts. An alias has one paper's few texts."""
+    """Say whether a label is an alias for one paper. With more texts it may be a pseudonym."""
     return documents <= 2 and bool(_ALIAS.fullmatch(label))

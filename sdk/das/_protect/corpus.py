@@ -14,8 +14,8 @@ from das._measure.halves import halves, is_long_enough
 from das._measure.shared_rows import shared_rows
 from das._measure.texts import Labelled
 from das._readers.corpus import Dataset
+from das._readers.placeholders import without_placeholders
 from das.errors import InvalidInput
-from das.labels import without_placeholders
 from das.limits import check_document
 
 

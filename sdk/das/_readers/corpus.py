@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from das._readers.options import ReadOptions
+from das._readers.placeholders import count_authors
 from das._readers.reading import Reading
 from das._readers.source import ReadSummary, Source
 from das._readers.tables.kept_cells import KeptCells
 from das._types import Document
-from das.labels import count_authors
 from das.wording import count
 
 

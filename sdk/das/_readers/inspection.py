@@ -8,6 +8,7 @@ from statistics import median_low
 
 from das import labels
 from das._readers.options import ReadOptions
+from das._readers.placeholders import Labels, count_authors, without_placeholders
 from das._readers.reading import Reading
 from das._readers.source import ReadSummary, SkippedFile
 from das.limits import SHORT_TEXT_BYTES
@@ -87,7 +88,7 @@ def inspect_corpus(
     authors = reading.maker.authors
     refusal = labels.refusal(authors, documents, source.authors_from)
     return Inspection(
-        **asdict(source.summary(documents, labels.count_authors(authors))),
+        **asdict(source.summary(documents, count_authors(authors))),
         files=source.files,
         columns=source.columns,
         unread_prose=source.unread_prose,
@@ -97,13 +98,13 @@ def inspect_corpus(
         characters=_spread(lengths),
         short=short,
         openings=openings,
-        labels=_shape(labels.without_placeholders(authors), documents),
+        labels=_shape(without_placeholders(authors), documents),
         refusal=refusal or None,
         warnings=[] if refusal else labels.doubts(authors, documents),
     )
 
 
-def _shape(authors: labels.Labels, documents: int) -> LabelShape | None:
+def _shape(authors: Labels, documents: int) -> LabelShape | None:
     if not authors:
         return None
     texts = list(Counter(label for own in authors.values() for label in own).values())

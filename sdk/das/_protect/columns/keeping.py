@@ -11,9 +11,9 @@ from das._protect.columns.proposal import propose
 from das._protect.columns.risk import ColumnRisk, measure_groups
 from das._protect.columns.specs import Spec, parse_spec
 from das._readers.corpus import Dataset
+from das._readers.placeholders import without_placeholders
 from das._readers.tables.names import key, listed
 from das.errors import InvalidInput
-from das.labels import without_placeholders
 
 
 @dataclass(frozen=True)
