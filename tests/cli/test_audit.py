@@ -162,3 +162,25 @@ def test_a_blank_row_of_a_rewritten_file_is_withheld(das_command):
     (das_command.folder / "b.csv").write_text(f"id,text\n{rows[0]['id']},\n{rows[2]['id']},New.\n")
     defence = das_command.json("audit", "a.jsonl", "--rewritten", "b.csv")["defence"]
     assert (defence["withheld"], defence["retrieval"]["before"]["targets"]) == (1, 18)
+
+
+@pytest.mark.slow
+def test_a_rewritten_file_with_other_columns_than_the_corpus_needs_them_named(das_command):
+    rows = [
+        {"ref": r["id"], "said": r["text"], "author": r["author"]} for r in speeches.rows()[::4]
+    ]
+    (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (das_command.folder / "b.csv").write_text(f"id,text\n{rows[0]['ref']},New.\n")
+    audit = (
+        "audit",
+        "a.jsonl",
+        "--id-field",
+        "ref",
+        "--text-field",
+        "said",
+        "--rewritten",
+        "b.csv",
+    )
+    assert "--rewritten-id-field" in das_command(*audit, status=2).stderr
+    named = ("--rewritten-field", "text", "--rewritten-id-field", "id")
+    assert das_command.json(*audit, *named)["defence"]["documents"] == 1

@@ -97,7 +97,7 @@ def test_odd_messages_do_not_stop_a_mailbox(tmp_path):
         b"From: Smith, Mary <ms@example.org>\nMessage-ID: <1>\nContent-Type: "
         b"text/plain; charset=unknown-8bit\n\nIt\x92s",
         b"From: Smith, Mary <ms@example.org>\nMessage-ID: <1>\nContent-Type: "
-        b"text/plain; charset=utf-8\n\nIt\x92s, by list",
+        b"text/plain; charset=us-ascii\n\nIt\x92s, by list",
         b"Subject: A draft\nContent-Type: text/html\n\n<h1>One</h1><div>Two<div>Three</div></div>",
         b"From: a@example.org\nContent-Type: text/plain; charset*\n\nBroken",
     ]
@@ -215,7 +215,6 @@ def test_the_senders_own_lead_into_a_quotation_stays(own):
     ("label", "codec", "text"),
     [
         ("iso-8859-1", "cp1252", "It’s “so” – 5 €"),
-        ("us-ascii", "cp1252", "It’s “so”"),
         ("us-ascii", "utf-8", "It’s “so”"),
         ("gb2312", "gbk", "朱镕基"),
         ("ks_c_5601-1987", "cp949", "똠방각하"),
@@ -285,5 +284,8 @@ def test_an_archive_may_have_any_line_ends(tmp_path, line_end):
     assert texts(read(tmp_path, {"a.txt": "\ufeff" + archive})) == ["One\nline.", "Two."]
 
 
-def test_plain_mail_is_read_as_such_whatever_encoding_its_neighbours_have(tmp_path):
-    assert texts(read(tmp_path, {"a.mbox": post("Hi!")}, encoding="utf-16")) == ["Hi!"]
+@pytest.mark.parametrize("label", ["utf-8", "no-such-charset", "hex"])
+def test_a_mail_that_is_not_in_its_declared_charset_is_refused_with_the_way_out(tmp_path, label):
+    data = f"From: a@example.org\nContent-Type: text/plain; charset={label}\n\nIt’s"
+    with pytest.raises(InvalidInput, match=f"a.eml.*declares the charset '{label}'.*--exclude"):
+        read(tmp_path, {"a.eml": data.encode("cp1252")}, encoding="cp1252")

@@ -137,9 +137,11 @@ def test_a_column_that_only_the_last_row_has_is_found(tmp_path):
     assert list(stream_corpus(path))[-1] == Document("last", "b")
 
 
-def test_utf_16_needs_no_byte_order_mark(tmp_path):
+def test_utf_16_without_a_mark_needs_its_byte_order_named(tmp_path):
     path = write(tmp_path / "a.csv", "id,text\r\n1,Café".encode("utf-16-le"))
-    stream = stream_corpus(path, options=ReadOptions(encoding="utf-16"))
+    with pytest.raises(InvalidInput, match="--encoding utf-16-le"):
+        stream_corpus(path, options=ReadOptions(encoding="utf-16"))
+    stream = stream_corpus(path, options=ReadOptions(encoding="utf-16-le"))
     assert list(stream) == [Document("1", "Café")]
 
 

@@ -96,6 +96,7 @@ class Experiment:
     ] = None
 
     rewritten_field: Annotated[str, option("Experiment", "Their column in that file.", "NAME")] = ""
+    rewritten_id_field: Annotated[str, option("Experiment", "Their ids' column.", "NAME")] = ""
     key: Annotated[
         Path | None, option("Experiment", "Their key, if `das protect` wrote them.", "FILE.csv")
     ] = None
@@ -111,7 +112,9 @@ class Experiment:
         if self.rewritten and self.key:
             rewritten = das.read_release(self.rewritten, self.key)
         elif self.rewritten:
-            rewritten = _read_rewritten(self.rewritten, reading, self.rewritten_field)
+            rewritten = _read_rewritten(
+                self.rewritten, reading.options(), self.rewritten_field, self.rewritten_id_field
+            )
         return das.AuditOptions(
             queries=None if self.queries == "all" else int(self.queries),
             judged=self.judged,
@@ -215,25 +218,25 @@ def audit(
         )
 
 
-def _read_rewritten(path: Path, reading: flags.Reading, field: str) -> dict[str, str]:
-    """A rewriting tool may keep the corpus's columns, or write just `id` and `text`."""
+def _read_rewritten(
+    path: Path, corpus: das.ReadOptions, text_field: str, id_field: str
+) -> dict[str, str]:
+    """Read rewritten texts by id. A column that is not named is chosen as the corpus's was."""
     options = replace(
-        reading.options(),
+        corpus,
         author_field="",
         include=(),
         exclude=(),
-        text_fields=[field] if field else reading.text_field or (),
+        text_fields=[text_field] if text_field else corpus.text_fields,
+        id_field=id_field or corpus.id_field,
     )
     try:
         dataset = das.read_corpus(path, options=options, labelled=False)
-    except InvalidInput:
-        dataset = das.read_corpus(
-            path,
-            options=das.ReadOptions(
-                encoding=reading.encoding, text_fields=[field] if field else ()
-            ),
-            labelled=False,
-        )
+    except InvalidInput as error:
+        raise InvalidInput(
+            f"{error} If its columns are not the corpus's, name them with --rewritten-field and "
+            "--rewritten-id-field."
+        ) from None
     note_reading(dataset, "rewritten text")
     return dict.fromkeys(dataset.blank, "") | {document.id: document.text for document in dataset}
 

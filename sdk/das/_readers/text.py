@@ -1,11 +1,11 @@
-"""Bytes to text."""
+"""Decodes bytes, in the encoding that a file declares or else in the one that the user names."""
 
 import codecs
 import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TextIO
@@ -25,7 +25,15 @@ _BLOCK_BYTES = 1 << 16
 _SAMPLE = 1 << 13
 # Without those that texts do hold: tabs, line and page ends, backspace and escape.
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
-_ASCII_LABELS = ("", "us-ascii", "ascii", "ansi_x3.4-1968")
+# Mail programs write these where they do not know the charset.
+_NO_CHARSET = ("", "us-ascii", "ascii", "ansi_x3.4-1968", "unknown-8bit", "x-unknown")
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 class WrongEncoding(InvalidInput):
@@ -56,52 +64,39 @@ class Encoding:
         best = charset_normalizer.from_bytes(data).best()
         if best is None:
             raise WrongEncoding(
-                f"{where}: no encoding fits it. Name one, as in --encoding cp1252.", where
+                f"{where}: no encoding fits it. Unless it is a binary file, name one, as in "
+                "--encoding cp1252.",
+                where,
             )
         self.chosen[where] = codecs.lookup(best.encoding).name
         return self.chosen[where]
 
     def decode(self, data: bytes, where: str, label: str | None = None) -> str:
-        """`label` is for formats that can name their own charset, and is empty where one does not."""
-        if label is not None:
-            return self._decode_labelled(data, label, where)
-        return decode(data, self.of(data, where), where)
-
-    def _decode_labelled(self, data: bytes, label: str, where: str) -> str:
-        """Decode a page or a message that names its charset. Where that is wrong, the user's counts."""
-        # Imported late, so that the other formats do not wait for it to load.
-        import webencodings
-
-        # By the WHATWG table, "iso-8859-1" means cp1252, and "gb2312" means GBK.
-        known = webencodings.lookup(label)
-        codec = known.codec_info.name if known and known.name != "replacement" else label
-        if _has_wide_mark(data) and label.lower() not in ("utf-32", "utf-32le", "utf-32be"):
-            codec = "utf-16"
-        elif data.startswith(codecs.BOM_UTF8):
-            codec = "utf-8"
-        elif label.lower() in _ASCII_LABELS and not data.isascii():
-            # Old programs call everything ASCII, so the user's word is tried first.
-            with suppress(WrongEncoding):
-                return self.decode(data, where)
-        with suppress(InvalidInput):
-            return decode(data, codec or "ascii", where)
-        return self.decode(data, where)
+        """Decode a whole file or message. `label` is the charset that a page or a mail declares."""
+        declared = "" if label is None else _declared_codec(data, label)
+        if not declared:
+            return decode(data, self.of(data, where), where)
+        try:
+            return decode(data, declared, where)
+        except InvalidInput:
+            raise InvalidInput(
+                f"{where}: it declares the charset {declared!r}, and cannot be read as that. "
+                "Correct its charset, delete it from its mailbox, or skip the file with --exclude."
+            ) from None
 
 
 def read_plain(path: str | os.PathLike[str]) -> str:
-    """A UTF-8 file of any size, without a byte-order mark and with plain line ends."""
+    """Read a UTF-8 file of any size, without a byte-order mark and with plain line ends."""
     return decode(read_bytes(Path(path)), "utf-8", str(path))
 
 
 def decode_prose(data: bytes, encoding: Encoding, where: str, label: str | None = None) -> str:
-    """Decode a file that is one text. Some encodings take any bytes, so a binary file is looked for."""
-    try:
-        text = encoding.decode(data, where, label)
-    except WrongEncoding:
-        if not _is_wide(data):
-            _refuse_binary(data[:_SAMPLE].decode("latin-1"), where)
-        raise
-    _refuse_binary(text, where)
+    """Decode a file that is one text, and refuse a binary one: some encodings take any bytes."""
+    text = encoding.decode(data, where, label)
+    opening = text[:_SAMPLE]
+    # A tenth of random bytes are control characters. A text has a stray one at most.
+    if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
+        raise not_text(where)
     return text
 
 
@@ -117,17 +112,16 @@ def open_text(path: Path, encoding: Encoding) -> Iterator[TextIO]:
     """Open a file whose bytes have all been checked. After `rewind`, it reads as `decode` does."""
     where = str(path)
     with open_bytes(path) as data:
-        opening = data.read(4)
-        if not opening:
+        if not data.read(1):
             yield io.StringIO()
             return
         name = _guess(data, encoding, where) if encoding.is_auto else encoding.name
         try:
-            file = io.TextIOWrapper(data, _with_byte_order(name, opening))
+            file = io.TextIOWrapper(data, name)
         except (LookupError, ValueError):
             raise _no_such_encoding(where, name) from None
         with file:
-            _check_bytes(data, file.encoding, name, where)
+            _check_bytes(data, name, where)
             file.seek(0)
             _refuse_zeros(file.read(4), where)
             yield file
@@ -153,7 +147,7 @@ def decode(data: bytes, encoding: str, where: str) -> str:
 
 
 def plain_newlines(text: str) -> str:
-    """Line ends tell of the program that saved a text, not of its author."""
+    """Make every line end a newline. Its form shows the program that saved it, not the author."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -168,35 +162,26 @@ def _guess(file: IO[bytes], encoding: Encoding, where: str) -> str:
     return encoding.of(data, where)
 
 
-def _has_wide_mark(data: bytes) -> bool:
-    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+def _declared_codec(data: bytes, label: str) -> str:
+    """Name the codec that a byte-order mark or a charset label stands for, if either does."""
+    # Imported late, so that the other formats do not wait for it to load.
+    import webencodings
+
+    for mark, codec in _MARKS.items():
+        if data.startswith(mark):
+            return codec
+    if label.lower() in _NO_CHARSET:
+        return ""
+    # By the WHATWG table, "iso-8859-1" means cp1252, and "gb2312" means GBK.
+    known = webencodings.lookup(label)
+    return str(known.codec_info.name) if known and known.name != "replacement" else label
 
 
-def _is_wide(data: bytes) -> bool:
-    """Whether its zeros are those of UTF-16, so that the message can name the right cure."""
-    return _has_wide_mark(data) or bool(re.match(rb"\0?(?:[\t-~]\0){3}", data))
-
-
-def _refuse_binary(text: str, where: str) -> None:
-    """A tenth of random bytes are control characters. A text has a stray one at most."""
-    opening = text[:_SAMPLE]
-    if len(_CONTROL.findall(opening)) > 2 + len(opening) // 50:
-        raise not_text(where)
-
-
-def _with_byte_order(encoding: str, opening: bytes) -> str:
-    """Python decodes UTF-16 and UTF-32 in pieces only if a mark or the name gives the byte order."""
-    name = codecs.lookup(encoding).name
-    if name in ("utf-16", "utf-32") and not _has_wide_mark(opening):
-        return f"{name}-le"
-    return name
-
-
-def _check_bytes(data: IO[bytes], codec: str, encoding: str, where: str) -> None:
-    """`encoding` is the user's name for `codec`."""
+def _check_bytes(data: IO[bytes], encoding: str, where: str) -> None:
+    """Refuse a file with a wrong byte, naming its line, before any of its rows is used."""
     data.seek(0)
     blocks = iter(lambda: data.read(_BLOCK_BYTES), b"")
-    decoder = codecs.getincrementaldecoder(codec)()
+    decoder = codecs.getincrementaldecoder(encoding)()
     last_line = 1
     try:
         for block in blocks:
@@ -208,10 +193,14 @@ def _check_bytes(data: IO[bytes], codec: str, encoding: str, where: str) -> None
         read_to_end(blocks)
         line = last_line - error.object.count(b"\n", error.start)
         raise _wrong_byte(where, line, error.object[error.start], encoding) from None
+    except UnicodeError:
+        raise InvalidInput(
+            f"{where}: it has no byte-order mark. Name the order, as in --encoding utf-16-le."
+        ) from None
 
 
 def _refuse_zeros(text: str, where: str) -> None:
-    """UTF-16 without a byte-order mark is often valid UTF-8."""
+    """Refuse a text that opens with a zero, as UTF-16 without a mark does when read as UTF-8."""
     if "\0" in text[:4]:
         raise _wrong_byte(where, 1, 0, "text")
 
@@ -219,7 +208,9 @@ def _refuse_zeros(text: str, where: str) -> None:
 def _wrong_byte(where: str, line: int, byte: int, expected: str) -> WrongEncoding:
     place = f"{where}, line {line}"
     return WrongEncoding(
-        f"{place}: byte 0x{byte:02X} is not {expected}. Save the file {ENCODING_CURE}", place
+        f"{place}: byte 0x{byte:02X} is not {expected}. Unless it is a binary file, save it "
+        f"{ENCODING_CURE}",
+        place,
     )
 
 
