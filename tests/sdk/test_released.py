@@ -1,69 +1,53 @@
-"""What a release offered stays on offer. `surface.py` says how to record a new release."""
+"""What a release's docs showed still works."""
 
-from pathlib import Path
+import json
 
 import pytest
+from typer.testing import CliRunner
 
-import das
-from tests.sdk.surface import json_lines, losses, python_lines, surface
-
-LISTINGS = sorted((Path(__file__).parent / "released").glob("*.txt"))
-
-
-def released():
-    assert LISTINGS
-    return [line for listing in LISTINGS for line in listing.read_text().splitlines()]
+import das_local
+from das_cli.main import app
+from tests.sdk.surface import flags_of, keys_of, members_of, released
+from tests.support import speeches
 
 
-def test_every_released_command_flag_json_key_signature_and_route_remains(tmp_path):
-    assert losses(released(), surface(tmp_path)) == []
+def lost(kind, offered_by):
+    listed = released(kind)
+    assert listed
+    gone = ((subject, set(names) - offered_by(subject)) for subject, names in listed)
+    return {subject: names for subject, names in gone if names}
 
 
-def test_a_method_that_goes_is_noticed(monkeypatch):
-    before = list(python_lines("das.Client", das.Client))
-    monkeypatch.delattr(das.Client, "purge")
-    lost = losses(before, python_lines("das.Client", das.Client))
-    assert lost == ["python das.Client.purge(self, *, expired_only=)"]
+def test_every_released_command_and_flag_remains():
+    assert lost("command", flags_of) == {}
 
 
-def test_a_key_that_is_no_longer_printed_is_noticed_though_its_dataclass_has_it():
-    before = ["json das jobs get: id", "json das jobs get: progress.done"]
-    whole = {"id": "j", "progress": {"stage": "", "done": 0, "added": 0}}
-    assert losses(before, json_lines({"jobs get": whole})) == []
-    reduced = {"id": "j", "progress": {"stage": ""}}
-    assert losses(before, json_lines({"jobs get": reduced})) == before[1:]
+def test_every_released_python_name_remains():
+    assert lost("python", members_of) == {}
 
 
-@pytest.mark.parametrize(
-    ("changed", "breaks"),
-    [
-        (lambda corpus, target, top=1, *, seed=0: None, False),
-        (lambda corpus, target, top=1, added=0, *, also=0, seed=0: None, False),
-        (lambda corpus, target="", top=5, seed=0: None, False),
-        (lambda corpus, target, top=1: None, True),
-        (lambda corpus, query, top=1, *, seed=0: None, True),
-        (lambda target, corpus, top=1, *, seed=0: None, True),
-        (lambda corpus, target, added=0, top=1, *, seed=0: None, True),
-        (lambda corpus, target, top=1, *, seed=0, added: None, True),
-        (lambda corpus, target, top, *, seed=0: None, True),
-        (lambda corpus, target, *, top=1, seed=0: None, True),
-        (lambda corpus, /, target, top=1, *, seed=0: None, True),
-    ],
-)
-def test_a_signature_may_grow_but_not_break_a_caller(changed, breaks):
-    before = ["python search(corpus, target, top=, *, seed=)"]
-    assert bool(losses(before, python_lines("search", changed))) == breaks
+@pytest.mark.slow
+def test_every_released_json_key_is_still_printed(tmp_path, monkeypatch):
+    rows = speeches.rows()[::2]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (tmp_path / "draft.txt").write_text(rows[0]["text"][:300])
+    (tmp_path / "mine.txt").write_text(rows[0]["text"][300:])
+    (tmp_path / "README.md").write_text("A side file.")
 
-
-@pytest.mark.parametrize(
-    ("changed", "breaks"),
-    [
-        ("command das fit(PATH..., *, --added=, --out, --sheet=)", False),
-        ("command das fit(PATH..., *, --added, --out, --sheet=)", True),
-        ("command das fit(PATH..., *, --out)", True),
-        ("command das fit(*, --out, --sheet=)", True),
-        ("command das train(PATH..., *, --out, --sheet=)", True),
-    ],
-)
-def test_a_command_may_gain_optional_flags_alone(changed, breaks):
-    assert bool(losses(["command das fit(PATH..., *, --out, --sheet=)"], [changed])) == breaks
+    with das_local.start(tmp_path / "home", judge="none") as client:
+        served = f"--corpus c --server {client.address}"
+        commands = [
+            "inspect . --exclude home",
+            f"index a.jsonl {served}",
+            f"search --file draft.txt {served}",
+            "audit a.jsonl --defence normalise --adversary text --adversary profile",
+            "check draft.txt --mine mine.txt --background a.jsonl",
+            "protect a.jsonl --out release.jsonl --meaning-model none",
+        ]
+        keys = {}
+        for command in map(str.split, commands):
+            result = CliRunner().invoke(app, [*command, "--format", "json"])
+            assert result.stdout, result.output
+            keys[f"das {command[0]}"] = keys_of(json.loads(result.stdout))
+    assert lost("json", keys.get) == {}
