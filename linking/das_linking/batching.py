@@ -17,7 +17,7 @@ THREADS = min(os.cpu_count() or 1, 4)
 
 
 def ignore_progress(stage: str, done: int, total: int) -> None:
-    """The `OnProgress` of a caller that does not care."""
+    """Do nothing, as the `OnProgress` of a caller that does not care."""
 
 
 def batched(
@@ -39,7 +39,7 @@ def batched(
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The result for each item, in order. Unlike an executor's `map`, it reads only a little ahead."""
+    """Yield each item's result in order. Unlike an executor's `map`, it reads only a little ahead."""
     with ThreadPoolExecutor(THREADS, "linking") as threads:
         started: deque[Future[Result]] = deque()
         for item in items:

@@ -46,7 +46,7 @@ class SparseRows:
 
     @classmethod
     def from_dense(cls, matrix: Floats, first_index: int) -> "SparseRows":
-        """The matrix's values other than zero, with its first column at `first_index`."""
+        """Take a matrix's values other than zero, with its first column at `first_index`."""
         rows, columns = np.nonzero(matrix)
         return cls(
             rows.searchsorted(np.arange(len(matrix) + 1)),
@@ -56,7 +56,7 @@ class SparseRows:
 
     @classmethod
     def concatenate(cls, batches: Sequence["SparseRows"]) -> "SparseRows":
-        """The rows of each batch in turn."""
+        """Join the rows of the batches."""
         joined = cls.of([Row(batch.indices, batch.values) for batch in batches])
         sizes = np.concatenate([np.zeros(0, np.intp), *(batch.sizes for batch in batches)])
         return cls(_bounds(sizes), joined.indices, joined.values)
@@ -74,7 +74,7 @@ class SparseRows:
 
     @property
     def sizes(self) -> Positions:
-        """How many values each row has."""
+        """Count each row's values."""
         return np.diff(self.bounds)
 
     def take(self, rows: Sequence[int] | Positions) -> "SparseRows":
@@ -86,7 +86,7 @@ class SparseRows:
         return SparseRows(bounds, self.indices.take(places), self.values.take(places))
 
     def where(self, kept: Mask) -> "SparseRows":
-        """The same rows, with only the values that `kept` marks."""
+        """Keep only the values that `kept` marks."""
         places = np.flatnonzero(kept)
         return SparseRows(
             places.searchsorted(self.bounds), self.indices.take(places), self.values.take(places)
@@ -96,12 +96,12 @@ class SparseRows:
         return SparseRows(self.bounds, self.indices, values)
 
     def extended(self, more: "SparseRows") -> "SparseRows":
-        """Each row followed by its row of `more`, whose indices must be higher."""
+        """Extend each row by its row of `more`, whose indices must be higher."""
         joined = SparseRows.of([row for pair in zip(self, more, strict=True) for row in pair])
         return SparseRows(self.bounds + more.bounds, joined.indices, joined.values)
 
     def split(self, first_indices: Indices) -> "SparseRows":
-        """Each row cut into one row for each of `first_indices`, of which the first is zero."""
+        """Cut each row into one row for each of `first_indices`, of which the first is zero."""
         cuts = np.zeros((len(self), len(first_indices)), np.intp)
         for number, row in enumerate(self):
             cuts[number] = row.indices.searchsorted(first_indices)
@@ -109,24 +109,24 @@ class SparseRows:
         return SparseRows(np.append(starts, self.bounds[-1]), self.indices, self.values)
 
     def sums(self, terms: Floats) -> Floats:
-        """For each row, the sum of `terms`, which stand where its values do."""
+        """Sum `terms` by row. They stand where the values do."""
         sums = np.zeros(len(self), np.float32)
         filled = np.flatnonzero(self.sizes)
         sums[filled] = np.add.reduceat(terms, self.bounds[filled])
         return sums
 
     def dot(self, vector: Row, width: int) -> Floats:
-        """Each row's product with one vector. All indices are below `width`."""
+        """Multiply each row with one vector. All indices are below `width`."""
         dense = np.zeros(width, np.float32)
         dense[vector.indices] = vector.values
         return self.sums(self.values * dense.take(self.indices))
 
     def scaled(self, factors: Floats) -> Floats:
-        """The values, each times its row's factor."""
+        """Multiply the values by their row's factor."""
         return self.values * factors.repeat(self.sizes)
 
     def normalised(self) -> Floats:
-        """The values, with each row at unit length."""
+        """Scale the values so that each row has unit length."""
         lengths = np.sqrt(self.sums(self.values * self.values))
         return np.divide(self.values, lengths.repeat(self.sizes), dtype=np.float32)
 

@@ -50,6 +50,6 @@ def test_a_fitted_model_finds_authors_far_more_often_than_a_random_one():
         (["a", "b", "c"], ["x", "x", "y"], "nothing in common"),
     ],
 )
-def test_texts_that_can_teach_nothing_are_refused(texts, authors, words):
+def test_texts_with_nothing_to_learn_are_refused(texts, authors, words):
     with pytest.raises(ValueError, match=words):
         fit_style_model(texts, authors)

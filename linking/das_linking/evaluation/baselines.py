@@ -1,4 +1,4 @@
-"""Well-known rankers that share no weights with the method, for a second opinion on a defence."""
+"""Gives a second opinion on a defence, by well-known rankers that share no weights with ours."""
 
 import re
 from collections import Counter

@@ -2,7 +2,7 @@
 
 
 def chance_in_top(cutoff: int, *, candidates: int, same_author: int) -> float:
-    """How often a random order puts a text by the target's author in the top `cutoff`.
+    """Measure how often a random order puts a text by the target's author in the top `cutoff`.
 
     It is the paper's equation 3, 1 - C(N - m, k) / C(N, k).
     """

@@ -9,7 +9,7 @@ _MAX_IMAGINED_TARGETS = 5
 
 
 def paired_interval(differences: ArrayLike, authors: ArrayLike) -> tuple[float, float]:
-    """A 95% interval for the mean of `differences`, which run from -1 to 1.
+    """Return a 95% interval for the mean of `differences`, which run from -1 to 1.
 
     One author's targets succeed or fail together, so authors are the units. As in Bonett and Price's
     interval for paired shares, two imagined authors are added, one who gains and one who loses: among

@@ -28,7 +28,10 @@ _SMALLNESS = -0.8
 
 
 def mismatch(own: Sequence[str], background: Sequence[str]) -> float:
-    """`own` has the draft and at least one more text. Higher means less alike."""
+    """Measure how unlike the background a writer's texts are.
+
+    `own` has the draft and at least one more text. Higher means less alike.
+    """
     size = len(background)
     texts = [text[:_MAX_CHARACTERS] for text in (*background, *own)]
     counts = count_features(texts)
@@ -88,7 +91,7 @@ class _Cosines:
         return float(np.log((near_own + 1e-3) / (near_crowd + 1e-3)))
 
     def _standardised(self, values: np.ndarray) -> float:
-        """The writer's mean, in deviations from what the background's texts have at the same length."""
+        """Express the writer's mean in deviations from the background's texts of the same length."""
         size = self._size
         length = np.log(self._features + 1)
         # The curve says nothing beyond the background's own lengths.

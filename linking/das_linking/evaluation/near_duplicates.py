@@ -29,7 +29,7 @@ _IGNORED = (punctuation + whitespace).encode()
 
 
 def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
-    """For each text that has any, by position: itself and its near-duplicates."""
+    """Map the position of each text that has near-duplicates to the set of it and them."""
     if not texts:
         return {}
     copies: dict[bytes, list[int]] = defaultdict(list)
@@ -53,14 +53,14 @@ def find_near_duplicates(texts: Sequence[str]) -> dict[int, frozenset[int]]:
 
 
 def without_copies(background: Sequence[str], own: Sequence[str]) -> list[str]:
-    """The background less its near-duplicates of `own`: a writer's public posts may well be in it."""
+    """Drop near-duplicates of `own` from the background, which may hold a writer's public posts."""
     copies = find_near_duplicates([*own, *background])
     dropped = set().union(*(copies.get(position, ()) for position in range(len(own))))
     return [text for place, text in enumerate(background, len(own)) if place not in dropped]
 
 
 def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]:
-    """Each text's near-duplicates, and the groups that are too large to compare in pairs."""
+    """Find each text's near-duplicates, and the groups that are too large to compare in pairs."""
     parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]
     counts = np.concatenate([part[1] for part in parts])
     distinct, columns = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
@@ -92,7 +92,7 @@ def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]
 
 
 def _stretches(texts: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-    """The hashes of the sampled stretches, text after text, and how many each text has."""
+    """Return the hashes of the sampled stretches, text after text, and how many each text has."""
     ends = np.cumsum([len(text) for text in texts])
     data = b"".join(texts) + bytes(_STRETCH)
     hashes = np.zeros(ends[-1], np.uint64)

@@ -46,7 +46,7 @@ class _Shared:
 def find_habits(
     target: str, candidates: Sequence[str], contributions: SparseRows, limit: int
 ) -> list[list[Habit]]:
-    """For each candidate, the strongest habits among its row of `contributions`.
+    """Find each candidate's strongest habits in its row of `contributions`.
 
     The target is read once, however many candidates there are.
     """
@@ -135,7 +135,7 @@ def _quirk_of(here: str, there: str) -> str:
 
 
 def _whole_words(text: str, spans: Spans) -> Spans:
-    """The spans without a space at their edge, and widened to the words that they lie in."""
+    """Trim the spaces at the edges of spans, and widen them to the words that they lie in."""
     starts = []
     ends = []
     for start, end in zip(spans.starts.tolist(), spans.ends.tolist(), strict=True):
@@ -164,7 +164,7 @@ def _merge(shared: Sequence[_Shared]) -> list[_Shared]:
 
 
 def _same_habit(shared: Sequence[_Shared]) -> Mask:
-    """At [i, j], whether feature i belongs to habit j: most of its spans overlap one of j's."""
+    """Say at [i, j] whether feature i belongs to habit j: most of its spans overlap one of j's."""
     sizes = np.array([len(found.spans.starts) for found in shared])
     same: Mask = 2 * _overlap_counts([found.spans for found in shared], sizes) > sizes[:, None]
     # A pattern is about the marks between words, whichever words they are.
@@ -177,7 +177,7 @@ def _same_habit(shared: Sequence[_Shared]) -> Mask:
 
 
 def _overlap_counts(all_spans: Sequence[Spans], sizes: Positions) -> np.ndarray:
-    """At [i, j], how many of feature i's spans overlap one of feature j's."""
+    """Count at [i, j] how many of feature i's spans overlap one of feature j's."""
     starts = np.concatenate([spans.starts for spans in all_spans])
     order = np.argsort(starts, kind="stable")
     starts = starts[order]

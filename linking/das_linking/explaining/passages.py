@@ -29,7 +29,7 @@ Run = tuple[str, ...]
 def shared_passages(
     text: str, others: Sequence[str], background: Sequence[str] = ()
 ) -> list[list[Span]]:
-    """For each of `others`, where `text` repeats it. What is common in the background does not count."""
+    """Find where `text` repeats each of `others`. What is common in the background does not count."""
     found = list(_WORD.finditer(text))
     runs = list(_runs(text))
     wanted = {run for _, run in runs}
@@ -54,12 +54,12 @@ def shared_passages(
 
 
 def words_of(text: str) -> list[str]:
-    """In lower case, and without their apostrophes."""
+    """Find a text's words, in lower case and without their apostrophes."""
     return [_plain(word) for word in _WORD.findall(text)]
 
 
 def _joined(runs: Iterable[tuple[int, Run]]) -> list[tuple[int, int, list[Run]]]:
-    """Runs that overlap, as one stretch: its first word, the word after its last, and the runs."""
+    """Join runs that overlap into stretches: the first word, the word after the last, and the runs."""
     stretches: list[tuple[int, int, list[Run]]] = []
     for first, run in runs:
         start = first
@@ -81,7 +81,7 @@ def _holders(runs: set[Run], background: Iterable[str]) -> Counter[Run]:
 
 
 def _runs(text: str) -> Iterator[tuple[int, Run]]:
-    """Each run of words that is long enough, with the number of its first word."""
+    """Find each run of words that is long enough, with the number of its first word."""
     words = words_of(text)
     for first in range(len(words) - PASSAGE_WORDS + 1):
         run = tuple(words[first : first + PASSAGE_WORDS])

@@ -1,4 +1,4 @@
-"""Plain words for the ways of using marks, spaces and capitals that a writer can recognise."""
+"""Describes, in words that a writer can recognise, their ways of using marks, spaces and capitals."""
 
 import re
 
@@ -49,7 +49,7 @@ MARKS = {
 
 
 def describe_letters(run: str) -> str:
-    """For a run of characters within one word, with any space at its edge. Others get nothing."""
+    """Describe a run of characters within one word, with any space at its edge. Others get nothing."""
     letters = run.strip(" ")
     if len(letters) < 3 or not letters.isalpha():
         return ""

@@ -34,12 +34,12 @@ class Embeddings:
 
     @classmethod
     def blank(cls, texts: int) -> "Embeddings":
-        """For texts that have not been embedded yet."""
+        """Make empty embeddings, for texts that have not been embedded yet."""
         return cls(SparseRows.empty(texts), np.zeros((texts, 0), np.float32))
 
     @classmethod
     def concatenate(cls, batches: Sequence["Embeddings"]) -> "Embeddings":
-        """Where only some have dense vectors, the others get zeros, which count as none."""
+        """Join batches. Where only some have dense vectors, the others get zeros, which count as none."""
         width = max(batch.dense.shape[1] for batch in batches)
         dense = [np.pad(one.dense, [(0, 0), (0, width - one.dense.shape[1])]) for one in batches]
         return cls(SparseRows.concatenate([one.counts for one in batches]), np.concatenate(dense))
@@ -60,7 +60,7 @@ class Spans:
 
 
 def count_features(texts: Sequence[str]) -> SparseRows:
-    """A text gets the same row in any batch."""
+    """Count each text's features. A text gets the same row in any batch."""
     passes = batched(texts, len, _PASS_CHARACTERS, _PASS_TEXTS)
     return SparseRows.concatenate([_count(some) for some in passes])
 
@@ -81,12 +81,12 @@ class RememberedCounts:
 
 
 def in_view(counts: SparseRows, view: str) -> SparseRows:
-    """The same rows, with that view's features alone."""
+    """Return the same rows, with that view's features alone."""
     return counts.where(counts.indices >> SLOT_BITS == list(STYLE_VIEWS).index(view))
 
 
 def find_spans(text: str, features: Indices, most: int) -> dict[int, Spans]:
-    """The first `most` spans of each of `features` that the text has, in time linear in its length."""
+    """Find the first `most` spans of each of `features` in a text, in time linear in its length."""
     lacking = np.zeros(STYLE_FEATURES, np.int32)
     lacking[features] = most
     segmented = segment(text, np.array([0, len(text)]))
@@ -103,13 +103,13 @@ def find_spans(text: str, features: Indices, most: int) -> dict[int, Spans]:
 
 
 def find_features(segmented: Segmented, view: str) -> tuple[Indices, Spans]:
-    """Every occurrence of one view's features in a text: which it is, and where."""
+    """Find every occurrence of one view's features in a text: which it is, and where."""
     found = STYLE_VIEWS[view].find(segmented)
     return _features(list(STYLE_VIEWS).index(view), found), Spans(found.starts, found.ends)
 
 
 def _scan(occurring: Indices, lacking: np.ndarray) -> Positions:
-    """The places of the features that still lack spans. A common one soon has enough."""
+    """Find the places of the features that still lack spans. A common one soon has enough."""
     places = [np.zeros(0, np.intp)]
     for start in range(0, len(occurring), _SCAN_OCCURRENCES):
         stretch = occurring[start : start + _SCAN_OCCURRENCES]

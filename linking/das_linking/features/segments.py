@@ -37,7 +37,7 @@ class Segmented:
 
 
 def segment(text: str, bounds: Positions) -> Segmented:
-    """No token or shape crosses one of the `bounds`."""
+    """Cut text into characters, tokens and shapes. No token or shape crosses one of the `bounds`."""
     code_points = np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.uint64)
     kinds = kinds_of(code_points.view(np.int64))
     opens_text = np.zeros(len(text) + 1, bool)
@@ -52,7 +52,7 @@ def segment(text: str, bounds: Positions) -> Segmented:
 
 
 def ngrams(segments: Segments, size: int) -> Segments:
-    """Every `size` segments in a row."""
+    """Join every `size` segments in a row."""
     count = max(len(segments.hashes) - size + 1, 0)
     hashes = segments.hashes[:count].copy()
     for offset in range(1, size):
@@ -62,7 +62,7 @@ def ngrams(segments: Segments, size: int) -> Segments:
 
 
 def edges(text: Segmented) -> Segments:
-    """How a text opens and closes: its first few characters, and its last."""
+    """Take a text's first few characters, and its last."""
     texts, fitting = np.nonzero(np.diff(text.bounds)[:, None] >= _EDGE_SIZES)
     sizes = np.tile(_EDGE_SIZES[fitting], 2)
     closing = np.arange(len(sizes)) >= len(texts)
@@ -108,7 +108,7 @@ def _shape(code_points: Hashes, kinds: NDArray[np.uint8], opens_text: Mask) -> S
 
 
 def _runs(classes: NDArray[np.uint8], opens_run: Mask) -> tuple[Positions, Positions]:
-    """Starts and ends of the runs of one class, which also break wherever `opens_run` says."""
+    """Find the starts and ends of runs of one class. They also break wherever `opens_run` says."""
     is_bound = np.ones(len(classes) + 1, bool)
     is_bound[1:-1] = (classes[1:] != classes[:-1]) | opens_run[1:]
     bounds = np.flatnonzero(is_bound)

@@ -45,23 +45,23 @@ class UnitVectors:
 
     @property
     def rows(self) -> SparseRows:
-        """A row for each text."""
+        """Return a row for each text."""
         return SparseRows(self.parts.bounds[::VIEW_COUNT], self.parts.indices, self.parts.values)
 
     @property
     def present(self) -> Mask:
-        """By text and view, whether it has a value there. A very short text has empty views."""
+        """Say by text and view whether there is a value. A very short text has empty views."""
         return self.parts.sizes.reshape(-1, VIEW_COUNT) > 0
 
     def in_view(self, view: int) -> SparseRows:
-        """A row for each text, with indices counted from the view's first."""
+        """Return a row for each text, with indices counted from the view's first."""
         rows = self.parts.take(np.arange(view, len(self.parts), VIEW_COUNT))
         return SparseRows(rows.bounds, rows.indices - VIEW_STARTS[view], rows.values)
 
 
 @dataclass(frozen=True)
 class Weights:
-    """What a corpus teaches about each feature. It is all that a query needs."""
+    """What is learned from a corpus about each feature. It is all that a query needs."""
 
     #: Each style feature's idf, to its view's power, times any factor from the model.
     rarity: Floats
@@ -79,7 +79,7 @@ class Weights:
 
     @property
     def model_distance(self) -> float:
-        """How far the corpus lies from the texts that its model was fitted on, from 0 to 1.
+        """Measure how far the corpus lies from the texts that its model was fitted on, from 0 to 1.
 
         Those lie all around zero in the model's view, and texts of another kind to one side. This is
         the mean cosine there between two of the corpus's texts.
@@ -105,7 +105,7 @@ class Weights:
         return units
 
     def mean_similarities(self, units: UnitVectors) -> Floats:
-        """Each text's mean cosine with the corpus's texts, with a column for each view."""
+        """Return each text's mean cosine with the corpus's texts, with a column for each view."""
         terms = units.parts.values * self.centroid.take(units.parts.indices)
         return units.parts.sums(terms).reshape(-1, VIEW_COUNT)
 
@@ -131,7 +131,7 @@ class Weights:
 
 
 def rarities(frequencies: NDArray[np.uint32], documents: int) -> Floats:
-    """Each feature's idf, to its view's power. It is smoothed, and so finite for an unseen one."""
+    """Compute each feature's idf, to its view's power. It is smoothed, so finite for an unseen one."""
     idf = np.log((1 + documents) / (1 + np.arange(documents + 1))) + 1
     by_view = zip(STYLE_VIEWS.values(), frequencies.reshape(len(STYLE_VIEWS), -1), strict=True)
     return np.concatenate([(idf**view.idf_power).astype(np.float32)[own] for view, own in by_view])

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from das_linking.batching import OnProgress
-from das_linking.learning.descent import Lesson, train
+from das_linking.learning.descent import TrainingBatch, train
 from das_linking.learning.network import Network
 from das_linking.sparse import Floats, Positions
 
@@ -26,7 +26,10 @@ _NOISE = 0.4
 
 
 def fit_embedding(discriminants: Floats, authors: Positions, on_progress: OnProgress) -> Network:
-    """`discriminants` has a row for each text. Some author must have two."""
+    """Train a network that brings one author's texts together.
+
+    `discriminants` has a row for each text. Some author must have two.
+    """
     generator = np.random.default_rng(0)
     width = discriminants.shape[1]
     deviation = np.full(width, discriminants.std(), np.float32)
@@ -35,7 +38,7 @@ def fit_embedding(discriminants: Floats, authors: Positions, on_progress: OnProg
     # Few authors are soon learned.
     steps = min(_STEPS, max(50, len(authors) // 100))
 
-    def lesson_for(step: int) -> Lesson:
+    def batch_for(step: int) -> TrainingBatch:
         on_progress("embedding", step, steps)
         chosen = generator.permutation(len(works))[:_AUTHORS_IN_A_BATCH]
         rows = np.concatenate(
@@ -46,12 +49,12 @@ def fit_embedding(discriminants: Floats, authors: Positions, on_progress: OnProg
 
     direct = np.eye(width, min(width, DIMENSIONS), dtype=np.float32)
     start = Network.starting_as(direct, _HIDDEN, generator)
-    network = train(start, lesson_for, steps=steps, rate=0.002, decay=0.1)
+    network = train(start, batch_for, steps=steps, rate=0.002, decay=0.1)
     return network.reading_raw(np.zeros(width, np.float32), deviation)
 
 
 def loss_slope(outputs: Floats, authors: Positions) -> Floats:
-    """The gradient of the cross-entropy of picking, by cosine, each text's siblings from the batch."""
+    """Compute the gradient of the cross-entropy of picking each text's siblings by cosine."""
     lengths = np.linalg.norm(outputs, axis=1, keepdims=True)
     units = outputs / lengths
     logits = units @ units.T / _TEMPERATURE

@@ -8,7 +8,7 @@ from das_linking.learning.network import Network
 from das_linking.sparse import Floats
 
 #: A batch's inputs, and a function from the network's outputs to the loss's gradient in them.
-Lesson = tuple[Floats, Callable[[Floats], Floats]]
+TrainingBatch = tuple[Floats, Callable[[Floats], Floats]]
 
 _WARM_UP_SHARE = 0.1
 _MOMENTUM = 0.9
@@ -16,16 +16,21 @@ _SQUARES_MOMENTUM = 0.999
 
 
 def train(
-    start: Network, lesson_for: Callable[[int], Lesson], *, steps: int, rate: float, decay: float
+    start: Network,
+    batch_for: Callable[[int], TrainingBatch],
+    *,
+    steps: int,
+    rate: float,
+    decay: float,
 ) -> Network:
-    """The rate rises for the first tenth of the steps, and then falls to zero."""
+    """Train a copy of `start`. The rate rises for the first tenth of the steps, and then falls to zero."""
     network = Network(*(array.copy() for array in start))
     means = [np.zeros_like(array) for array in network]
     squares = [np.zeros_like(array) for array in network]
     for step in range(1, steps + 1):
         done = step / (steps + 1)
         size = rate * min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
-        slopes = gradients(network, *lesson_for(step))
+        slopes = gradients(network, *batch_for(step))
         for array, slope, mean, square in zip(network, slopes, means, squares, strict=True):
             mean += (1 - _MOMENTUM) * (slope - mean)
             square += (1 - _SQUARES_MOMENTUM) * (slope * slope - square)
@@ -36,7 +41,7 @@ def train(
 
 
 def gradients(network: Network, inputs: Floats, loss_slope: Callable[[Floats], Floats]) -> Network:
-    """The loss's gradient in each of the network's arrays."""
+    """Compute the loss's gradient in each of the network's arrays."""
     hidden = network.hidden(inputs)
     at_outputs = loss_slope(network.outputs(inputs, hidden))
     at_hidden = (at_outputs @ network.outer.T) * (hidden > 0)

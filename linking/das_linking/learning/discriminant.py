@@ -1,4 +1,4 @@
-"""Linear discriminant analysis, as in speaker verification.
+"""Fits linear discriminants of authors, as speaker verification does.
 
 It finds the directions in which authors differ most, measured against how much each differs from
 text to text.
@@ -40,7 +40,7 @@ class Discriminants:
 def fit_discriminants(
     texts: Sequence[str], authors: Positions, on_progress: OnProgress
 ) -> Discriminants:
-    """`authors` are numbered from zero, without a gap."""
+    """Fit the linear discriminants of the authors. `authors` are numbered from zero, without a gap."""
     vocabulary = _vocabulary(texts, on_progress)
     columns = vocabulary_columns(vocabulary)
     rows = SparseRows.concatenate(
@@ -79,7 +79,7 @@ def _vocabulary(texts: Sequence[str], on_progress: OnProgress) -> Indices:
 def _discriminants(
     inputs: csr_array, authors: Positions, on_progress: OnProgress
 ) -> tuple[Floats, Floats]:
-    """The projection, and where it puts the mean text."""
+    """Return the projection, and where it puts the mean text."""
     texts, width = inputs.shape
     sizes = np.bincount(authors)
     averaging = csr_array(((1 / sizes[authors]).astype(np.float32), (authors, np.arange(texts))))
@@ -107,7 +107,7 @@ def _discriminants(
 def _within_covariance(
     inputs: csr_array, authors: Positions, author_means: Floats, on_progress: OnProgress
 ) -> Floats:
-    """How texts differ from their own author's mean. Only the lower triangle is filled."""
+    """Compute the covariance of texts about their author's mean. Only the lower triangle is filled."""
     texts, width = inputs.shape
     freedom = texts - len(author_means)
     within = np.zeros((width, width), np.float32, order="F")

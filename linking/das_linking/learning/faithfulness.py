@@ -19,7 +19,7 @@ _BANDS_IN_A_VIEW = 64
 
 
 def fit_faithfulness(works: Iterable[SparseRows]) -> Row:
-    """Features, and a factor for the value of each. `works` has each author's counts, a row a text."""
+    """Fit a factor for each feature's value. `works` has each author's counts, a row to a text."""
     uses = np.zeros(STYLE_FEATURES)
     returns = np.zeros(STYLE_FEATURES)
     users = np.zeros(STYLE_FEATURES, np.int32)

@@ -22,7 +22,7 @@ from das_linking.learning.style_model import (
 )
 from das_linking.sparse import SparseRows
 
-# Authors are held back twice: to test each part on, and to teach the reranker. Each time they have
+# Authors are held back twice: to test each part on, and to train the reranker. Each time they have
 # this share of the texts, up to a limit.
 _HELD_SHARE = 0.12
 _MAX_TEST_TEXTS = 6000
@@ -57,14 +57,14 @@ def fit_style_model(
     *,
     on_progress: OnProgress = ignore_progress,
 ) -> StyleModel:
-    """Learn from texts and the author of each. Raises a ValueError where they can teach nothing."""
+    """Learn from texts and the author of each. Raises a ValueError where there is nothing to learn."""
     return fit_and_test(texts, authors, on_progress)[0]
 
 
 def fit_and_test(
     texts: Sequence[str], authors: Sequence[Hashable], on_progress: OnProgress
 ) -> tuple[StyleModel, Tested | None]:
-    """With too few authors to hold any back, the model is the discriminants alone, and untested."""
+    """Fit a style model and test it. With too few authors, it is the discriminants alone, untested."""
     everyone = _labelled(texts, authors)
     fitted_on = np.sort(short_digests(map(digest, texts)))
     share = int(_HELD_SHARE * len(texts))
@@ -72,16 +72,16 @@ def fit_and_test(
     if not _is_enough(for_test):
         discriminants = fit_discriminants(everyone.texts, everyone.authors, on_progress)
         return _discriminant_model(discriminants, fitted_on), None
-    for_reranker, teaching = rest.split(min(share, _MAX_RERANKER_TEXTS))
+    for_reranker, training = rest.split(min(share, _MAX_RERANKER_TEXTS))
     if not _is_enough(for_reranker):
-        teaching = rest
+        training = rest
 
-    discriminants = fit_discriminants(teaching.texts, teaching.authors, on_progress)
+    discriminants = fit_discriminants(training.texts, training.authors, on_progress)
     # Even at no weight, the view tells which corpora are like these texts.
     selection = _Selection(for_test, _discriminant_model(discriminants, fitted_on), on_progress)
     selection.offer("discriminant", replace(selection.model, weight=None))
 
-    embedding = fit_embedding(discriminants.texts, teaching.authors, on_progress)
+    embedding = fit_embedding(discriminants.texts, training.authors, on_progress)
     embedded = replace(
         selection.model,
         projection=discriminants.projection,
@@ -91,7 +91,7 @@ def fit_and_test(
     )
     selection.offer("embedding", embedded)
 
-    faithfulness = fit_faithfulness(_works(teaching, on_progress))
+    faithfulness = fit_faithfulness(_works(training, on_progress))
     selection.offer("faithfulness", replace(selection.model, faithfulness=faithfulness))
 
     model = selection.model
@@ -125,7 +125,7 @@ class _Selection:
 
 
 def _labelled(texts: Sequence[str], authors: Sequence[Hashable]) -> Labelled:
-    """Authors are numbered as their texts come, so that no label and no row order changes the model."""
+    """Number the authors as their texts come, so that no label or row order changes the model."""
     if len(texts) != len(authors):
         raise ValueError(f"There are {len(texts):,} texts, and authors for {len(authors):,}.")
     order = sorted(range(len(texts)), key=lambda position: digest(texts[position]))
@@ -149,7 +149,7 @@ def _discriminant_model(discriminants: Discriminants, fitted_on: np.ndarray) -> 
 
 
 def _works(labelled: Labelled, on_progress: OnProgress) -> Iterator[SparseRows]:
-    """Each author's counts of features."""
+    """Count the features of each author's texts."""
     by_author: list[list[str]] = [[] for _ in range(labelled.author_count)]
     for text, author in zip(labelled.texts, labelled.authors.tolist(), strict=True):
         by_author[author].append(text)

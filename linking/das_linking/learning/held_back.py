@@ -26,12 +26,12 @@ class Labelled:
     authors: Positions
 
     def take(self, positions: Positions) -> "Labelled":
-        """With the authors that remain numbered from zero."""
+        """Select some texts, and number the authors that remain from zero."""
         _, authors = np.unique(self.authors[positions], return_inverse=True)
         return Labelled([self.texts[position] for position in positions], authors)
 
     def split(self, texts: int) -> tuple["Labelled", "Labelled"]:
-        """Authors drawn at random until they have up to so many texts, and the rest."""
+        """Split off random authors, until they have up to so many texts, from the rest."""
         sizes = np.bincount(self.authors)
         drawn = np.random.default_rng(0).permutation(len(sizes))
         # One author with more than that would end the draw.
@@ -44,7 +44,7 @@ class Labelled:
         return len(np.unique(self.authors))
 
     def candidates(self, target: int) -> Mask:
-        """All but the target and its near-duplicates."""
+        """Mark all texts but the target and its near-duplicates."""
         allowed = np.ones(len(self.texts), bool)
         allowed[list(self._near_duplicates.get(target, [target]))] = False
         return allowed
@@ -66,7 +66,7 @@ class Trial:
         return self.ranks <= CUTOFF
 
     def beats(self, other: "Trial") -> bool:
-        """By the mean reciprocal rank, which sees a change at any cutoff."""
+        """Compare two results by the mean reciprocal rank, which sees a change at any cutoff."""
         return bool((1 / self.ranks).mean() > (1 / other.ranks).mean())
 
 

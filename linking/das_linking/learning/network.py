@@ -18,7 +18,7 @@ class Network(NamedTuple):
 
     @classmethod
     def starting_as(cls, direct: Floats, hidden: int, generator: np.random.Generator) -> "Network":
-        """One that computes `x @ direct` until it is trained."""
+        """Make a network that computes `x @ direct` until it is trained."""
         inputs, outputs = direct.shape
         inner = generator.standard_normal((inputs, hidden), np.float32) / (3 * inputs) ** 0.5
         return cls(
@@ -38,7 +38,7 @@ class Network(NamedTuple):
         return inputs @ self.direct + hidden @ self.outer + self.outer_bias
 
     def reading_raw(self, mean: Floats, deviation: Floats) -> "Network":
-        """One that was trained on `(x - mean) / deviation`, made to take `x` itself."""
+        """Make a network that was trained on `(x - mean) / deviation` take `x` itself."""
         direct = self.direct / deviation[:, None]
         inner = self.inner / deviation[:, None]
         return Network(
@@ -50,7 +50,7 @@ class Network(NamedTuple):
         )
 
     def is_whole(self, inputs: int) -> bool:
-        """Whether its arrays are finite and fit one another, as those from a file may not."""
+        """Say whether its arrays are finite and fit one another, as those from a file may not."""
         hidden = len(self.inner_bias)
         outputs = len(self.outer_bias)
         shapes = [(inputs, outputs), (inputs, hidden), (hidden,), (hidden, outputs), (outputs,)]

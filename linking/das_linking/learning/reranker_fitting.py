@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from das_linking.batching import OnProgress
-from das_linking.learning.descent import Lesson, train
+from das_linking.learning.descent import TrainingBatch, train
 from das_linking.learning.held_back import Labelled
 from das_linking.learning.network import Network
 from das_linking.learning.style_model import StyleModel
@@ -52,13 +52,13 @@ def gather_pairs(texts: Labelled, model: StyleModel, on_progress: OnProgress) ->
 
 
 def fit_reranker(pairs: Pairs, *, reorders: bool) -> Network:
-    """Its output is the log odds of one author. Unless it `reorders`, it only calibrates the plain score."""
+    """Fit a network for the log odds of one author. Unless it `reorders`, it only calibrates."""
     generator = np.random.default_rng(0)
     mean = pairs.inputs.mean(axis=0, dtype=np.float64).astype(np.float32)
     deviation = pairs.inputs.std(axis=0, dtype=np.float64).astype(np.float32) + np.float32(0.01)
     used = np.arange(LEARNED_INPUTS) < (LEARNED_INPUTS if reorders else ORDER_KEEPING_INPUTS)
 
-    def lesson_for(step: int) -> Lesson:
+    def batch_for(step: int) -> TrainingBatch:
         rows = generator.integers(len(pairs.inputs), size=_PAIRS_IN_A_STEP)
         truth = pairs.same_author[rows, None]
         inputs = used * (pairs.inputs[rows] - mean) / deviation
@@ -69,12 +69,12 @@ def fit_reranker(pairs: Pairs, *, reorders: bool) -> Network:
     share = np.clip(pairs.same_author.mean(), 0.001, 0.999)
     start.outer_bias[:] = np.log(share / (1 - share))
     steps = min(_STEPS, max(500, len(pairs.inputs) // 300))
-    network = train(start, lesson_for, steps=steps, rate=0.01, decay=0.05)
+    network = train(start, batch_for, steps=steps, rate=0.01, decay=0.05)
     return network.reading_raw(mean, deviation)
 
 
 def _corpora(texts: Labelled) -> Iterator[Labelled]:
-    """The whole, and smaller sets of its authors: a probability depends on a corpus's size.
+    """Make the whole corpus and smaller sets of its authors, since a probability depends on size.
 
     Authors keep all their texts. The network cannot see how many those are, and would hedge.
     """

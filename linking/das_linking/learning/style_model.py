@@ -65,11 +65,11 @@ class StyleModel:
         return hashed.hexdigest()[:16]
 
     def count_fitted(self, digests: Iterable[str]) -> int:
-        """How many of the texts with these digests it was fitted on."""
+        """Count how many of the texts with these digests it was fitted on."""
         return int(np.isin(short_digests(digests), self.fitted_on).sum())
 
     def project(self, counts: SparseRows) -> Floats:
-        """A unit vector for each text."""
+        """Project each text to a unit vector."""
         inputs = model_inputs(counts, self._columns)
         dense = np.zeros((len(inputs), len(self.vocabulary)), np.float32)
         dense[np.arange(len(inputs)).repeat(inputs.sizes), inputs.indices] = inputs.values
@@ -89,7 +89,7 @@ def short_digests(digests: Iterable[str]) -> NDArray[np.uint64]:
 
 
 def vocabulary_columns(vocabulary: Indices) -> NDArray[np.uint16]:
-    """By feature: its place in the vocabulary, counted from one, or else zero."""
+    """Give each feature its place in the vocabulary, counted from one, or else zero."""
     columns = np.zeros(STYLE_FEATURES, np.uint16)
     columns[vocabulary] = np.arange(1, len(vocabulary) + 1)
     return columns

@@ -65,7 +65,7 @@ class Sample:
         return Calibration(mean, deviation).floored(self.floor)
 
     def spread(self, calibration: Calibration, view_weights: Floats) -> Floats:
-        """How widely each text's similarities vary, against those of the corpus's median text."""
+        """Measure how widely each text's similarities vary, against those of the corpus's median text."""
         spread: Floats = (calibration.deviation / self.floor) @ view_weights
         return spread
 
@@ -87,7 +87,7 @@ class Sample:
         return cls(digests, UnitVectors.of(rows), arrays["mean_similarities"], arrays["floor"])
 
     def _similarities(self, view: int, texts: SparseRows) -> Floats:
-        """A row for each text, and a column for each of the sample's."""
+        """Compute similarities, with a row for each text and a column for each of the sample's."""
         if len(texts) == 1:
             return self._units.in_view(view).dot(texts[0], SLOTS)[None]
         return self._table(view).products(texts)

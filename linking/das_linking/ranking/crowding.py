@@ -26,7 +26,7 @@ class Reference:
     """The candidates among which every text's best scores are taken."""
 
     def __init__(self, candidates: Iterable[tuple[str, Row]]) -> None:
-        """It takes the first of `candidates`, each a text's digest and its folded vector."""
+        """Take the first of `candidates` as the reference. Each is a text's digest and folded vector."""
         # It imports SciPy, which a plain search can start without.
         from das_linking.ranking.products import ProductTable
 
@@ -37,7 +37,7 @@ class Reference:
         self._table = ProductTable(SparseRows.of([row for _, row in first]), DIMENSIONS)
 
     def crowding(self, digests: Sequence[str], queries: SparseRows) -> Floats:
-        """For each text. One that is in the reference leaves its own score out."""
+        """Measure each text's crowding. One that is in the reference leaves its own score out."""
         nearest = min(NEAREST, len(self._places) - 1)
         if not nearest:
             return np.zeros(len(digests), np.float32)

@@ -68,7 +68,7 @@ class Comparer:
         self._places = np.zeros(ALL_FEATURES, np.uint32)
 
     def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
-        """Copies of a text count as one, so that they do not make its features look common."""
+        """Compare a target with its candidates. Copies count once, or their features would look common."""
         distinct = {one.digest: one for one in candidates}
         evidence = self._compare(target, list(distinct.values()))
         if len(distinct) == len(candidates):
@@ -109,7 +109,7 @@ class Comparer:
         )
 
     def _shared(self, target: Row, candidates: Sequence[Measured], sizes: Positions) -> SparseRows:
-        """A row for each candidate and view: its values that the target has too, by their place there."""
+        """Collect, by candidate and view, the values that the target has too, by their place there."""
         vectors = SparseRows.of([one.vector for one in candidates])
         joined = SparseRows(np.append(0, sizes.cumsum()), vectors.indices, vectors.values)
         # Most features fail a test of their last 16 bits, whose table fits the processor's cache.

@@ -101,11 +101,11 @@ class Index:
 
     @property
     def unlike_model(self) -> bool:
-        """Whether the texts are of another kind than those that the style model was fitted on."""
+        """Say whether the texts are of another kind than those that the style model was fitted on."""
         return self._statistics.weights.unlike_model
 
     def neighbours(self, limit: int = 20, *, rerank: bool = True) -> Iterator[Neighbours]:
-        """For each of the index's own texts in turn, the nearest of the others."""
+        """Yield the nearest other texts for each of the index's own in turn."""
         everyone = np.arange(len(self))
         return self.search(
             self._texts,
@@ -124,7 +124,7 @@ class Index:
         candidates: Candidates | None = None,
         rerank: bool = True,
     ) -> Iterator[Neighbours]:
-        """For each target in turn, the nearest texts. Without `dense`, style alone decides."""
+        """Yield the nearest texts for each target in turn. Without `dense`, style alone decides."""
         _check_texts(targets, dense)
         _check_limit(limit)
         targets = list(targets)
@@ -149,7 +149,7 @@ class Index:
     def search_dense(
         self, dense: Floats, limit: int = 20, *, candidates: Candidates | None = None
     ) -> Iterator[Neighbours]:
-        """The nearest texts by the encoder's cosine alone, as the paper retrieves."""
+        """Find the nearest texts by the encoder's cosine alone, as the paper retrieves."""
         stored = self._check_width(dense)
         _check_limit(limit)
 
@@ -161,7 +161,7 @@ class Index:
     def evidence(
         self, targets: Sequence[str], candidates: Candidates | None = None
     ) -> Iterator[tuple[Positions, Evidence | None]]:
-        """For each target, the texts that the second stage would read, and what it would see.
+        """Give for each target the texts that the second stage would read, and what it would see.
 
         It is private to DAS, which fits a reranker on it.
         """
@@ -182,7 +182,7 @@ class Index:
         return self._in_batches(compare, targets)
 
     def explain(self, target: str, positions: Sequence[int]) -> list[list[Habit]]:
-        """For each of these texts, the habits that it shares with the target, strongest first."""
+        """List the habits that each of these texts shares with the target, strongest first."""
         weights = self._statistics.weights
         batch = self._embed(list(positions))
         units, calibration = self._statistics.calibrate(batch)

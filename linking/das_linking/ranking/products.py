@@ -1,4 +1,4 @@
-"""Dot products of many sparse vectors with many others."""
+"""Computes the dot products of many sparse vectors with many others."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -49,7 +49,7 @@ class ProductTable:
         self._places[rare if features is None else features[rare]] = -1 - np.arange(len(rare))
 
     def products(self, batch: SparseRows) -> Floats:
-        """A row for each vector of the batch, and a column for each of the table's."""
+        """Multiply each vector of the batch (a row) with each stored vector (a column)."""
         places = self._places.take(batch.indices)
         common = _renumbered(batch, places - 1)
         products: Floats = to_matrix(common, len(self._dense)).toarray() @ self._dense
@@ -57,7 +57,7 @@ class ProductTable:
         return products
 
     def _add_rare(self, rare: SparseRows, products: Floats) -> None:
-        """SciPy's own sparse product takes three times as long, to build a sparse result."""
+        """Add the products of rare features. SciPy's sparse product takes three times as long."""
         numbers = rare.indices.view(np.int32)
         lengths = self._posting_lengths[numbers]
         step = max(1, _STEP_PRODUCTS * len(rare) // (int(lengths.sum()) + 1))
@@ -82,10 +82,10 @@ class ShardedTable:
         self._tables = list(map_in_threads(lay_out, shards))
 
     def products(self, batch: SparseRows) -> Floats:
-        """A row for each vector of the batch, and a column for each of the tables'."""
+        """Multiply each vector of the batch (a row) with each stored vector (a column)."""
         return np.hstack([table.products(batch) for table in self._tables])
 
 
 def _renumbered(rows: SparseRows, numbers: np.ndarray) -> SparseRows:
-    """The rows with `numbers` for indices, less the values whose number is negative."""
+    """Put `numbers` in place of the rows' indices, and drop the values whose number is negative."""
     return SparseRows(rows.bounds, numbers.view(np.uint32), rows.values).where(numbers >= 0)

@@ -36,10 +36,10 @@ class Pooler:
         self._views = layout.views
 
     def scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Iterator[Floats]:
-        """For each target in turn, its score with each profile. No text may be on both sides.
+        """Yield each target's score with each profile. No text may be on both sides.
 
         As in the first stage, a score is a weighted sum of z. Each profile is calibrated against
-        texts of the other profiles: the first by position, so the texts must be in no telling order.
+        texts of the other profiles: the first by position, so the texts must be in random order.
         """
         members = self._membership(profiles)
         background = np.flatnonzero(members.sum(axis=0))[:_BACKGROUND_TEXTS]
@@ -60,7 +60,7 @@ class Pooler:
             yield from total - discount
 
     def account_scores(self, firsts: Sequence[Group], seconds: Sequence[Group]) -> Floats:
-        """A row for each of `firsts`. One of `seconds` that is near many of them is discounted."""
+        """Score each of `firsts` with `seconds`. A second that is near many firsts is discounted."""
         scores = np.array(list(self.scores(firsts, seconds)))
         if len(firsts) <= 2 * _NEAREST:
             return scores
@@ -69,7 +69,7 @@ class Pooler:
         return np.asarray(scores - _ACCOUNT_CROWDING_WEIGHT * runners_up.mean(axis=0), np.float32)
 
     def _membership(self, groups: Sequence[Group]) -> csr_array:
-        """A row for each group, with a weight for each of its texts."""
+        """Make a row for each group, with a weight for each of its texts."""
         positions = np.fromiter(chain(*groups), np.int32)
         bounds = np.cumsum([0, *map(len, groups)], dtype=np.int32)
         return csr_array(
@@ -113,7 +113,7 @@ class _Profiles:
     def of(
         cls, view: ViewMatrix, members: csr_array, background: csr_array, outside: Mask
     ) -> "_Profiles":
-        """`outside` says, by text of the background and profile, that the text is not in it."""
+        """Calibrate profiles. `outside` says, by background text and profile, that the text is not in it."""
         table = ProductTable(to_rows(_pool(view, members)), view.matrix.shape[1])
         cosines = table.products(to_rows(background))
         centroid = view.matrix.mean(axis=0)

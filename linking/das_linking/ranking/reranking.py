@@ -37,7 +37,7 @@ class Reranked:
     probabilities: NDArray[np.float64] | None = None
 
     def merged(self, first_scores: Sequence[float]) -> tuple[Positions, NDArray[np.float64]]:
-        """The new order of the whole ranking, and its scores in that order.
+        """Return the new order of the whole ranking, and its scores in that order.
 
         Those beyond the second stage keep their order and their gaps, below all that it scored.
         """
@@ -50,7 +50,7 @@ class Reranked:
 
 
 def depth(sizes_bytes: Sequence[int]) -> int:
-    """How many of a ranking's candidates the second stage reads, given each one's size."""
+    """Count the candidates that the second stage reads, given each one's size."""
     count = int(np.cumsum(sizes_bytes[:DEPTH]).searchsorted(MAX_BYTES, side="right"))
     return count if count > 1 else 0
 
@@ -75,14 +75,14 @@ class Reranker:
 
 
 def plain_scores(evidence: Evidence) -> Floats:
-    """The scores that need no labels."""
+    """Return the scores that need no labels."""
     by_view = softened(evidence.forward) + softened(evidence.backward)
     by_view += EXCLUSIVE_WEIGHT * evidence.exclusive
     return np.asarray(by_view @ evidence.view_weights - CROWDING_WEIGHT * evidence.crowding)
 
 
 def learned_inputs(evidence: Evidence, documents: int) -> Floats:
-    """A row for each of DEPTH candidates. The first column is the plain score, softened."""
+    """Make a row for each of DEPTH candidates. The first column is the plain score, softened."""
     plain = softened(plain_scores(evidence), 10 * SOFTNESS)
     descending = -np.sort(-plain)
     # Copies of one text get one rank.

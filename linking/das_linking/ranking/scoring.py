@@ -41,7 +41,7 @@ def candidate_vectors(units: UnitVectors, calibration: Calibration, weights: Wei
 def contributions(
     target: Row, candidates: UnitVectors, calibration: Calibration, weights: Weights, limit: int
 ) -> SparseRows:
-    """For each candidate, the `limit` style features that add most to its score, strongest first.
+    """Find the `limit` style features that add most to each candidate's score, strongest first.
 
     A feature adds to the score when both texts use it more than the corpus does.
     """
@@ -61,7 +61,7 @@ def contributions(
 
 
 def _folded(rows: SparseRows, first: Floats, second: Floats) -> SparseRows:
-    """Zeros are left out: an unused dimension would still cost Qdrant a pass over every document."""
+    """Fold vectors for one dot product. Zeros are dropped: each costs Qdrant a pass over all documents."""
     never_zero = np.full((len(rows), 1), _NEVER_ZERO, np.float32)
     extra = np.hstack([first, second, never_zero])
     return rows.extended(SparseRows.from_dense(extra, ALL_FEATURES))

@@ -71,7 +71,7 @@ class Statistics:
         return Indexed(batch, units, calibration, self._estimate_crowding(calibration), vectors)
 
     def measure(self, digests: Sequence[str], embeddings: Embeddings) -> list[Measured]:
-        """Targets, or candidates that are not stored, as the second stage reads them."""
+        """Prepare targets, or candidates that are not stored, for the second stage."""
         units = self.weights.unit_vectors(embeddings)
         calibration = self.sample.calibrate(digests, units)
         return measure(
@@ -90,7 +90,7 @@ def fit_statistics(
     *,
     second_stage: bool = True,
 ) -> tuple[Statistics, Iterator[Indexed]]:
-    """The statistics of a corpus, and each of its batches as measured by them.
+    """Fit a corpus's statistics, and measure each of its batches by them.
 
     `batches` is read several times. It holds each distinct text once, since copies would make a text
     look bland, and in the order of their digests, so that the order of the input changes nothing.
@@ -165,7 +165,7 @@ def _fit_weights(
 
 
 def _take_sample(batches: Iterable[Batch], weights: Weights) -> Sample:
-    """The first texts by digest, which is as good as at random."""
+    """Take the first texts by digest, which is as good as at random."""
     digests = []
     rows: list[Row] = []
     size = 0

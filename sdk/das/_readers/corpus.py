@@ -37,7 +37,7 @@ class Dataset:
     values: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
 
     def summary(self) -> ReadSummary:
-        """The counts and the columns, as a report may show them."""
+        """Return the counts and the columns, as a report may show them."""
         authors = count_authors(self.authors) if self.authors else None
         return self.source.summary(len(self), authors)
 
@@ -74,21 +74,21 @@ class CorpusStream(Iterator[Document]):
 
     @property
     def count(self) -> int:
-        """How many documents it has given."""
+        """Count the documents that it has given."""
         return self._count
 
     @property
     def skipped(self) -> Mapping[str, int]:
-        """What was passed over, by reason."""
+        """Return what was passed over, by reason."""
         return self._reading.skipped
 
     @property
     def source(self) -> Source:
-        """The columns that were chosen, and the files that were skipped."""
+        """Return the columns that were chosen, and the files that were skipped."""
         return self._reading.tally.source()
 
     def summary(self) -> ReadSummary:
-        """The count and the columns, as a report may show them."""
+        """Return the count and the columns, as a report may show them."""
         return self.source.summary(self._count, None)
 
 

@@ -38,7 +38,10 @@ class DocumentMaker:
     def make(
         self, rows: Iterable[Row], columns: Columns, *, label: str, ids_may_clash: bool
     ) -> Iterator[Document]:
-        """`label` is the one from the file's path, for rows that have no author column."""
+        """Make documents of rows.
+
+        `label` is the one from the file's path, for rows that have no author column.
+        """
         # Counted apart, so that these reasons are listed after those of the file's format.
         skipped: Counter[str] = Counter()
         for row, by_column, position in self._texts(rows, columns):
@@ -63,7 +66,7 @@ class DocumentMaker:
         self._tally.skipped.update(skipped)
 
     def _texts(self, rows: Iterable[Row], columns: Columns) -> Iterator[tuple[Row, list[str], str]]:
-        """Each document's row, its text in each column, and its position under the row's id."""
+        """Return each document's row, its text in each column, and its position under the row's id."""
         for record in rows:
             for row in expand(record, columns.lists):
                 position = row.position if columns.id_is_shared else ""
@@ -103,14 +106,14 @@ class DocumentMaker:
         return document
 
     def _make_id(self, text: str) -> str:
-        """From the text alone, so that it is the same in every format and row order."""
+        """Make an id from the text alone, so that it is the same in every format and row order."""
         name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
         self._made_ids[name] += 1
         return name if self._made_ids[name] == 1 else f"{name}-{self._made_ids[name]}"
 
 
 def _one_at_a_time(cells: list[list[str]]) -> list[list[str]]:
-    """For each text of some cells, a row that holds it in its own column and nothing else."""
+    """Make a row for each text of some cells, with that text in its own column and nothing else."""
     return [
         [part if column == own else "" for column in range(len(cells))]
         for own, parts in enumerate(cells)

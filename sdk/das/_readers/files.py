@@ -25,18 +25,21 @@ def is_gzipped(path: Path) -> bool:
 
 
 def suffix_of(path: Path) -> str:
-    """The suffix that tells the format, in lower case."""
+    """Return the suffix that tells the format, in lower case."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_bytes(path: Path, limit: int | None = None, what: str = "") -> bytes:
-    """`what` is the kind of thing that the `limit` is for."""
+    """Read a whole file. `what` is the kind of thing that the `limit` is for."""
     with open_bytes(path, once=True) as file:
         return read_rest(file, str(path), limit, what)
 
 
 def read_rest(file: IO[bytes], where: str, limit: int | None, what: str, leeway: int = 1) -> bytes:
-    """It stops at `leeway` times the limit, for a limit on what the bytes will be decoded to."""
+    """Read a file to its end.
+
+    It stops at `leeway` times the limit, for a limit on what the bytes will be decoded to.
+    """
     data = io.BytesIO()
     while block := file.read(_BLOCK_BYTES):
         data.write(block)
@@ -92,7 +95,10 @@ def open_bytes(path: Path, *, once: bool = False) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def temporary_copy(file: IO[bytes]) -> Iterator[IO[bytes]]:
-    """The copy has no name, so not even a killed process leaves it behind."""
+    """Copy a stream to a temporary file.
+
+    The copy has no name, so not even a killed process leaves it behind.
+    """
     with tempfile.TemporaryFile() as copy:
         shutil.copyfileobj(file, copy)
         copy.seek(0)

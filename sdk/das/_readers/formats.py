@@ -1,4 +1,4 @@
-"""Which reader a file goes to. A reader's library loads only when the reader is called."""
+"""Chooses the reader for a file. A reader's library loads only when the reader is called."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path

@@ -25,7 +25,7 @@ class Ledger:
         return len(self._entries)
 
     def clashes(self, document: Document) -> bool:
-        """Whether its id belongs to a different document."""
+        """Say whether its id belongs to a different document."""
         entry = self._entries.get(document.id)
         return entry is not None and _ENTRY.unpack(entry)[:2] != _digests(document)
 

@@ -39,7 +39,7 @@ def list_files(paths: Sequence[Path], options: ReadOptions, tally: Tally) -> lis
 
 
 def _matches(entry: Entry, globs: Sequence[str]) -> bool:
-    """A glob matches a file's name, a folder above it within the input, or any run of those."""
+    """Say whether a glob matches a file's name, a folder above it in the input, or a run of those."""
     if not globs:
         return False
     parts = entry.name.split("/")

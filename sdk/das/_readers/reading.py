@@ -1,4 +1,4 @@
-"""One reading of a corpus: it goes through the files, and decides what each one gives."""
+"""Goes through a corpus's files once, and decides what each one gives."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -101,7 +101,7 @@ class Reading:
             self._pass_over(entry, error)
 
     def _pass_over(self, entry: Entry, error: NoTextColumn) -> None:
-        """A table without the text column is a side file, unless texts could be lost with it."""
+        """Skip a table without the text column as a side file, unless texts could be lost with it."""
         if self._is_truth_of_pairs(entry.path):
             self.tally.skip_file(entry.path, "labels of the pairs")
         elif entry.is_named or (error.may_hold_texts and not self._side_files.among_texts):
@@ -155,7 +155,7 @@ class Reading:
             self.tally.skipped_files.append(SkippedFile(str(entry.path), "empty text"))
 
     def _label_from_path(self, entry: Entry, table: Table) -> tuple[str, str]:
-        """The label, and what `Source` calls its origin."""
+        """Return the label, and what `Source` calls its origin."""
         if self._pattern:
             return self._pattern.label(entry), "pattern"
         if self._labelled and self._options.author_from_folder and table.kind == "file":

@@ -38,7 +38,7 @@ class SideFiles:
         self.among_texts = len(texts) > tables
 
     def is_side_file(self, entry: Entry) -> bool:
-        """Whether its name or its opening shows that it is one."""
+        """Say whether its name or its opening shows that it is one."""
         if entry.is_named:
             return False
         if suffix_of(entry.path) in (".html", ".htm") and entry.path.is_file():
@@ -48,7 +48,7 @@ class SideFiles:
         return _is_notice(entry.path)
 
     def lists_the_texts(self, entry: Entry, sample: Sequence[Row]) -> bool:
-        """Whether most rows name one of the text files, as a manifest's do."""
+        """Say whether most rows name one of the text files, as a manifest's do."""
         if entry.is_named or not self._text_names:
             return False
         naming = sum(any(map(self._names_a_text, row.cells.values())) for row in sample)

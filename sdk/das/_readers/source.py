@@ -64,7 +64,7 @@ class ReadSummary:
     authors_from: Sequence[str] = ()
 
     def choices(self) -> dict[str, str]:
-        """Where the texts, the ids and the authors came from, in words."""
+        """Say in words where the texts, the ids and the authors came from."""
         texts = [_quoted(self.text_field), "whole files" if "path" in self.ids_from else ""]
         ids = [
             _quoted(self.id_field),
@@ -80,7 +80,7 @@ class ReadSummary:
         return {what: place for what, place in joined.items() if place}
 
     def sentence(self) -> str:
-        """The choices in one sentence. A dataset that was not read from files has none."""
+        """Put the choices in one sentence. A dataset that was not read from files has none."""
         words = ", ".join(f"{what} from {place}" for what, place in self.choices().items())
         return f"{words[0].upper()}{words[1:]}." if words else ""
 
@@ -102,7 +102,7 @@ class Tally:
         self.skipped_files.append(SkippedFile(str(path), reason))
 
     def chose(self, **choices: Iterable[str | None]) -> None:
-        """Each keyword is one of the lists of `Source`."""
+        """Record what was chosen. Each keyword is one of the lists of `Source`."""
         for name, values in choices.items():
             self._choices.setdefault(name, {}).update(dict.fromkeys(filter(None, values)))
 

@@ -58,7 +58,7 @@ class NotTei(InvalidInput):
 
 
 def locate(place: str, number: int) -> str:
-    """For messages, such as "reviews.csv, line 7"."""
+    """Name a place for a message, as in "reviews.csv, line 7"."""
     return f"{place} {number}" if number else place
 
 

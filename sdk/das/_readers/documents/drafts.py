@@ -16,7 +16,7 @@ def read_text(
     *,
     on_guess: Callable[[str], None] | None = None,
 ) -> str:
-    """A file's text as DAS reads it: without markup or a byte-order mark, and with plain line ends.
+    """Read a file's text, without markup or a byte-order mark, and with plain line ends.
 
     A document, a page or a mail message gives its writer's words, and any other binary file is
     refused. With the encoding "auto", `on_guess` is told what was chosen.

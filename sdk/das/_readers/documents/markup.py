@@ -1,4 +1,4 @@
-"""The writer's words in HTML and TEI. Each paragraph is a line, as in a word processor."""
+"""Reads the writer's words in HTML and TEI. Each paragraph is a line, as in a word processor."""
 
 import re
 from collections.abc import Mapping
@@ -75,7 +75,7 @@ def _decode(data: bytes, encoding: Encoding, where: str) -> str:
 
 
 def _feed(parser: Any, source: str, lines: "_Lines") -> str:
-    """In pieces, so that a text past the limit stops the parser soon."""
+    """Feed the parser in pieces, so that a text past the limit stops it soon."""
     for start in range(0, len(source), _BLOCK_CHARACTERS):
         parser.feed(source[start : start + _BLOCK_CHARACTERS])
     parser.close()

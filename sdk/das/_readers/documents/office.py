@@ -52,7 +52,7 @@ _RTF_PICTURE = re.compile(rb"[0-9a-fA-F\r\n]{1000,}")
 
 
 def zipped_text(data: bytes, where: str) -> str:
-    """The text of a .docx or an .odt. Any other zip file is refused."""
+    """Read the text of a .docx or an .odt. Any other zip file is refused."""
     parts = check_document(data, where)
     if any(name.startswith("word/") for name in parts):
         with naming_damage(where, "a .docx file"):
@@ -103,7 +103,7 @@ def _docx_paragraphs(data: bytes) -> Iterator[str]:
 
 
 def _shows(run: Any, paragraph: Any) -> bool:
-    """Whether a run is visible, and the paragraph's own and not that of a text box in it."""
+    """Say whether a run is visible, and the paragraph's own and not that of a text box in it."""
     hidden = run.find(f"{_WORD}rPr/{_WORD}vanish")
     if hidden is not None and hidden.val:
         return False
@@ -127,7 +127,7 @@ def _odt_text(data: bytes, where: str) -> str:
 
 
 def _odt_pieces(element: Any) -> Iterator[str]:
-    """Not `inner_text`, which writes links as Markdown, and notes into their sentence."""
+    """Collect an element's text. `inner_text` would add Markdown links, and put notes in sentences."""
     yield _without_layout(element.text)
     for child in element.children:
         if child.tag == "text:s":
@@ -140,5 +140,5 @@ def _odt_pieces(element: Any) -> Iterator[str]:
 
 
 def _without_layout(text: str | None) -> str:
-    """A line break in the XML is none in the text."""
+    """Undo the XML's layout: a line break there is none in the text."""
     return re.sub(r"\n\s*", " ", text or "")

@@ -60,7 +60,7 @@ def _pages(data: bytes, where: str) -> Iterator[list[Line]]:
             return _UNKNOWN
 
         def paint_path(self, *arguments: Any, **options: Any) -> None:
-            """Drawings are of no use here, and a chart has thousands of strokes."""
+            """Skip a drawing: it has no text, and a chart has thousands of strokes."""
 
     resources = PDFResourceManager()
     device = Device(resources, laparams=LAParams(all_texts=True))
@@ -84,7 +84,7 @@ def _lines(items: Iterable[Any], width: float, height: float) -> Iterator[Line]:
 
 
 def _check_streams(data: bytes, where: str) -> None:
-    """The library unpacks a stream whole. It leaves pictures packed, so those may be of any size."""
+    """Refuse a stream that unpacks too far, as the library unpacks it whole. Pictures stay packed."""
     total = 0
     view = memoryview(data)
     for found in _STREAM.finditer(data):
@@ -98,7 +98,7 @@ def _check_streams(data: bytes, where: str) -> None:
 
 
 def _unpacking(stream: memoryview) -> Iterator[int]:
-    """The sizes of the blocks that a stream unpacks to."""
+    """Return the sizes of the blocks that a stream unpacks to."""
     unpacker = zlib.decompressobj()
     for start in range(0, len(stream), _BLOCK_BYTES):
         try:

@@ -81,7 +81,7 @@ def _without_margins(pages: Sequence[Sequence[Line]]) -> list[list[Line]]:
 
 
 def _right_edges(page: Sequence[Line]) -> list[float]:
-    """For each line, how far the lines around it in its column reach."""
+    """Find for each line how far the lines around it in its column reach."""
     edges = []
     for number, line in enumerate(page):
         near = page[max(0, number - 6) : number + 7]
@@ -93,7 +93,7 @@ def _right_edges(page: Sequence[Line]) -> list[float]:
 
 
 def _is_beside(line: Line, following: Line) -> bool:
-    """A wide space, as after a bullet or in justified text, parts a line in two."""
+    """Say whether two pieces are one line, parted by a wide space as after a bullet."""
     return abs(line.bottom - following.bottom) < line.height / 2 and following.left >= line.right
 
 
@@ -102,7 +102,7 @@ def _is_under(above: Line, below: Line) -> bool:
 
 
 def _wraps(line: Line, following: Line, edge: float, spacing: float) -> bool:
-    """Whether a line ended only because the next word did not fit."""
+    """Say whether a line ended only because the next word did not fit."""
     letter = (following.right - following.left) / len(following.text)
     word = 1 if _UNSPACED.match(following.text) else len(following.text.split()[0])
     is_full = line.right + (word + 3) * letter > edge
@@ -134,7 +134,10 @@ def _joined(text: str, following: str) -> str:
 
 
 def _mend_words(text: str) -> str:
-    """A hyphen at a line's end is the typesetter's if the text shows that it breaks words at all."""
+    """Rejoin broken words.
+
+    A hyphen at a line's end is the typesetter's if the text shows that it breaks words at all.
+    """
     broken = re.compile(rf"\b(\w+){_BROKEN}(\w+)")
     words = set(_WORD.findall(broken.sub(" ", text).lower()))
     breaks_words = any((start + end).lower() in words for start, end in broken.findall(text))

@@ -1,4 +1,4 @@
-"""A file that is one text: plain, or a document in one of the formats that people write in."""
+"""Reads a file that is one text: plain, or a document in a format that people write in."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,14 +21,14 @@ _MAX_FILE_BYTES = 4 * MAX_RECORD_BYTES
 
 
 def read_whole_file(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    """Its one row has no id yet, since that depends on the other files."""
+    """Read a file as a table of one row. It has no id yet, since that depends on the other files."""
     data = read_file(path)
     text = to_text(data, path, Encoding(options.encoding, tally.encodings))
     yield Table(str(path), ["id", "text"], [Row(str(path), 0, {"text": text})], kind="file")
 
 
 def read_file(path: Path) -> bytes:
-    """The bytes of a file that is one text. One far past the limit is refused before its end."""
+    """Read the bytes of a file that is one text. One far past the limit is refused before its end."""
     with open_bytes(path, once=True) as file:
         opening = file.read(8)
         if opening.startswith((_ZIP, _PDF, _RTF)):
@@ -40,7 +40,7 @@ def read_file(path: Path) -> bytes:
 
 
 def to_text(data: bytes, path: Path, encoding: Encoding) -> str:
-    """The first bytes outrank the name, since a draft may come through a pipe or be misnamed."""
+    """Extract a file's text. Its first bytes outrank its name, as a draft may be piped or misnamed."""
     kind = _kind(data, suffix_of(path))
     if kind == "plain":
         return decode_prose(data, encoding, str(path))

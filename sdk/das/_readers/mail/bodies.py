@@ -1,4 +1,4 @@
-"""The text of a message as its sender typed it, before quotations are taken out."""
+"""Extracts the text of a message as its sender typed it, before quotations are taken out."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def body_of(message: Message, encoding: Encoding, where: str) -> str:
 
 
 def _body_parts(part: Message) -> list[Message]:
-    """The parts that a mail program shows as the message, in their order."""
+    """Return the parts that a mail program shows as the message, in their order."""
     if part.get_content_disposition() == "attachment":
         return []
     if part.get_content_type() in ("text/plain", "text/html"):
@@ -54,7 +54,7 @@ def _body_parts(part: Message) -> list[Message]:
 
 
 def _in_sequence(parts: list[Message]) -> Iterator[Message]:
-    """The first text, and each that goes on after a picture or a file. Any other was attached."""
+    """Yield the first text, and each that goes on after a picture or a file. Any other was attached."""
     has_begun = False
     is_interrupted = False
     for part in parts:
@@ -79,7 +79,7 @@ def _text(part: Message, encoding: Encoding, where: str) -> str:
 
 
 def _unwrap(text: str, *, delete_space: bool) -> str:
-    """RFC 3676: a line that ends in a space goes on in the next, if both are quoted as deeply."""
+    """Join flowed lines (RFC 3676): one that ends in a space goes on, if the next is quoted as deeply."""
     pieces = []
     open_depth = None
     for line in text.split("\n"):

@@ -1,4 +1,4 @@
-"""Mail files: single messages, and mbox files such as a mailing list's archive."""
+"""Reads mail files: single messages, and mbox files such as a mailing list's archive."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ def looks_like_mail(opening: bytes) -> bool:
 
 
 def looks_like_mbox(opening: bytes, *, strictly: bool = False) -> bool:
-    """`strictly` is for a file that its name calls a plain text."""
+    """Say whether a file is an mbox. `strictly` is for a file that its name calls a plain text."""
     start = opening.removeprefix(_BOM).lstrip().replace(_line_end(opening), b"\n")
     rest = start.partition(b"\n")[2]
     if strictly:
@@ -59,7 +59,7 @@ def read_mbox(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]
 
 
 def only_message(data: bytes, encoding: Encoding, where: str) -> str:
-    """The sender's own words in a file that must hold one message."""
+    """Read the sender's own words in a file that must hold one message."""
     messages = [data.removeprefix(_BOM)]
     if looks_like_mbox(data[:OPENING_BYTES]):
         messages = list(_messages([messages[0].lstrip().replace(_line_end(data), b"\n")], where))
@@ -107,7 +107,7 @@ def _blocks(file: IO[bytes], opening: bytes) -> Iterator[bytes]:
 
 
 def _messages(blocks: Iterable[bytes], where: str) -> Iterator[bytes]:
-    """Not `mailbox.mbox`, which starts a message at every `From `, and cannot read a .gz."""
+    """Split an mbox. `mailbox.mbox` would start a message at every `From `, and cannot read a .gz."""
     message = bytearray()
     for piece in _pieces(blocks, where):
         if message and _starts_a_message(piece):
@@ -121,7 +121,7 @@ def _messages(blocks: Iterable[bytes], where: str) -> Iterator[bytes]:
 
 
 def _pieces(blocks: Iterable[bytes], where: str) -> Iterator[bytes]:
-    """The file, cut before each line that begins with `From `."""
+    """Cut the file before each line that begins with `From `."""
     mark = b"\nFrom "
     held = bytearray()
     for block in blocks:

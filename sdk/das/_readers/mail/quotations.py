@@ -48,7 +48,7 @@ def own_words(body: str) -> str:
 
 
 def _attributions(outline: list[str]) -> Iterator[int]:
-    """The lines that say who wrote the marked quotation right under them."""
+    """Return the lines that say who wrote the marked quotation right under them."""
     filled = [number for number, line in enumerate(outline) if line]
     for number, following in pairwise(filled):
         line = outline[number]
@@ -62,7 +62,7 @@ def _attributions(outline: list[str]) -> Iterator[int]:
 
 
 def _introductions(outline: list[str]) -> list[tuple[int, int]]:
-    """The first and last line of each "On ... wrote:", block of headers or forwarding mark."""
+    """Return the first and last line of each "On ... wrote:", block of headers or forwarding mark."""
     unquoted = ["" if _QUOTED.match(line) else line for line in outline]
     for number in range(len(unquoted) - 1):
         # Mail programs wrap a long attribution.

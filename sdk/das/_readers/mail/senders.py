@@ -17,7 +17,7 @@ _MAX_HEADER = 1000
 
 
 def sender_of(headers: Mapping[str, str]) -> str:
-    """An address in lower case, or else a name. `headers` has its names in lower case."""
+    """Name the sender by an address in lower case, or else a name. `headers` has lower-case keys."""
     header = headers.get("from", "")
     shown = (_addresses(header) or [header.lower()])[-1]
     via = _VIA.search(_decoded(header[:_MAX_HEADER]))

@@ -11,7 +11,7 @@ from das.errors import InvalidInput
 
 
 def texts_of(row: Row, column: str) -> list[str]:
-    """A cell's text, or each text of a list."""
+    """Return a cell's text, or each text of a list."""
     value = row.cells.get(column)
     values = value if isinstance(value, list) else [value]
     return [plain_newlines(_scalar(row, column, item)) for item in values]
@@ -24,14 +24,14 @@ def name_of(row: Row, column: str | None) -> str:
 
 
 def value_of(row: Row, column: str, lists: Sequence[str] = ()) -> object:
-    """A cell in its own type. A column that lies in other `lists` than the text gives a list."""
+    """Return a cell in its own type. A column that lies in other `lists` than the text gives a list."""
     if lists:
         return [value for value in gather(row, column, lists) if value is not None]
     return row.cells[column] if column in row.cells else unflatten(row.cells, column)
 
 
 def metadata_of(row: Row, column: str, lists: Sequence[str]) -> str:
-    """A cell as a document's metadata holds it. A list or an object is written as JSON."""
+    """Return a cell as a document's metadata holds it. A list or an object is written as JSON."""
     value = value_of(row, column, lists)
     if isinstance(value, list | Mapping):
         return json.dumps(value, ensure_ascii=False, default=str) if value else ""
@@ -39,7 +39,10 @@ def metadata_of(row: Row, column: str, lists: Sequence[str]) -> str:
 
 
 def labels_of(row: Row, column: str, lists: Sequence[str], separator: str) -> frozenset[str]:
-    """`lists` are those that the column lies in, such as `authors` for `authors.name`."""
+    """Read a cell's labels.
+
+    `lists` are those that the column lies in, such as `authors` for `authors.name`.
+    """
     names = [
         _scalar(row, column, item)
         for value in (gather(row, column, lists) if lists else [row.cells.get(column)])

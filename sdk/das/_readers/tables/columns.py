@@ -35,7 +35,7 @@ class Columns:
 
 
 def fixed_columns(table: Table, options: ReadOptions, *, labelled: bool) -> Columns:
-    """The columns of mail and of whole files, which are the reader's own."""
+    """Return the columns of mail and of whole files, which are the reader's own."""
     has_author = labelled and "author" in table.columns
     metadata = _metadata(_Scope(table, ()), options, {"author"})
     return Columns(["text"], "id", "author" if has_author else None, metadata)
@@ -100,7 +100,7 @@ class _Scope:
         return tuple(name for name in self.table.lists.get(column, ()) if name not in self.lists)
 
     def short(self, column: str) -> str:
-        """Its name inside the list that it lies in."""
+        """Return its name inside the list that it lies in."""
         around = self.table.lists.get(column)
         return column.removeprefix(f"{around[-1]}.") if around else column
 
@@ -108,7 +108,7 @@ class _Scope:
         return [c for c in self.free if self.table.lists.get(c, ()) == self.lists[:depth]]
 
     def usual(self, names: Sequence[str], option: str, *, outermost: int = 0) -> str | None:
-        """The column of a usual name that is nearest to the text."""
+        """Return the column of a usual name that is nearest to the text."""
         for depth in range(len(self.lists), outermost - 1, -1):
             columns = self.at_depth(depth)
             usual = [column for column in columns if is_among(self.short(column), names)]
@@ -123,7 +123,10 @@ class _Scope:
         return None
 
     def find(self, name: str) -> str | None:
-        """A field beside the text may go by its short name, and a wrapped one with `.value` or not."""
+        """Find a column by its name.
+
+        A field beside the text may go by its short name, and a wrapped one with `.value` or not.
+        """
         beside = [f"{around}.{name}" for around in reversed(self.lists)]
         for wanted in (name, *beside, name.removesuffix(WRAPPED), name + WRAPPED):
             found = [column for column in self.table.columns if column == wanted]

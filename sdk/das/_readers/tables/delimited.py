@@ -1,4 +1,4 @@
-"""CSV and TSV."""
+"""Reads CSV and TSV."""
 
 import csv
 import io
@@ -54,7 +54,7 @@ def read_delimited(path: Path, options: ReadOptions, tally: Tally) -> Iterator[T
 
 
 def _choose_dialect(path: Path, file: TextIO, options: ReadOptions) -> _Dialect:
-    """It goes through the whole file, since even the last row may rule a dialect out."""
+    """Choose the dialect from the whole file, since even the last row may rule one out."""
     sample = _first_line(path, file) + file.read(_SAMPLE_CHARACTERS)
     dialects = _dialects(sample[:_SAMPLE_CHARACTERS], options)
     try:
@@ -67,7 +67,7 @@ def _choose_dialect(path: Path, file: TextIO, options: ReadOptions) -> _Dialect:
 
 
 def _dialects(sample: str, options: ReadOptions) -> list[_Dialect]:
-    """The dialects that give the widest header. The cells cannot tell: prose is full of commas."""
+    """Return the dialects that give the widest header. The cells cannot tell: prose is full of commas."""
     ranked = []
     for delimiter in _DELIMITERS:
         reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
@@ -86,7 +86,7 @@ def _dialects(sample: str, options: ReadOptions) -> list[_Dialect]:
 
 
 def _refuse_swallowed_rows(path: Path, lines: Iterator[Line], options: ReadOptions) -> None:
-    """In a TSV file without quoting, two stray quotation marks would join the rows between them."""
+    """Refuse a TSV file in which two stray quotation marks would join the rows between them."""
     opening = list(islice(lines, HEADER_SEARCH_ROWS))
     if not opening:
         return

@@ -24,7 +24,7 @@ def width(cells: Sequence[object]) -> int:
 
 
 def find_header(lines: Sequence[Line], options: ReadOptions) -> int | None:
-    """The first row that names a text column, unless it is a title or a row of data."""
+    """Return the first row that names a text column, unless it is a title or a row of data."""
     rows = [cells for _, cells in lines[:HEADER_SEARCH_ROWS]]
     naming = [
         index
@@ -57,7 +57,7 @@ def _count(cells: Sequence[object], names: Sequence[str]) -> int:
 
 
 def header_or_guess(lines: Sequence[Line], options: ReadOptions) -> int:
-    """Without a text column, the widest row: its names go into the message that asks for one."""
+    """Find the header, or else the widest row, whose names go into the error that asks for one."""
     found = find_header(lines, options)
     widths = [width(cells) for _, cells in lines[:HEADER_SEARCH_ROWS]]
     return widths.index(max(widths)) if found is None else found
@@ -66,7 +66,7 @@ def header_or_guess(lines: Sequence[Line], options: ReadOptions) -> int:
 def to_table(
     name: str, unit: str, lines: Iterator[Line], header: int, skipped: Counter[str]
 ) -> Table:
-    """`lines` has no empty rows. `unit` is what the format calls a row."""
+    """Make a table of lines. `lines` has no empty rows. `unit` is what the format calls a row."""
     _, names = next(islice(lines, header, None))
     columns = [str(cell).strip() for cell in names]
     place = f"{name}, {unit}"
@@ -88,7 +88,7 @@ def to_table(
 
 
 def _survey_rows(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> int:
-    """How many of the two rows under a header are more of it: the questions, and the import ids."""
+    """Count how many of the two rows under a header are more of it: the questions, and import ids."""
     for count, cells in enumerate(rows, start=1):
         if any(isinstance(cell, str) and _IMPORT_ID.match(cell) for cell in cells):
             return count

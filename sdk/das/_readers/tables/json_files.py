@@ -1,4 +1,4 @@
-"""JSON Lines and JSON arrays. A nested field is a column with a dotted name."""
+"""Reads JSON Lines and JSON arrays. A nested field is a column with a dotted name."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -30,7 +30,7 @@ def read_json(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]
 
 
 def _table(path: Path, unit: str, read: Callable[[], Records]) -> Table:
-    """`read` is called twice, since even the last record may bring a new column."""
+    """Make a table of records. `read` is called twice, since even the last may bring a new column."""
     place = f"{path}, {unit}"
     layout = find_layout(record for _, record in _objects(place, read()))
     rows = (Row(place, number, flatten(record)) for number, record in _objects(place, read()))
@@ -61,7 +61,7 @@ def _array(path: Path, file: TextIO) -> Records:
 
 
 def _wrapped_array(path: Path, file: TextIO, options: ReadOptions) -> str | None:
-    """The key of the one array of objects in a file that is a wrapper, such as {"reviews": [...]}."""
+    """Return the key of the one array of objects in a file that is a wrapper, such as {"reviews": [...]}."""
     cursor = JsonCursor(path, file)
     if cursor.peek() != "{":
         return None

@@ -61,7 +61,7 @@ class JsonCursor:
         return found.group()
 
     def values(self) -> Iterator[tuple[int, object]]:
-        """The values up to the end of the file, each with the line that it starts on."""
+        """Return the values up to the end of the file, each with the line that it starts on."""
         while opening := self.peek():
             line = self.line
             try:
@@ -71,13 +71,13 @@ class JsonCursor:
             yield line, value
 
     def items(self) -> Iterator[object]:
-        """The items of the array that comes next."""
+        """Return the items of the array that comes next."""
         opening = self.peek()
         with self._naming_faults(self.line, opening):
             yield from self._items()
 
     def outline(self) -> dict[str, Any]:
-        """The object that comes next, with only the first item of each array. So it may be huge."""
+        """Return the object that comes next, with only the first item of each array. So it may be huge."""
         pairs: list[tuple[str, Any]] = []
         opening = self.peek()
         with self._naming_faults(self.line, opening):
@@ -91,7 +91,7 @@ class JsonCursor:
             return _object(pairs)
 
     def items_of(self, wanted: str) -> Iterator[object]:
-        """The items of one array in the object that comes next."""
+        """Return the items of one array in the object that comes next."""
         opening = self.peek()
         with self._naming_faults(self.line, opening):
             for name in self._keys():
@@ -107,7 +107,7 @@ class JsonCursor:
         return (self._value() for _ in self._members("]"))
 
     def _keys(self) -> Iterator[str]:
-        """After each key the cursor is at its value, which the caller must take."""
+        """Yield an object's keys. After each key the cursor is at its value, which the caller must take."""
         for _ in self._members("}"):
             if self.peek() != '"':
                 raise self._fault("Expecting property name enclosed in double quotes")
@@ -173,7 +173,10 @@ class JsonCursor:
             raise self._named(error, line, opening) from None
 
     def _named(self, error: Exception, line: int, opening: str) -> InvalidInput:
-        """`line` and `opening` are the first line and character of the outermost value."""
+        """Turn a parser's error into one that names its place.
+
+        `line` and `opening` are the first line and character of the outermost value.
+        """
         where = f"{self._path}, line"
         if isinstance(error, json.JSONDecodeError):
             self._move_to(error.pos)

@@ -30,7 +30,7 @@ def is_among(column: str, names: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def key(name: str) -> str:
-    """`Review Text`, `review_text` and `reviewText` are one name."""
+    """Normalise a name, so that `Review Text`, `review_text` and `reviewText` are one."""
     return re.sub(r"[\s_-]", "", name).casefold()
 
 

@@ -1,4 +1,4 @@
-"""Nested records. A field has a dotted name, which may cross lists: `reviews.comments`."""
+"""Flattens nested records. A field has a dotted name, which may cross lists: `reviews.comments`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Layout:
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "", depth: int = _MAX_DEPTH) -> dict[str, Any]:
-    """A record's cells by dotted name. A list stays one cell."""
+    """Return a record's cells by dotted name. A list stays one cell."""
     cells = {}
     for key, value in record.items():
         name = prefix + key
@@ -77,7 +77,7 @@ def find_layout(records: Iterable[Mapping[str, Any]]) -> Layout:
 
 
 def expand(row: Row, lists: Sequence[str]) -> Iterator[Row]:
-    """A row for each object in the innermost of `lists`, with the cells of all that is around it."""
+    """Return a row for each object in the innermost of `lists`, with the cells of all that is around it."""
     if not lists:
         yield row
         return
@@ -94,7 +94,7 @@ def expand(row: Row, lists: Sequence[str]) -> Iterator[Row]:
 
 
 def gather(row: Row, column: str, lists: Sequence[str]) -> list[object]:
-    """A column's values in all the objects of `lists`, such as each name in `authors.name`."""
+    """Return a column's values in all the objects of `lists`, such as each name in `authors.name`."""
     return [inner.cells.get(column) for inner in expand(row, lists)]
 
 

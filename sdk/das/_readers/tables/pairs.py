@@ -1,4 +1,4 @@
-"""PAN's pairs for authorship verification. A truth file beside them names each pair's authors."""
+"""Reads PAN's pairs for authorship verification, with their authors from the truth file."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ def holds_pairs(table: Table, options: ReadOptions) -> bool:
 
 
 def truth_file(pairs: Path) -> Path | None:
-    """PAN names it truth.jsonl, or NAME-truth.jsonl beside NAME.jsonl."""
+    """Find the pairs' labels: PAN names them truth.jsonl, or NAME-truth.jsonl beside NAME.jsonl."""
     name = _JSON_LINES.fullmatch(pairs.name)
     stems = [f"{name[1]}-truth", f"{name[1]}_truth", "truth"] if name else []
     files = (pairs.with_name(stem + end) for stem in stems for end in (".jsonl", ".jsonl.gz"))
@@ -38,7 +38,7 @@ def truth_file(pairs: Path) -> Path | None:
 def split_pairs(
     path: Path, table: Table, encoding: Encoding, tally: Tally, *, labelled: bool
 ) -> Table:
-    """A row for each text. One that several pairs share is given once."""
+    """Return a row for each text. One that several pairs share is given once."""
     truth = truth_file(path) if labelled else None
     authors = _read_truth(truth, encoding) if truth else {}
     columns = list(dict.fromkeys([*table.columns, *(["authors"] if truth else [])]))

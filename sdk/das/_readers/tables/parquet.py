@@ -1,4 +1,4 @@
-"""Parquet. Only the columns that are used are decoded, so no other can fail the read."""
+"""Reads Parquet. Only the columns that are used are decoded, so no other can fail the read."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -56,7 +56,7 @@ class _Parquet:
         return Table(str(self._path), layout.columns, sample, lists=layout.lists, select=self._rows)
 
     def _sample(self) -> list[Row]:
-        """The first rows of the columns of strings, less any that cannot be decoded."""
+        """Return the first rows of the columns of strings, less any that cannot be decoded."""
         count = min(_SAMPLE_ROWS, self._file.metadata.num_rows)
         cells: list[dict[str, object]] = [{} for _ in range(count)]
         strings: dict[str, list[int]] = {}
@@ -93,7 +93,7 @@ class _Parquet:
                 yield from batch.to_pylist()
 
     def _may_repeat_long_values(self, leaves: list[int]) -> bool:
-        """A value that many rows share is stored once, and a batch holds a copy for each of them."""
+        """Say whether a batch could be huge: a shared value is stored once, but read for each row."""
         metadata = self._file.metadata
         is_dense = False
         for group in range(metadata.num_row_groups):
@@ -111,7 +111,7 @@ class _Parquet:
 
 
 def _example_record(fields: Any) -> dict[str, Any]:
-    """A record of a schema's shape, so that its columns are named as those of JSON are."""
+    """Return a record of a schema's shape, so that its columns are named as those of JSON are."""
     return {field.name: _example(field.type) for field in fields}
 
 

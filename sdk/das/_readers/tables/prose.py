@@ -20,7 +20,7 @@ _SUMMARY = re.compile(r"abstract|summary|description|tldr|excerpt|snippet")
 
 
 def prose_lengths(table: Table, sample: Sequence[Row]) -> dict[str, float]:
-    """For each column that has a string in the sample, a cell's mean length, counting prose alone."""
+    """Measure a cell's mean length, in prose alone, for each column with a string in the sample."""
     lengths: dict[str, list[int]] = {}
     for row in sample:
         cells = [(name, cell) for name, cell in row.cells.items() if name not in table.lists]
@@ -36,7 +36,7 @@ def prose_lengths(table: Table, sample: Sequence[Row]) -> dict[str, float]:
 
 
 def prose_columns(lengths: Mapping[str, float]) -> list[str]:
-    """The longest comes first."""
+    """List the columns that hold prose, the longest first."""
     prose = [
         name
         for name, length in lengths.items()
@@ -46,7 +46,7 @@ def prose_columns(lengths: Mapping[str, float]) -> list[str]:
 
 
 def rivals(chosen: str, others: Collection[str], lengths: Mapping[str, float]) -> list[str]:
-    """Those of `others` that could as well be the text as the column chosen by its name."""
+    """List those of `others` that could as well be the text as the column chosen by its name."""
     # An abstract usually stands beside the texts that are meant: its reviews, or the paper.
     is_weak = key(chosen) == "abstract"
     prose = prose_columns(lengths)

@@ -80,7 +80,7 @@ def _excel_sheet(blocks: Iterator[bytes], lengths: list[int]) -> _Extent:
 
 
 def _open_document_sheets(content: bytes) -> list[_Extent]:
-    """This format writes equal rows, and equal cells, once with their count."""
+    """Measure an .ods file's sheets. It writes equal rows and cells once, with their count."""
     sheets = [_Extent()]
     row = 0
     row_repeats = 1
