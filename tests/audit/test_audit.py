@@ -56,16 +56,15 @@ def test_the_metrics_agree_with_ir_measures(client, tmp_path):
 def test_shuffled_labels_give_chance(client):
     rows = speeches.all_rows()[::3]
     labels = random.Random(0).sample([row["author"] for row in rows], len(rows))
-    found = audit(
-        client, labelled(*(([label], row["text"]) for label, row in zip(labels, rows, strict=True)))
-    )
+    shuffled = labelled(*(([label], row["text"]) for label, row in zip(labels, rows, strict=True)))
+    found = audit(client, shuffled, adversaries=["text"])
     # With 498 targets, a standard error is up to 0.03.
     assert found.retrieval.rank_at == pytest.approx(found.chance.rank_at, abs=0.08)
-    assert (
-        audit(client, speeches.dataset(rows)).retrieval.rank_at[5] > 3 * found.retrieval.rank_at[5]
-    )
+    true = audit(client, speeches.dataset(rows), adversaries=["text"])
+    assert true.retrieval.rank_at[5] > 3 * found.retrieval.rank_at[5]
 
 
+@pytest.mark.slow
 def test_no_label_id_or_order_reaches_the_services_and_nothing_stays(client, monkeypatch):
     sent = []
 
@@ -101,7 +100,7 @@ def test_chance_is_each_targets_own_after_exclusions(client):
     data = Dataset(documents, {str(n): frozenset(author) for n, author in enumerate("aaabb")})
     found = audit(client, data, exclude_same=["topic"])
     # Texts 0 and 1 have one sibling among three, text 2 has two among four, and b's have none.
-    assert (found.headline.eligible, found.headline.authors) == (3, 1)
+    assert (found.headline.eligible, found.retrieval.authors) == (3, 1)
     assert found.chance.rank_at[1] == pytest.approx((1 / 3 + 1 / 3 + 2 / 4) / 3)
     assert found.retrieval.precision_at[5] == pytest.approx((1 + 1 + 2) / 5 / 3)
 
@@ -204,10 +203,12 @@ def test_a_judge_its_variants_and_a_defence_share_targets_and_cost_what_was_esti
     ]
     assert found.mean_ranks.by_trial[-1] < found.mean_ranks.by_trial[0]
     assert (found.pool.size, found.pool.holds_match.value) == (60, 1)
+    # The originals and the release each get two tournaments and one prompt. A fifth tournament
+    # searches the originals for the rewritten targets.
     assert (
         found.judge_calls
         == das.estimate_audit(client, DATA, options).judge_calls
-        == 12 * (4 * 12 + 1)
+        == 12 * (5 * 12 + 2)
     )
     assert "Paired differences" in das.render_report(found)
     with pytest.raises(CallLimitReached, match="limit of 150 "):
@@ -238,8 +239,8 @@ def test_the_defences_headline_is_the_higher_risk(client):
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [
-        (Dataset(DATA.documents), {}, "--author-field"),
-        (labelled(("a", "One."), ("b", "Two.")), {}, "No two documents share an author"),
+        (labelled(("a", "One."), ("a", "Two.")), {}, "--author-field"),
+        (labelled(*[("a", DATA.documents[0].text)] * 2, ("b", "Two.")), {}, "once near-duplicates"),
         (DATA, {"rewritten": {"stray": "x"}}, "not in the corpus: 1, such as 'stray'"),
         (DATA, {"authors": 11}, "Only 10 authors wrote"),
         (DATA, {"one_to_many": [11]}, "too few authors"),

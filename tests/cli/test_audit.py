@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 import re
 import shutil
 import signal
@@ -142,7 +143,9 @@ def test_the_examples_for_researchers_run_as_documented(das_command, speeches_fi
     assert shown.startswith("Strongly linkable. Even with the defence")
     assert "The run that you gave links" in shown
     assert (
-        (das_command.folder / "rows.csv").read_text().startswith("id,risk,text_rank,profile_rank")
+        (das_command.folder / "rows.csv")
+        .read_text()
+        .startswith("id,risk,text_rank,profile_rank,trained_rank")
     )
     assert "words.run" not in (das_command.folder / "out/report.html").read_text()
 
@@ -184,3 +187,27 @@ def test_a_rewritten_file_with_other_columns_than_the_corpus_needs_them_named(da
     assert "--rewritten-id-field" in das_command(*audit, status=2).stderr
     named = ("--rewritten-field", "text", "--rewritten-id-field", "id")
     assert das_command.json(*audit, *named)["defence"]["documents"] == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rows", "level"), [(speeches.rows()[::2], "strong"), (speeches.rows()[:24:2], "unmeasured")]
+)
+def test_a_verdict_that_fails_exits_with_8_after_the_json_and_the_report(das_command, rows, level):
+    rows = map(speeches.with_pet_words, rows)
+    (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    outputs = ("--format", "json", "--report", "report.html")
+    done = das_command("audit", "a.jsonl", "--fail-on", "strong", *outputs, status=8)
+    verdict = json.loads(done.stdout)["verdict"]
+    assert verdict["level"] == level
+    assert verdict["sentence"][:40] in (das_command.folder / "report.html").read_text()
+    assert "fails --fail-on strong" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_verdict_of_chance_passes_the_strictest_level(das_command):
+    sample = random.Random(0).sample(speeches.all_rows(), 120)
+    rows = [{"text": row["text"][:300], "author": f"a{n % 20}"} for n, row in enumerate(sample)]
+    (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    found = das_command.json("audit", "a.jsonl", "--fail-on", "weak", "--adversary", "text")
+    assert found["verdict"]["level"] == "chance"

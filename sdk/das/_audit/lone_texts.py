@@ -1,13 +1,17 @@
 """Lets an audit estimate the risk of a corpus in which nobody has two texts, such as a survey."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from das._audit.outcome import Verdict
+from das._audit.settings import ReleasedTexts
 from das._measure.halves import OVERSTATES, halves, is_long_enough
 from das._readers.corpus import Dataset
 
 _LEAST_LONG_SHARE = 2 / 3
+# It parts a text's id from the number of its half.
+_HALF = "\0"
 
 
 def has_only_lone_texts(dataset: Dataset) -> bool:
@@ -16,14 +20,30 @@ def has_only_lone_texts(dataset: Dataset) -> bool:
 
 
 def in_halves(dataset: Dataset) -> Dataset:
-    """Make each text two, with the ids ID#1 and ID#2, and an author of their own."""
+    """Make each text two, with an author of their own."""
     documents = []
     authors = {}
     for number, document in enumerate(sorted(dataset, key=lambda one: one.text)):
         for part, text in enumerate(filter(None, halves(document.text)), start=1):
-            documents.append(replace(document, id=f"{document.id}#{part}", text=text))
+            documents.append(replace(document, id=f"{document.id}{_HALF}{part}", text=text))
             authors[documents[-1].id] = frozenset([str(number)])
     return replace(dataset, documents=documents, authors=authors)
+
+
+def rewritten_in_halves(rewritten: Mapping[str, str], halved: Dataset) -> Mapping[str, str]:
+    """Cut each rewritten text as its original was cut. One without an original keeps its id."""
+    cut = ReleasedTexts(rewritten) if isinstance(rewritten, ReleasedTexts) else dict(rewritten)
+    for document in halved:
+        name, _, part = document.id.rpartition(_HALF)
+        if name in rewritten:
+            cut.pop(name, None)
+            cut[document.id] = halves(rewritten[name])[int(part) - 1]
+    return cut
+
+
+def whole_id(name: str) -> str:
+    """Give the id of the text that a half was cut from. Any other id stays as it is."""
+    return name.partition(_HALF)[0]
 
 
 def as_an_estimate(verdict: Verdict, dataset: Dataset) -> Verdict:

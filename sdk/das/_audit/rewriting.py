@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from das._audit import analysis
 from das._audit.defences import normalise, survival
 from das._audit.exposure import Exposure, row_adversaries
+from das._audit.lone_texts import whole_id
 from das._audit.outcome import Defence, Defended, DefendedAdversary
 from das._audit.rankers import AuditRanker
 from das._audit.searches import Searches
@@ -33,7 +34,7 @@ def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) 
     if options.defence:
         function = normalise if options.defence == "normalise" else load_rewriter(options.defence)
         return {
-            position: rewrite(function, options.defence, old.text, old.id)
+            position: rewrite(function, options.defence, old.text, whole_id(old.id))
             for position, old in open_to_change.items()
         }
     if options.rewritten is None:
@@ -176,7 +177,12 @@ class DefenceTrial:
 
     def _with_originals(self, adversaries: Sequence[str], queries: int | None) -> dict[str, Attack]:
         released = self.before.corpus.with_targets(self.after.corpus.eligible)
-        shown = {position: text for position, text in self.texts.items() if text}
+        # A text that the defence left as it was is scored as the stored one, as without a defence.
+        shown = {
+            position: text
+            for position, text in self.texts.items()
+            if text and text.rstrip() != released.documents[position].text.rstrip()
+        }
         setting = self.searches.setting(released, self.before.ranker, queries, shown)
         return who_is_named(setting, adversaries)
 

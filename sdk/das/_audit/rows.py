@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from das._audit.lone_texts import whole_id
 from das._measure.corpus import LabelledCorpus
 from das._measure.guesses import Guess
 from das.files import private_file
@@ -11,7 +12,7 @@ from das.spreadsheets import Cell, to_csv
 
 
 def write_rows(path: Path, corpus: LabelledCorpus, guesses: Mapping[str, Sequence[Guess]]) -> None:
-    """`guesses` are by adversary. Of several for one row, the best counts."""
+    """Write the risks as CSV. `guesses` are by adversary, and of several for one row the best counts."""
     best = {
         name: {guess.position: guess for guess in sorted(own, key=lambda guess: -guess.rank)}
         for name, own in guesses.items()
@@ -31,9 +32,13 @@ def write_rows(path: Path, corpus: LabelledCorpus, guesses: Mapping[str, Sequenc
         rows.append([original.id, risk, *ranks, chance, note])
     # By id within one risk, since two neighbouring rows must not hint at a match.
     rows.sort(key=lambda row: (1 if row[1] is None else -float(row[1]), str(row[0])))
+    # A text that was measured in halves has the row of the riskier one.
+    by_id: dict[str, list[Cell]] = {}
+    for name, *cells in rows:
+        by_id.setdefault(whole_id(str(name)), cells)
     header = ["id", "risk", *(f"{name}_rank" for name in best), "chance", "note"]
     with private_file(path) as file:
-        file.write(to_csv([header, *rows]))
+        file.write(to_csv([header, *([name, *cells] for name, cells in by_id.items())]))
 
 
 def _risk(

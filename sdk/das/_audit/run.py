@@ -10,7 +10,12 @@ from typing import TYPE_CHECKING
 from das._audit import analysis, scenarios
 from das._audit.costs import judge_models, judge_warnings, total_cost
 from das._audit.exposure import guesses_for_every_row, measure_exposure
-from das._audit.lone_texts import as_an_estimate, has_only_lone_texts, in_halves
+from das._audit.lone_texts import (
+    as_an_estimate,
+    has_only_lone_texts,
+    in_halves,
+    rewritten_in_halves,
+)
 from das._audit.outcome import Audit
 from das._audit.outside_runs import covered, read_run
 from das._audit.rankers import AuditRanker
@@ -61,7 +66,7 @@ def audit(
     options = options or AuditOptions()
     checked = check_labels(dataset, required=False)
     warnings = list(checked.warnings)
-    corpus = _corpus(checked.dataset, options)
+    corpus, measured, options = _prepare(checked.dataset, options)
     positions = corpus.eligible[: options.queries]
     all_cases = scenarios.cases_by_scenario(corpus, positions, options)
     cases = all_cases[0]
@@ -71,7 +76,7 @@ def audit(
         lacking := len(cases) - len(covered(outside_run, corpus, cases))
     ):
         warnings.append(f"Targets that the run lacks, and that its figures leave out: {lacking:,}.")
-    texts = rewritings(dataset, corpus, options)
+    texts = rewritings(measured, corpus, options)
     warnings += warn_of_unchanged(corpus, texts, options)
     expected = analysis.chance(cases)
     within = analysis.cutoff(expected)
@@ -160,22 +165,28 @@ def estimate_audit(
 ) -> Estimate:
     """Say what `audit` would cost, without calling or loading the judge's model or a defence."""
     options = options or AuditOptions()
-    corpus = _corpus(check_labels(dataset, required=False).dataset, options)
+    corpus, measured, options = _prepare(check_labels(dataset, required=False).dataset, options)
     searches = Searches(client, options, on_progress)
     positions = corpus.eligible[: options.queries][: searches.judged]
     all_cases = scenarios.cases_by_scenario(corpus, positions, options)
-    defended = bool(options.defence or rewritings(dataset, corpus, options))
+    defended = bool(options.defence or rewritings(measured, corpus, options))
     if not searches.judged:
         return Estimate()
     with searches.indexed(corpus.documents) as ranker:
         return searches.estimate(ranker, all_cases, options.compare, defended=defended)
 
 
-def _corpus(dataset: Dataset, options: AuditOptions) -> LabelledCorpus:
-    by_halves = has_only_lone_texts(dataset)
-    corpus = LabelledCorpus(in_halves(dataset) if by_halves else dataset, options.design)
+def _prepare(
+    dataset: Dataset, options: AuditOptions
+) -> tuple[LabelledCorpus, Dataset, AuditOptions]:
+    """Arrange the corpus. Where nobody has two texts, they and any rewritten ones are halved first."""
+    if has_only_lone_texts(dataset):
+        dataset = in_halves(dataset)
+        if options.rewritten:
+            options = replace(options, rewritten=rewritten_in_halves(options.rewritten, dataset))
+    corpus = LabelledCorpus(dataset, options.design)
     corpus.check_eligible()
-    return corpus
+    return corpus, dataset, options
 
 
 def _warnings(

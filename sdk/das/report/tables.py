@@ -18,6 +18,8 @@ def adversaries(audit: Audit) -> Table:
             Figure(one.candidates, "count"),
             Figure(one.first, "share", one.interval, one.authors),
             Figure(one.chance),
+            Figure(one.exposed, "share", one.exposed_interval, one.authors),
+            Figure(one.exposed_chance),
         ]
         if alarms := one.false_accusations:
             figures += [Figure.of(alarms.recall), Figure(alarms.chance), Figure.of(alarms.rate)]
@@ -26,6 +28,7 @@ def adversaries(audit: Audit) -> Table:
         rows.append((name, figures))
     return Table(
         "Adversaries against the release" if audit.defence else "Adversaries",
+        "An author is exposed when rightly named among the surest guesses, nine in ten of them right. "
         "A cautious adversary names nobody unless the match is close. The last columns say how often "
         "it is then right, and how often it accuses an innocent person when the true author is absent.",
         [
@@ -34,6 +37,8 @@ def adversaries(audit: Audit) -> Table:
             "Choices",
             "First guess right",
             _CHANCE,
+            "Authors exposed",
+            "Exposed by chance",
             "Cautious and right",
             "By chance",
             "Falsely accuses",

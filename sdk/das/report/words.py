@@ -105,7 +105,8 @@ def _adversary(name: str, one: AdversaryResult) -> str:
     right = Figure(one.first, "share", one.interval, one.authors)
     sentence = (
         f"The {name} adversary: someone who {ADVERSARIES[name].deed(one)} for {right.in_words} of "
-        f"{count(one.targets, 'target')}, and guessing for {percent(one.chance)}."
+        f"{count(one.targets, 'target')}, and guessing for {percent(one.chance)}. Its surest "
+        f"guesses expose {percent(one.exposed)} of their authors."
     )
     if alarms := one.false_accusations:
         return (
