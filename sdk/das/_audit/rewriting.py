@@ -34,7 +34,9 @@ def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) 
     if options.defence:
         function = normalise if options.defence == "normalise" else load_rewriter(options.defence)
         return {
-            position: rewrite(function, options.defence, old.text, whole_id(old.id))
+            position: _or_original(
+                rewrite(function, options.defence, old.text, whole_id(old.id)), old.text
+            )
             for position, old in open_to_change.items()
         }
     if options.rewritten is None:
@@ -47,7 +49,7 @@ def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) 
         )
     is_whole_release = isinstance(options.rewritten, ReleasedTexts)
     found = {
-        position: options.rewritten.get(old.id, "").rstrip()
+        position: _or_original(options.rewritten.get(old.id, "").rstrip(), old.text)
         for position, old in open_to_change.items()
         if old.id in options.rewritten or is_whole_release
     }
@@ -56,6 +58,11 @@ def rewritings(dataset: Dataset, corpus: LabelledCorpus, options: AuditOptions) 
             "None of the rewritten texts belongs to a document that can be a target."
         )
     return found
+
+
+def _or_original(rewritten: str, original: str) -> str:
+    """Restore a text that only lost the white space at its end, as every rewritten one does."""
+    return original if rewritten == original.rstrip() else rewritten
 
 
 def warn_of_unchanged(
@@ -181,7 +188,7 @@ class DefenceTrial:
         shown = {
             position: text
             for position, text in self.texts.items()
-            if text and text.rstrip() != released.documents[position].text.rstrip()
+            if text and text != released.documents[position].text
         }
         setting = self.searches.setting(released, self.before.ranker, queries, shown)
         return who_is_named(setting, adversaries)
