@@ -140,7 +140,7 @@ def cost(scores: Callable[[], Iterable[object]]) -> tuple[float, float]:
 
 
 def compare_costs() -> None:
-    """Give both adversaries two texts by every author of `blog_train`, and the same targets."""
+    """Give both adversaries two texts by each author of `blog_train` who has a third for a target."""
     authors = [own for own in works("blog_train").values() if len(own) > 2]
     texts = [document.text for own in authors for document in own[:2]]
     suspects = [[place, place + 1] for place in range(0, len(texts), 2)]
