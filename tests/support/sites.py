@@ -1,9 +1,10 @@
 """A server in this process, with tokens that a test makes and revokes, and an endpoint that it holds."""
 
 import asyncio
-import re
 import secrets
 from contextlib import ExitStack, contextmanager
+
+import tomlkit
 
 from benchmarks.endpoint import completion, listening, ranked
 from das import Client
@@ -46,8 +47,9 @@ class Site:
         return self._stack.enter_context(Client(self.address, token=secret, timeout=60))
 
     def revoke(self, name):
-        table = rf'\[tokens\."{name}"\].*?sha256 = "\w+"\n'
-        self.file.write_text(re.sub(table, "", self.file.read_text(), flags=re.DOTALL))
+        document = tomlkit.parse(self.file.read_text())
+        del document["tokens"][name]
+        self.file.write_text(document.as_string())
 
     async def _answer(self, body):
         while self.is_held:  # noqa: ASYNC110
