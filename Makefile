@@ -14,7 +14,7 @@ DEMO_JUDGE := likelihood
 endif
 
 DATA ?= data
-BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments protect checks reading flood overlap replicas scale growth million habits
+BENCHMARKS ?= accuracy verdicts paper speed explain judge_speed judge_gain tournaments identifiers protect checks reading flood overlap replicas scale growth million habits
 
 .PHONY: bench install demo test test-slow lint stubs
 
@@ -33,9 +33,10 @@ demo: install
 	$(BIN)/das index build/demo/speeches.jsonl --corpus speeches --replace
 	$(BIN)/das search --corpus speeches --id 2013-Obama-1/3 --top-k 5 --explain --judge $(DEMO_JUDGE)
 	$(BIN)/das audit build/demo/speeches.jsonl --exclude-same year --report build/demo/report.html
-	$(BIN)/python examples/speeches.py build/demo/few.jsonl 3
-	$(BIN)/das protect build/demo/few.jsonl --max-linked 0.2 --out build/demo/release.jsonl --key build/demo/key.csv --report build/demo/protection.html
-	$(BIN)/das audit build/demo/few.jsonl --rewritten build/demo/release.jsonl --key build/demo/key.csv
+	$(BIN)/python examples/speeches.py build/demo/few.jsonl 4
+	@echo "Whole texts first. DAS refuses them, with exit code 8."
+	$(BIN)/das protect build/demo/few.jsonl --out build/demo/release.csv; test $$? -eq 8
+	$(BIN)/das protect build/demo/few.jsonl --out build/demo/release.csv --passages --key build/demo/key.csv --report build/demo/protection.html --record build/demo/record.json
 
 # These start many processes. Without cached bytecode, each would compile the project again.
 test test-slow bench: export PYTHONDONTWRITEBYTECODE :=

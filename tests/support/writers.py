@@ -12,7 +12,7 @@ from tests.support import speeches
 @cache
 def _sentences():
     found = (part for row in speeches.all_rows() for part in re.split(r"(?<=\.) ", row["text"]))
-    return sorted({one for one in found if re.fullmatch(r"[A-Z][a-z]+( [a-z,]+){7,14}\.", one)})
+    return sorted({one for one in found if re.fullmatch(r"[A-Z][a-z]+( [a-z,]+){5,22}\.", one)})
 
 
 def rows(authors=60, texts=2, sentences=4, habit=1.0, seed=0):

@@ -59,7 +59,9 @@ class Cure:
     passages: Annotated[
         bool, option("Cure", "Release shuffled runs of whole sentences.", None, "--passages")
     ] = False
-    passage_words: Annotated[int, option("Cure", "The most words in one, but for a long sentence (25).", "N")] = 25
+    passage_words: Annotated[
+        int, option("Cure", "The most words in one, but for a long sentence (25).", "N")
+    ] = 25
     max_change: Annotated[
         float | None,
         option(

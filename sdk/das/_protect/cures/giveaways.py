@@ -1,4 +1,4 @@
-"""Scores each passage by how plainly it gives its author away."""
+"""Scores each passage by how plainly it gives its author away, for the words that it would cost."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,19 +13,47 @@ from das_linking.sparse import Floats
 _FOLDS = 6
 # The guide trains once for each fold, so it pools more than an adversary does.
 _ROWS = 1200
-# One passage's score is noisy, so the rest of its text has a say.
-_TEXT_WEIGHT = 0.3
-# Of two passages that tell as much, the shorter one costs less to withhold.
-_LENGTH_WEIGHT = 0.7
+# An author is told from at most this many others, which keeps the work linear in the corpus.
+_BLOCK_AUTHORS = 400
+
+# How the log odds of being named grow with a passage's score, with the mean score of its text and of
+# its author, and with the logarithm of its length. They were fitted on bloggers.
+_WEIGHTS = (0.2, 0.07, 0.15, 0.4)
+# A passage with under this share of the median risk lowers the release's, and is worth keeping.
+_HARMLESS = 0.5
 
 
 def giveaway_scores(
     passages: Sequence[Labelled], sources: Sequence[int], known: Sequence[Labelled]
 ) -> Floats:
+    """Score each passage by the risk that withholding it removes, for each of its characters.
+
+    `sources` says which text each is from. The guide also trains on the `known` passages.
+    """
+    authors = np.array([min(one.authors) for one in passages])
+    distinct, numbers = np.unique(authors, return_inverse=True)
+    blocks = -(-len(distinct) // _BLOCK_AUTHORS)
+    scores = np.zeros(len(passages), np.float32)
+    for block in range(blocks):
+        places = np.flatnonzero(numbers % blocks == block).tolist()
+        members = set(authors[places].tolist())
+        rivals = [one for one in known if blocks == 1 or one.authors & members]
+        scores[places] = _own_scores(
+            [passages[p] for p in places], [sources[p] for p in places], rivals
+        )
+
+    lengths = np.array([len(one.text) for one in passages])
+    terms = [scores, _means(scores, sources), _means(scores, authors.tolist()), np.log(lengths)]
+    risks = np.exp(np.array(_WEIGHTS) @ terms)
+    return np.asarray((risks / np.median(risks) - _HARMLESS) / lengths, np.float32)
+
+
+def _own_scores(
+    passages: Sequence[Labelled], sources: Sequence[int], known: Sequence[Labelled]
+) -> Floats:
     """Score each passage with its true author, by a classifier that saw none of its own text.
 
-    `sources` says which text each is from. Where an author has one text, its other passages stand
-    in. The `known` passages are always trained on. A passage that cannot be scored gets the median.
+    Where an author has one text, its other passages stand in. What cannot be scored gets the median.
     """
     texts = [*passages, *known]
     layout = Layout.of([one.text for one in texts])
@@ -48,10 +76,7 @@ def giveaway_scores(
             scores[place] = max(own[columns[a]] for a in passages[place].authors if a in columns)
     is_scored = ~np.isnan(scores)
     scores[~is_scored] = np.median(scores[is_scored]) if is_scored.any() else 0
-    _, text, passages_of_text = np.unique(sources, return_inverse=True, return_counts=True)
-    of_text = np.bincount(text, scores)[text] / passages_of_text[text]
-    lengths = np.log([len(one.text) for one in passages])
-    return np.asarray(scores + _TEXT_WEIGHT * of_text - _LENGTH_WEIGHT * lengths, np.float32)
+    return scores
 
 
 def _folds(passages: Sequence[Labelled], sources: Sequence[int]) -> list[int]:
@@ -63,3 +88,9 @@ def _folds(passages: Sequence[Labelled], sources: Sequence[int]) -> list[int]:
         (texts[one.authors][source] if len(texts[one.authors]) > 1 else place) % _FOLDS
         for place, (one, source) in enumerate(zip(passages, sources, strict=True))
     ]
+
+
+def _means(scores: Floats, groups: Sequence[int]) -> Floats:
+    """Give each place the mean score of its group."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return np.asarray((np.bincount(group, scores) / sizes)[group], np.float32)
