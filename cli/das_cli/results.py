@@ -61,7 +61,7 @@ def describe_estimate(estimate: Estimate) -> str:
     return (
         f"At most {count(estimate.judge_calls, 'judge call')}, reading about {estimate.input_tokens:,} "
         f"tokens and writing about {estimate.output_tokens:,}.{describe_cost(estimate.cost)} "
-        "Cached verdicts cost nothing; retries and a model's reasoning cost more."
+        "Cached answers cost nothing; retries and a model's reasoning cost more."
     )
 
 

@@ -27,6 +27,8 @@ from das._types import (
     Recovered,
     Rerank,
     Retrieval,
+    Rewrite,
+    RewriteRequest,
     Round,
     SearchOptions,
     SearchRequest,
@@ -51,6 +53,7 @@ if TYPE_CHECKING:
     from das._editing.evening import even_out
     from das._measure.in_memory import InProcess
     from das._protect.outcome import Protected, Protection
+    from das._protect.rewriting import estimate_protect
     from das._protect.run import protect
     from das._protect.settings import ProtectOptions
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
@@ -81,6 +84,7 @@ _LAZY = {
     "Protected": "das._protect.outcome",
     "Protection": "das._protect.outcome",
     "even_out": "das._editing.evening",
+    "estimate_protect": "das._protect.rewriting",
     "protect": "das._protect.run",
     "render_protection": "das.report.protection",
     "read_previous": "das.releases",
@@ -139,6 +143,8 @@ __all__ = [
     "Recovered",
     "Rerank",
     "Retrieval",
+    "Rewrite",
+    "RewriteRequest",
     "Round",
     "SearchOptions",
     "SearchRequest",
@@ -157,6 +163,7 @@ __all__ = [
     "check_against",
     "estimate_audit",
     "estimate_check",
+    "estimate_protect",
     "even_out",
     "export_audit",
     "inspect_corpus",

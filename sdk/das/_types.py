@@ -168,6 +168,17 @@ class Estimate:
     cost: float | None = None
     pool_size: int = 0
 
+    @classmethod
+    def total(cls, parts: Sequence["Estimate"]) -> "Estimate":
+        costs = [part.cost for part in parts if part.cost is not None]
+        return cls(
+            judge_calls=sum(part.judge_calls for part in parts),
+            input_tokens=sum(part.input_tokens for part in parts),
+            output_tokens=sum(part.output_tokens for part in parts),
+            cost=sum(costs) if costs else None,
+            pool_size=max((part.pool_size for part in parts), default=0),
+        )
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -257,6 +268,35 @@ class JudgeInfo:
     domains: Sequence[str] = ()
     #: Whether it serves only searches that name it, or that cannot run without a judge.
     on_request: bool = False
+    #: The most passages that it rewrites at once. Zero where it cannot rewrite.
+    rewrite_batch: int = 0
+    rewrite_fingerprint: str = ""
+    rewrite_instruction_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class RewriteRequest:
+    """Passages for a judge to rewrite. Without a name, the first judge that can rewrite does."""
+
+    passages: Sequence[str] = field(repr=False)
+    judge: str = ""
+    max_calls: int | None = None
+    no_cache: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewrite:
+    """A judge's unchecked answer for the passage at `position`: a text, or why there is none."""
+
+    position: int = 0
+    text: str = field(default="", repr=False)
+    failure: str = ""
+    model: str = ""
+    #: Whether it cost no call.
+    cached: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

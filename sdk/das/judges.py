@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from das._types import NO_JUDGE, JudgeInfo, Retrieval, SearchOptions
-from das.errors import NotFound
+from das.errors import InvalidInput, NotFound
 
 
 def needs_judge(options: SearchOptions) -> bool:
@@ -22,3 +22,18 @@ def pick_judge(name: str, judges: Sequence[JudgeInfo], *, needed: bool) -> Judge
             return judge
     names = ", ".join([*(judge.name for judge in judges), NO_JUDGE])
     raise NotFound(f"There is no judge named {name!r} here. Choose from: {names}.")
+
+
+def pick_rewriting_judge(name: str, judges: Sequence[JudgeInfo]) -> JudgeInfo:
+    """Choose the judge of that name, or without a name the first that can rewrite."""
+    able = [judge for judge in judges if judge.rewrite_batch]
+    judge = pick_judge(name, judges if name else able, needed=True)
+    if judge and judge.rewrite_batch:
+        return judge
+    problem = f"The judge {judge.name} cannot rewrite." if judge else "Rewriting needs a judge."
+    if able:
+        raise InvalidInput(f"{problem} Choose from: {', '.join(one.name for one in able)}.")
+    raise InvalidInput(
+        f"{problem} Name an endpoint with --judge-url, or an instruct model with --judge chat "
+        "--judge-model MODEL. On a server, its operator does that."
+    )

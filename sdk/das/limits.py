@@ -14,6 +14,8 @@ __all__ = [
     "MAX_ID_BYTES",
     "MAX_MESSAGE_BYTES",
     "MAX_METADATA_BYTES",
+    "MAX_PASSAGES",
+    "MAX_PASSAGE_BYTES",
     "MAX_POOL",
     "MAX_RECORD_BYTES",
     "MAX_TARGETS",
@@ -31,6 +33,9 @@ MAX_EXTRA_CANDIDATES = 2_000
 MAX_POOL = 20_000
 MAX_GROUP_SIZE = 500
 MAX_TRIALS = 100
+#: In one request to rewrite, and in one of its passages.
+MAX_PASSAGES = 10_000
+MAX_PASSAGE_BYTES = 8 << 10
 #: What a reader holds at once: a row or a message, with all that is in it beside the text.
 MAX_RECORD_BYTES = 64 << 20
 #: How many times its own size a large compressed file may unpack to. Prose reaches 3 to 10.

@@ -39,6 +39,8 @@ def make_record(
     not_tested = list(_NOT_TESTED)
     if found.after.named is None:
         not_tested.append("An outsider who holds other texts by the same authors.")
+    if found.rewritten:
+        not_tested.append("Whether each rewritten passage means what its author wrote.")
     if found.unmeasured:
         not_tested.append(
             f"Released texts that were too few or short to measure: {found.unmeasured:,}."
@@ -84,6 +86,7 @@ def settings_of(found: Protection) -> dict[str, object]:
         "allow": list(found.allowed),
         "name_model": model_name(found.name_model),
         "rewriter": model_name(found.rewriter),
+        "rewriting_model": model_name(found.rewriting.model) if found.rewriting else "",
         "seed": found.seed,
     }
 

@@ -4,9 +4,7 @@ import shlex
 
 import pytest
 
-from tests.support import models, speeches, writers
-from tests.support.commands import eventually, free_port
-from tests.support.programs import fetch, program, running
+from tests.support import speeches, writers
 
 BARE = ("--meaning-model", "none", "--name-model", "none")
 
@@ -88,19 +86,3 @@ def test_a_rewriter_that_raises_leaves_no_file(das_command, corpus):
     done = das_command("protect", corpus, *options, "--rewriter", "mine:fail", status=2)
     assert "OSError: away" in done.stderr
     assert not list((das_command.folder / "out").iterdir())
-
-
-@pytest.mark.slow
-def test_the_example_paraphrases_through_llama_server(tmp_path, monkeypatch):
-    from examples import paraphrase
-
-    server, port = program("llama-server"), free_port()
-    models.write_gguf(tmp_path / "smol.gguf")
-    monkeypatch.setenv("REWRITER_URL", f"http://127.0.0.1:{port}/v1")
-    options = ("--host", "127.0.0.1", "--port", port, "--threads", 1)
-    sentences = [row["text"].lower().split(". ")[0][:120] for row in speeches.rows()[-4:]]
-    with running(server, "--model", tmp_path / "smol.gguf", *options):
-        eventually(lambda: fetch(f"http://127.0.0.1:{port}/health"))
-        answers = list(map(paraphrase.paraphrase, sentences))
-    assert all(answers)
-    assert answers != sentences

@@ -39,3 +39,13 @@ def error(status, message="", headers=None, **fields):
     return web.json_response(
         {"error": {"message": message, **fields}}, status=status, headers=headers
     )
+
+
+def passage_of(body):
+    """The passage of a request to rewrite, read as a model would."""
+    return body["messages"][-1]["content"].removeprefix("<passage>").removesuffix("</passage>")
+
+
+def rewriting(change):
+    """A step of the script that answers with the changed passage."""
+    return lambda body: completion(change(passage_of(body)))

@@ -6,8 +6,9 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 import json
 import shlex
 import sys
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,8 +17,9 @@ import typer
 import das
 from das.errors import InvalidInput, Refused
 from das.files import writing
+from das.judges import pick_rewriting_judge
 from das.wording import count
-from das_cli import flags
+from das_cli import flags, results
 from das_cli.flags import option
 from das_cli.loading import allow_modules_from_working_folder
 from das_cli.optional_models import load_meaning_model, load_name_model
@@ -83,6 +85,50 @@ class Cure:
     task: Annotated[
         str, option("Cure", "Measure how well a classifier still learns this column.", "FIELD")
     ] = ""
+
+
+@dataclass(frozen=True)
+class Rewriting:
+    """The options that have a judge rewrite passages, and limit what that costs."""
+
+    judge: flags.Judge
+    services: flags.Services
+    rewrite: Annotated[
+        bool,
+        option("Cure", "Have a judge rewrite the most telling passages.", None, "--rewrite"),
+    ] = False
+    max_calls: Annotated[
+        int | None, option("Judge", "Stop after this many judge calls. Run again to go on.", "N")
+    ] = None
+    no_cache: Annotated[
+        bool, option("Judge", "Neither use nor keep cached rewrites.", None, "--no-cache")
+    ] = False
+
+    def options(self, options: "das.ProtectOptions") -> "das.ProtectOptions":
+        return replace(
+            options,
+            rewrite=self.rewrite,
+            judge=self.judge.judge,
+            max_calls=self.max_calls,
+            no_cache=self.no_cache,
+        )
+
+    @contextmanager
+    def connect(self) -> "Iterator[das.Client | None]":
+        """Reach a judge that can rewrite, where one is needed, or fail before any work."""
+        if not self.rewrite:
+            self._refuse_unused_options()
+            yield None
+            return
+        with self.services.connect(None, self.judge) as client:
+            pick_rewriting_judge(self.judge.judge, client.info().judges)
+            yield client
+
+    def _refuse_unused_options(self) -> None:
+        for name in ("max_calls", "no_cache", *(field.name for field in fields(flags.Judge))):
+            source = self.services.context.get_parameter_source(name)
+            if source and source.name == "COMMANDLINE":
+                raise InvalidInput(f"--{name.replace('_', '-')} has no use without --rewrite.")
 
 
 @dataclass(frozen=True)
@@ -180,6 +226,7 @@ def protect(
     gate: Gate,
     cure: Cure,
     known: Known,
+    rewriting: Rewriting,
     reading: flags.Reading,
     examiners: flags.Embedding,
     keep_field: Annotated[
@@ -197,6 +244,7 @@ def protect(
             "Models", "The encoder that measures how near the meaning stayed, or none.", "MODEL"
         ),
     ] = "",
+    dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """Write a release of a corpus that names no one and holds against an outsider, or refuse."""
@@ -205,26 +253,40 @@ def protect(
     chosen = {
         name: value for name, value in (asdict(gate) | asdict(cure)).items() if value is not None
     }
-    options = das.ProtectOptions(**chosen, keep_fields=keep_field or ())
+    options = rewriting.options(das.ProtectOptions(**chosen, keep_fields=keep_field or ()))
     files.check([*paths, *known.paths])
-    dataset = das.read_corpus(*paths, options=reading.options(options.fields))
-    note_reading(dataset)
-    check_release_fits(files.out, dataset)
-    outside = known.read_outside(reading)
-    previous = known.read_previous(dataset)
-    if options.rewriter:
-        allow_modules_from_working_folder()
-    with progress_display() as show:
-        protected = das.protect(
-            dataset,
-            options,
-            outside=outside,
-            previous=previous,
-            examiners=examiners.in_process(),
-            meaning=load_meaning_model(meaning_model),
-            name_model=load_name_model(name_model),
-            on_progress=show,
-        )
+    with rewriting.connect() as client:
+        dataset = das.read_corpus(*paths, options=reading.options(options.fields))
+        note_reading(dataset)
+        check_release_fits(files.out, dataset)
+        outside = known.read_outside(reading)
+        previous = known.read_previous(dataset)
+        if options.rewriter:
+            allow_modules_from_working_folder()
+        names = load_name_model(name_model)
+        if dry_run:
+            estimate = das.estimate_protect(
+                dataset,
+                options,
+                client=client,
+                outside=outside,
+                previous=previous,
+                name_model=names,
+            )
+            results.show_estimate(estimate, as_json=output == flags.Format.JSON)
+            return
+        with progress_display() as show:
+            protected = das.protect(
+                dataset,
+                options,
+                outside=outside,
+                previous=previous,
+                examiners=examiners.in_process(),
+                meaning=load_meaning_model(meaning_model),
+                name_model=names,
+                client=client,
+                on_progress=show,
+            )
 
     found = files.write(protected, paths)
     for warning in found.warnings:

@@ -19,6 +19,8 @@ from das._types import (
     Progress,
     Purged,
     Recovered,
+    Rewrite,
+    RewriteRequest,
     SearchOptions,
     SearchRequest,
     SearchResult,
@@ -179,6 +181,20 @@ class Client:
         request = encode({"search": search}, pb.EstimateRequest)
         return decode(self._call(self._stub.Estimate, request, quick=False), Estimate)
 
+    def rewrite(self, request: RewriteRequest) -> Iterator[Rewrite]:
+        """Yield a judge's answer for each passage as soon as it is ready, in no particular order.
+
+        The passages travel as they are given, and the answers are not checked. `das.protect` and
+        `das.suggest` remove identifiers first, and check each answer.
+        """
+        for response in self._stream(self._stub.Rewrite, encode(request, pb.RewriteRequest)):
+            yield decode(response, Rewrite)
+
+    def estimate_rewrite(self, request: RewriteRequest) -> Estimate:
+        """Say what `rewrite` would cost, without calling or loading the judge's model."""
+        message = encode({"rewrite": request}, pb.EstimateRewriteRequest)
+        return decode(self._call(self._stub.EstimateRewrite, message).estimate, Estimate)
+
     def corpora(self) -> list[Corpus]:
         response = self._call(self._stub.ListCorpora, pb.ListCorporaRequest())
         return [decode(corpus, Corpus) for corpus in response.corpora]
@@ -274,7 +290,7 @@ class Client:
         self._call(self._stub.DeleteJob, encode({"job": job}, pb.DeleteJobRequest))
 
     def purge(self, *, expired_only: bool = False) -> Purged:
-        """Delete everyone's ended jobs, and the cached verdicts."""
+        """Delete everyone's ended jobs, and the cached verdicts and rewrites."""
         request = pb.PurgeRequest(expired_only=expired_only)
         return decode(self._call(self._stub.Purge, request, quick=False), Purged)
 

@@ -67,7 +67,7 @@ def _tried(
 ) -> Iterator[Alternative]:
     sample = replace(_on_sample(job), editor=Masker(), rewrite=None)
     for cure in cures:
-        options = replace(job.options, rewriter=None, **cure.settings)  # type: ignore[arg-type]
+        options = replace(job.options, rewrite=False, rewriter=None, **cure.settings)  # type: ignore[arg-type]
         stage = f"trying {cure.name.lower()}"
         trial = replace(sample, options=options, report=lambda _, stage=stage: job.report(stage))  # type: ignore[misc]
         is_asked = (options.passages, options.change) == (job.options.passages, job.options.change)

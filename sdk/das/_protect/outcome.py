@@ -7,6 +7,7 @@ from das._measure.attacks import AdversaryResult
 from das._measure.shares import Interval
 from das._protect.columns import ColumnRisk
 from das._readers.source import ReadSummary
+from das._rewriting.outcome import Rewriting
 from das._types import Document
 from das.wording import count
 
@@ -170,6 +171,8 @@ class Protection:
     most_changed: float = 0.0
     #: The released passages that a judge rewrote.
     rewritten: int = 0
+    #: What the rewriting cost and how often it failed, with the passages of the rehearsal.
+    rewriting: Rewriting | None = None
     #: The direct identifiers that were replaced, by kind, and the kinds that were allowed to stay.
     identifiers: Mapping[str, int] = field(default_factory=dict)
     allowed: Sequence[str] = ()

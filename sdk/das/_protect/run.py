@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
+from typing import TYPE_CHECKING
 
 from das._editing.drafts import Masker, Paraphraser
 from das._identifiers import NOT_FOUND, NameModel
@@ -20,6 +21,7 @@ from das._protect.examiners import measure_meaning
 from das._protect.inputs import check_inputs
 from das._protect.outcome import Meaning, Protected, Protection, Step, Task
 from das._protect.rehearsal import texts_held
+from das._protect.rewriting import judge_for, rewriter_for
 from das._protect.risks import examined, without_cure
 from das._protect.settings import ProtectOptions
 from das._protect.task import measure_task
@@ -29,6 +31,9 @@ from das._protect.warnings import warnings_of
 from das._readers.corpus import Dataset
 from das._types import OnProgress, Progress
 from das.plugins import load_rewriter
+
+if TYPE_CHECKING:
+    from das._client.client import Client
 
 # A smaller corpus takes seconds, so it is measured in full, and all of its findings come at once.
 _LONG_WORK_TEXTS = 500
@@ -43,20 +48,22 @@ def protect(
     examiners: InProcess | None = None,
     meaning: Encoder | None = None,
     name_model: NameModel | None = None,
+    client: "Client | None" = None,
     on_progress: OnProgress | None = None,
 ) -> Protected:
     """Make a release of a corpus, measure what remains of its risk, and say whether it may go out.
 
-    It needs no service, and writes nothing: `write_release` does, where the gate allows it. The
+    It writes nothing: `write_release` does, where the gate allows it. The
     documents keep their metadata. `outside` holds labelled texts that are public already, and
     `previous` earlier releases, from `read_previous`. The models of `examiners` measure the result
     and guide nothing, the encoder `meaning` says how near each text stayed to its original, and
-    `name_model` helps to find names.
+    `name_model` helps to find names. Only `rewrite` needs a service, whose judge `client` reaches.
     """
     options = options or ProtectOptions()
     report = _reporter(on_progress)
     inputs = check_inputs(dataset, previous, options)
     editor = _editor(options)
+    judge = judge_for(options, client)
     found = Protection(
         met=False,
         read=dataset.summary(),
@@ -96,7 +103,10 @@ def protect(
     def task_of(some: Corpus, cured: Cured) -> Task | None:
         return measure_task(options.task, inputs.task, some, cured.rows) if options.task else None
 
-    job = Job(corpus, options, editor, report)
+    rewriter = None
+    if judge:
+        rewriter = rewriter_for(judge, corpus, options, name_model, meaning, on_progress)
+    job = Job(corpus, options, editor, report, rewriter)
     with one_blas_thread():
         cured = method_of(options).apply(job)
         found = _with_risks(found, job, cured, examiners or InProcess())
@@ -110,6 +120,7 @@ def protect(
     columns = inputs.values_by_column([row.id for row in corpus.rows])
     found = replace(
         _with_costs(found, corpus, cured),
+        rewriting=rewriter.summary() if rewriter else None,
         usefulness=measure_usefulness(corpus, cured.rows, columns, task_of(corpus, cured)),
         meaning=_meaning(corpus, cured, meaning, options.seed) if meaning and cured.rows else None,
     )

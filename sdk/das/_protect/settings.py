@@ -36,6 +36,13 @@ class ProtectOptions:
     #: Release shuffled runs of whole sentences, of up to `passage_words` words each.
     passages: bool = False
     passage_words: int = 25
+    #: Have a judge rewrite the most telling passages, before any is withheld. It implies `passages`.
+    rewrite: bool = False
+    #: That judge's name. The default is the first that can rewrite.
+    judge: str = ""
+    #: The most judge calls to pay for. A run that stops there goes on from the cache when repeated.
+    max_calls: int | None = None
+    no_cache: bool = False
     #: A paraphraser in place of masks, or its MODULE:FUNCTION. It is given one sentence at a time.
     rewriter: Rewriter | str | None = None
     #: A metadata field that a classifier should still learn from the release. It is released only
@@ -65,6 +72,11 @@ class ProtectOptions:
                 raise InvalidInput(
                     f"--{name.replace('_', '-')} takes a share from 0 to 1, such as 0.15, not {value}."
                 )
+        if self.rewrite:
+            if self.rewriter:
+                raise InvalidInput("Choose one: --rewrite asks a judge, and --rewriter a function.")
+            object.__setattr__(self, "passages", True)
+        check_range("--max-calls", self.max_calls or 0, 0, 10**9)
         check_range("--passage-words", self.passage_words, 1, 1000)
         _check_names("--accept", self.accept, FINDINGS)
         _check_names("--allow", self.allow, KINDS)

@@ -106,6 +106,8 @@ def costs(found: Protection) -> Iterator[str]:
     if found.identifiers or found.released:
         kinds = ", ".join(f"{kind} {number:,}" for kind, number in found.identifiers.items())
         yield f"Identifiers removed: {kinds or 'none was found'}."
+    if found.rewriting:
+        yield found.rewriting.in_words()
     if not found.released:
         return
     unit = "passage" if found.passage_words else "row"

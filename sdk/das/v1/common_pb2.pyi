@@ -263,6 +263,9 @@ class JudgeInfo(_message.Message):
     OUTPUT_PRICE_FIELD_NUMBER: _builtins.int
     DOMAINS_FIELD_NUMBER: _builtins.int
     ON_REQUEST_FIELD_NUMBER: _builtins.int
+    REWRITE_BATCH_FIELD_NUMBER: _builtins.int
+    REWRITE_FINGERPRINT_FIELD_NUMBER: _builtins.int
+    REWRITE_INSTRUCTION_TOKENS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The name by which a request picks it."""
     kind: _builtins.str
@@ -289,6 +292,12 @@ class JudgeInfo(_message.Message):
     """Price of a million output tokens, in the operator's currency."""
     on_request: _builtins.bool
     """Whether it serves only searches that name it, or that cannot run without a judge."""
+    rewrite_batch: _builtins.int
+    """The most passages that it rewrites in one request, or zero where it cannot rewrite."""
+    rewrite_fingerprint: _builtins.str
+    """A hash of the prompt that its rewrites depend on, beside the fingerprint."""
+    rewrite_instruction_tokens: _builtins.int
+    """About how many tokens that prompt adds to a passage."""
     @_builtins.property
     def domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The kinds of text that it has a prompt for. Empty where it uses no prompt."""
@@ -310,10 +319,13 @@ class JudgeInfo(_message.Message):
         output_price: _builtins.float | None = ...,
         domains: _abc.Iterable[_builtins.str] | None = ...,
         on_request: _builtins.bool = ...,
+        rewrite_batch: _builtins.int = ...,
+        rewrite_fingerprint: _builtins.str = ...,
+        rewrite_instruction_tokens: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "input_price", b"input_price", "output_price", b"output_price"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "candidate_tokens", b"candidate_tokens", "concurrency", b"concurrency", "context_tokens", b"context_tokens", "domains", b"domains", "fingerprint", b"fingerprint", "input_price", b"input_price", "instruction_tokens", b"instruction_tokens", "kind", b"kind", "model", b"model", "name", b"name", "on_request", b"on_request", "output_price", b"output_price", "scores_pairs", b"scores_pairs", "target_tokens", b"target_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_price", b"_input_price", "_output_price", b"_output_price", "candidate_tokens", b"candidate_tokens", "concurrency", b"concurrency", "context_tokens", b"context_tokens", "domains", b"domains", "fingerprint", b"fingerprint", "input_price", b"input_price", "instruction_tokens", b"instruction_tokens", "kind", b"kind", "model", b"model", "name", b"name", "on_request", b"on_request", "output_price", b"output_price", "rewrite_batch", b"rewrite_batch", "rewrite_fingerprint", b"rewrite_fingerprint", "rewrite_instruction_tokens", b"rewrite_instruction_tokens", "scores_pairs", b"scores_pairs", "target_tokens", b"target_tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__input_price: _TypeAlias = _typing.Literal["input_price"]  # noqa: Y015
     _WhichOneofArgType__input_price: _TypeAlias = _typing.Literal["_input_price", b"_input_price"]  # noqa: Y015

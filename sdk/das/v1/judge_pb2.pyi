@@ -253,3 +253,97 @@ class ScoreResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ScoreResponse: _TypeAlias = ScoreResponse  # noqa: Y015
+
+@_typing.final
+class JudgeRewriteRequest(_message.Message):
+    """Passages to rewrite."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JUDGE_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    judge: _builtins.str
+    """The name of a judge that rewrites."""
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their texts: from one to the judge's rewrite_batch."""
+
+    def __init__(
+        self,
+        *,
+        judge: _builtins.str = ...,
+        passages: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["judge", b"judge", "passages", b"passages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRewriteRequest: _TypeAlias = JudgeRewriteRequest  # noqa: Y015
+
+@_typing.final
+class Rewritten(_message.Message):
+    """What a judge made of one passage."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    TRANSIENT_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The passage in other words. Nobody has checked it yet. Empty where the judge failed."""
+    failure: _builtins.str
+    """Why there is no text. It never quotes a passage or a reply."""
+    transient: _builtins.bool
+    """Whether the failure was the endpoint's, so that asking again may help."""
+    model: _builtins.str
+    """The model that answered, as it named itself. Empty where none did."""
+    input_tokens: _builtins.int
+    """Tokens that the model read, over all attempts."""
+    output_tokens: _builtins.int
+    """Tokens that the model wrote, over all attempts."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        failure: _builtins.str = ...,
+        transient: _builtins.bool = ...,
+        model: _builtins.str = ...,
+        input_tokens: _builtins.int = ...,
+        output_tokens: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["failure", b"failure", "input_tokens", b"input_tokens", "model", b"model", "output_tokens", b"output_tokens", "text", b"text", "transient", b"transient"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Rewritten: _TypeAlias = Rewritten  # noqa: Y015
+
+@_typing.final
+class JudgeRewriteResponse(_message.Message):
+    """The rewritten passages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rewritten]:
+        """One for each passage, in order."""
+
+    def __init__(
+        self,
+        *,
+        answers: _abc.Iterable[Global___Rewritten] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___JudgeRewriteResponse: _TypeAlias = JudgeRewriteResponse  # noqa: Y015

@@ -26,8 +26,8 @@ if _version_not_supported:
 
 
 class JudgeStub:
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     def __init__(self, channel):
@@ -51,11 +51,16 @@ class JudgeStub:
                 request_serializer=das_dot_v1_dot_judge__pb2.ScoreRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_judge__pb2.ScoreResponse.FromString,
                 _registered_method=True)
+        self.Rewrite = channel.unary_unary(
+                '/das.v1.Judge/Rewrite',
+                request_serializer=das_dot_v1_dot_judge__pb2.JudgeRewriteRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_judge__pb2.JudgeRewriteResponse.FromString,
+                _registered_method=True)
 
 
 class JudgeServicer:
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     def Info(self, request, context):
@@ -79,6 +84,13 @@ class JudgeServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Rewrite(self, request, context):
+        """Rewrites each passage by itself, in one plain style. The likelihood judge refuses.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_JudgeServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -97,6 +109,11 @@ def add_JudgeServicer_to_server(servicer, server):
                     request_deserializer=das_dot_v1_dot_judge__pb2.ScoreRequest.FromString,
                     response_serializer=das_dot_v1_dot_judge__pb2.ScoreResponse.SerializeToString,
             ),
+            'Rewrite': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rewrite,
+                    request_deserializer=das_dot_v1_dot_judge__pb2.JudgeRewriteRequest.FromString,
+                    response_serializer=das_dot_v1_dot_judge__pb2.JudgeRewriteResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'das.v1.Judge', rpc_method_handlers)
@@ -106,8 +123,8 @@ def add_JudgeServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class Judge:
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     @staticmethod
@@ -181,6 +198,33 @@ class Judge:
             '/das.v1.Judge/Score',
             das_dot_v1_dot_judge__pb2.ScoreRequest.SerializeToString,
             das_dot_v1_dot_judge__pb2.ScoreResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rewrite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Judge/Rewrite',
+            das_dot_v1_dot_judge__pb2.JudgeRewriteRequest.SerializeToString,
+            das_dot_v1_dot_judge__pb2.JudgeRewriteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,8 +27,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class JudgeStub:
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     @_typing.overload
@@ -41,11 +41,13 @@ class JudgeStub:
     """Ranks one group against a target: the paper's LLMRank."""
     Score: _grpc.UnaryStreamMultiCallable[_judge_pb2.ScoreRequest, _judge_pb2.ScoreResponse]
     """Scores each candidate against a target by itself, and streams scores as they are ready."""
+    Rewrite: _grpc.UnaryUnaryMultiCallable[_judge_pb2.JudgeRewriteRequest, _judge_pb2.JudgeRewriteResponse]
+    """Rewrites each passage by itself, in one plain style. The likelihood judge refuses."""
 
 @_typing.type_check_only
 class JudgeAsyncStub(JudgeStub):
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -55,10 +57,12 @@ class JudgeAsyncStub(JudgeStub):
     """Ranks one group against a target: the paper's LLMRank."""
     Score: _aio.UnaryStreamMultiCallable[_judge_pb2.ScoreRequest, _judge_pb2.ScoreResponse]  # type: ignore[assignment]
     """Scores each candidate against a target by itself, and streams scores as they are ready."""
+    Rewrite: _aio.UnaryUnaryMultiCallable[_judge_pb2.JudgeRewriteRequest, _judge_pb2.JudgeRewriteResponse]  # type: ignore[assignment]
+    """Rewrites each passage by itself, in one plain style. The likelihood judge refuses."""
 
 class JudgeServicer(metaclass=_abc_1.ABCMeta):
-    """Compares texts with a language model. It sees no ids and keeps no state, and only the
-    orchestrator calls it.
+    """Compares and rewrites texts with a language model. It sees no ids and keeps no state, and only
+    the orchestrator calls it.
     """
 
     @_abc_1.abstractmethod
@@ -84,5 +88,13 @@ class JudgeServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_judge_pb2.ScoreResponse], _abc.AsyncIterator[_judge_pb2.ScoreResponse]]:
         """Scores each candidate against a target by itself, and streams scores as they are ready."""
+
+    @_abc_1.abstractmethod
+    def Rewrite(
+        self,
+        request: _judge_pb2.JudgeRewriteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_judge_pb2.JudgeRewriteResponse, _abc.Awaitable[_judge_pb2.JudgeRewriteResponse]]:
+        """Rewrites each passage by itself, in one plain style. The likelihood judge refuses."""
 
 def add_JudgeServicer_to_server(servicer: JudgeServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

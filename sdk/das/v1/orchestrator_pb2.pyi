@@ -901,6 +901,146 @@ class EstimateResponse(_message.Message):
 Global___EstimateResponse: _TypeAlias = EstimateResponse  # noqa: Y015
 
 @_typing.final
+class RewriteRequest(_message.Message):
+    """Passages to rewrite. Each distinct one is a judge call, unless its answer is cached."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    JUDGE_FIELD_NUMBER: _builtins.int
+    MAX_CALLS_FIELD_NUMBER: _builtins.int
+    NO_CACHE_FIELD_NUMBER: _builtins.int
+    judge: _builtins.str
+    """The name of a configured judge. The default is the first one that can rewrite."""
+    max_calls: _builtins.int
+    """The most judge calls to pay for. At the limit the call ends with RESOURCE_EXHAUSTED, and
+    repeating it goes on from the cached answers.
+    """
+    no_cache: _builtins.bool
+    """Whether to neither read nor write cached answers."""
+    @_builtins.property
+    def passages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Their texts, with no direct identifier, in an order that says nothing."""
+
+    def __init__(
+        self,
+        *,
+        passages: _abc.Iterable[_builtins.str] | None = ...,
+        judge: _builtins.str = ...,
+        max_calls: _builtins.int | None = ...,
+        no_cache: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_calls", b"_max_calls", "max_calls", b"max_calls"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_calls", b"_max_calls", "judge", b"judge", "max_calls", b"max_calls", "no_cache", b"no_cache", "passages", b"passages"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_calls: _TypeAlias = _typing.Literal["max_calls"]  # noqa: Y015
+    _WhichOneofArgType__max_calls: _TypeAlias = _typing.Literal["_max_calls", b"_max_calls"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_calls) -> _WhichOneofReturnType__max_calls | None: ...
+
+Global___RewriteRequest: _TypeAlias = RewriteRequest  # noqa: Y015
+
+@_typing.final
+class RewriteResponse(_message.Message):
+    """The answer for one passage."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITION_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    FAILURE_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    CACHED_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    COST_FIELD_NUMBER: _builtins.int
+    position: _builtins.int
+    """Its position in the request."""
+    text: _builtins.str
+    """The passage in other words. Empty where the judge failed."""
+    failure: _builtins.str
+    """Why there is no text. It never quotes a passage or a reply."""
+    model: _builtins.str
+    """The model that answered."""
+    cached: _builtins.bool
+    """Whether it cost no call: it came from the cache, or the request has the passage twice."""
+    input_tokens: _builtins.int
+    """Tokens that the judge read for this answer."""
+    output_tokens: _builtins.int
+    """Tokens that the judge wrote for this answer."""
+    cost: _builtins.float
+    """What the tokens cost, where the operator has set prices."""
+    def __init__(
+        self,
+        *,
+        position: _builtins.int = ...,
+        text: _builtins.str = ...,
+        failure: _builtins.str = ...,
+        model: _builtins.str = ...,
+        cached: _builtins.bool = ...,
+        input_tokens: _builtins.int = ...,
+        output_tokens: _builtins.int = ...,
+        cost: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cost", b"cost"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cost", b"_cost", "cached", b"cached", "cost", b"cost", "failure", b"failure", "input_tokens", b"input_tokens", "model", b"model", "output_tokens", b"output_tokens", "position", b"position", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cost: _TypeAlias = _typing.Literal["cost"]  # noqa: Y015
+    _WhichOneofArgType__cost: _TypeAlias = _typing.Literal["_cost", b"_cost"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cost) -> _WhichOneofReturnType__cost | None: ...
+
+Global___RewriteResponse: _TypeAlias = RewriteResponse  # noqa: Y015
+
+@_typing.final
+class EstimateRewriteRequest(_message.Message):
+    """A rewriting to cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REWRITE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rewrite(self) -> Global___RewriteRequest:
+        """The rewriting."""
+
+    def __init__(
+        self,
+        *,
+        rewrite: Global___RewriteRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rewrite", b"rewrite"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rewrite", b"rewrite"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateRewriteRequest: _TypeAlias = EstimateRewriteRequest  # noqa: Y015
+
+@_typing.final
+class EstimateRewriteResponse(_message.Message):
+    """What a rewriting would cost if no answer were cached."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def estimate(self) -> Global___EstimateResponse:
+        """The calls, tokens and cost. The pool's size is zero."""
+
+    def __init__(
+        self,
+        *,
+        estimate: Global___EstimateResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EstimateRewriteResponse: _TypeAlias = EstimateRewriteResponse  # noqa: Y015
+
+@_typing.final
 class ListCorporaRequest(_message.Message):
     """Asks for all corpora that the caller may see."""
 

@@ -55,6 +55,16 @@ class OrchestratorStub:
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.EstimateRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_orchestrator__pb2.EstimateResponse.FromString,
                 _registered_method=True)
+        self.Rewrite = channel.unary_stream(
+                '/das.v1.Orchestrator/Rewrite',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.RewriteRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.RewriteResponse.FromString,
+                _registered_method=True)
+        self.EstimateRewrite = channel.unary_unary(
+                '/das.v1.Orchestrator/EstimateRewrite',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.EstimateRewriteRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.EstimateRewriteResponse.FromString,
+                _registered_method=True)
         self.ListCorpora = channel.unary_unary(
                 '/das.v1.Orchestrator/ListCorpora',
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.ListCorporaRequest.SerializeToString,
@@ -156,6 +166,21 @@ class OrchestratorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Rewrite(self, request, context):
+        """Has a judge rewrite each passage in one plain style, and streams the answers as they are ready.
+        It does not check that an answer is faithful: the SDK's protect and suggest do.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EstimateRewrite(self, request, context):
+        """Works out what a Rewrite would cost, without calling a model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListCorpora(self, request, context):
         """Lists corpora.
         """
@@ -228,7 +253,7 @@ class OrchestratorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Purge(self, request, context):
-        """Deletes everyone's ended jobs, and the cached verdicts.
+        """Deletes everyone's ended jobs, and the cached verdicts and rewrites.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -270,6 +295,16 @@ def add_OrchestratorServicer_to_server(servicer, server):
                     servicer.Estimate,
                     request_deserializer=das_dot_v1_dot_orchestrator__pb2.EstimateRequest.FromString,
                     response_serializer=das_dot_v1_dot_orchestrator__pb2.EstimateResponse.SerializeToString,
+            ),
+            'Rewrite': grpc.unary_stream_rpc_method_handler(
+                    servicer.Rewrite,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.RewriteRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.RewriteResponse.SerializeToString,
+            ),
+            'EstimateRewrite': grpc.unary_unary_rpc_method_handler(
+                    servicer.EstimateRewrite,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.EstimateRewriteRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.EstimateRewriteResponse.SerializeToString,
             ),
             'ListCorpora': grpc.unary_unary_rpc_method_handler(
                     servicer.ListCorpora,
@@ -446,6 +481,60 @@ class Orchestrator:
             '/das.v1.Orchestrator/Estimate',
             das_dot_v1_dot_orchestrator__pb2.EstimateRequest.SerializeToString,
             das_dot_v1_dot_orchestrator__pb2.EstimateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rewrite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/das.v1.Orchestrator/Rewrite',
+            das_dot_v1_dot_orchestrator__pb2.RewriteRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.RewriteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EstimateRewrite(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/EstimateRewrite',
+            das_dot_v1_dot_orchestrator__pb2.EstimateRewriteRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.EstimateRewriteResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,12 @@ class OrchestratorStub:
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
     Estimate: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRequest, _orchestrator_pb2.EstimateResponse]
     """Works out what a search would cost, without calling a model."""
+    Rewrite: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.RewriteRequest, _orchestrator_pb2.RewriteResponse]
+    """Has a judge rewrite each passage in one plain style, and streams the answers as they are ready.
+    It does not check that an answer is faithful: the SDK's protect and suggest do.
+    """
+    EstimateRewrite: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRewriteRequest, _orchestrator_pb2.EstimateRewriteResponse]
+    """Works out what a Rewrite would cost, without calling a model."""
     ListCorpora: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListCorporaRequest, _orchestrator_pb2.ListCorporaResponse]
     """Lists corpora."""
     GetCorpus: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCorpusRequest, _orchestrator_pb2.GetCorpusResponse]
@@ -67,7 +73,7 @@ class OrchestratorStub:
     DeleteJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]
     """Stops a job, and deletes it with its input and results."""
     Purge: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]
-    """Deletes everyone's ended jobs, and the cached verdicts."""
+    """Deletes everyone's ended jobs, and the cached verdicts and rewrites."""
     Diagnose: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]
     """Tries the database and every service. It makes one very small call to each judge."""
     Recover: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.RecoverRequest, _orchestrator_pb2.RecoverResponse]
@@ -89,6 +95,12 @@ class OrchestratorAsyncStub(OrchestratorStub):
     """Ranks a corpus for each target, and streams progress and a result for each, in order."""
     Estimate: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRequest, _orchestrator_pb2.EstimateResponse]  # type: ignore[assignment]
     """Works out what a search would cost, without calling a model."""
+    Rewrite: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.RewriteRequest, _orchestrator_pb2.RewriteResponse]  # type: ignore[assignment]
+    """Has a judge rewrite each passage in one plain style, and streams the answers as they are ready.
+    It does not check that an answer is faithful: the SDK's protect and suggest do.
+    """
+    EstimateRewrite: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.EstimateRewriteRequest, _orchestrator_pb2.EstimateRewriteResponse]  # type: ignore[assignment]
+    """Works out what a Rewrite would cost, without calling a model."""
     ListCorpora: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListCorporaRequest, _orchestrator_pb2.ListCorporaResponse]  # type: ignore[assignment]
     """Lists corpora."""
     GetCorpus: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetCorpusRequest, _orchestrator_pb2.GetCorpusResponse]  # type: ignore[assignment]
@@ -112,7 +124,7 @@ class OrchestratorAsyncStub(OrchestratorStub):
     DeleteJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DeleteJobRequest, _orchestrator_pb2.DeleteJobResponse]  # type: ignore[assignment]
     """Stops a job, and deletes it with its input and results."""
     Purge: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.PurgeRequest, _orchestrator_pb2.PurgeResponse]  # type: ignore[assignment]
-    """Deletes everyone's ended jobs, and the cached verdicts."""
+    """Deletes everyone's ended jobs, and the cached verdicts and rewrites."""
     Diagnose: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.DiagnoseRequest, _orchestrator_pb2.DiagnoseResponse]  # type: ignore[assignment]
     """Tries the database and every service. It makes one very small call to each judge."""
     Recover: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.RecoverRequest, _orchestrator_pb2.RecoverResponse]  # type: ignore[assignment]
@@ -155,6 +167,24 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.EstimateResponse, _abc.Awaitable[_orchestrator_pb2.EstimateResponse]]:
         """Works out what a search would cost, without calling a model."""
+
+    @_abc_1.abstractmethod
+    def Rewrite(
+        self,
+        request: _orchestrator_pb2.RewriteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.RewriteResponse], _abc.AsyncIterator[_orchestrator_pb2.RewriteResponse]]:
+        """Has a judge rewrite each passage in one plain style, and streams the answers as they are ready.
+        It does not check that an answer is faithful: the SDK's protect and suggest do.
+        """
+
+    @_abc_1.abstractmethod
+    def EstimateRewrite(
+        self,
+        request: _orchestrator_pb2.EstimateRewriteRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.EstimateRewriteResponse, _abc.Awaitable[_orchestrator_pb2.EstimateRewriteResponse]]:
+        """Works out what a Rewrite would cost, without calling a model."""
 
     @_abc_1.abstractmethod
     def ListCorpora(
@@ -244,7 +274,7 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         request: _orchestrator_pb2.PurgeRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_orchestrator_pb2.PurgeResponse, _abc.Awaitable[_orchestrator_pb2.PurgeResponse]]:
-        """Deletes everyone's ended jobs, and the cached verdicts."""
+        """Deletes everyone's ended jobs, and the cached verdicts and rewrites."""
 
     @_abc_1.abstractmethod
     def Diagnose(

@@ -12,7 +12,7 @@ from das_judge.registry import JudgeRegistry
 from das_judge.spec import JudgeSpec
 from das_serving.server.interceptor import Context
 from das_serving.server.service import Service
-from das_serving.wire.messages import RankRequest, ScoreRequest
+from das_serving.wire.messages import JudgeRewriteRequest, RankRequest, ScoreRequest
 
 
 @dataclass(frozen=True)
@@ -60,3 +60,9 @@ class _Servicer(rpc.JudgeServicer):
     ) -> AsyncIterator[pb.ScoreResponse]:
         async for score in self._registry.score(decode(request, ScoreRequest)):
             yield encode(score, pb.ScoreResponse)
+
+    async def Rewrite(
+        self, request: pb.JudgeRewriteRequest, context: Context
+    ) -> pb.JudgeRewriteResponse:
+        answers = await self._registry.rewrite(decode(request, JudgeRewriteRequest))
+        return encode({"answers": answers}, pb.JudgeRewriteResponse)

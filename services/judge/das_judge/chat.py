@@ -1,18 +1,29 @@
-"""The chat judge: LLMRank on a local instruct model."""
+"""The chat judge: LLMRank and rewriting on a local instruct model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from das_judge.fitting import Fitted, fit
 from das_judge.prompting import REPLY_OPENING, Messages, Question, control_tokens, load_instructions
 from das_judge.replies import NoVerdict, read_log_probabilities, read_reply, reply_tokens
+from das_judge.rewriting import TOO_LONG, read_rewrite, rewrite_messages, rewrite_tokens
 from das_judge.spec import JudgeSpec, describe_prompted
 from das_serving.models import ModelThread
-from das_serving.wire.messages import RankRequest, Verdict
+from das_serving.wire.messages import RankRequest, Rewritten, Verdict
 
 # Models allow far more, but memory and time do not.
 _DEFAULT_CONTEXT_TOKENS = 16_384
+
+
+@dataclass(frozen=True)
+class Completion:
+    """A model's reply, how many tokens it took, and whether its limit ended it."""
+
+    text: str
+    tokens: int
+    cut_off: bool
 
 
 class ChatModel(Protocol):
@@ -31,6 +42,10 @@ class ChatModel(Protocol):
     def next_log_probabilities(self, prompt: Sequence[int]) -> Sequence[float]: ...
 
     def generate(self, prompt: Sequence[int], limit: int, stop: str) -> tuple[str, int]: ...
+
+    def complete(
+        self, prompts: Sequence[Sequence[int]], limits: Sequence[int], opening: Sequence[int]
+    ) -> list[Completion]: ...
 
 
 class ChatJudge:
@@ -54,6 +69,9 @@ class ChatJudge:
 
     async def rank(self, request: RankRequest) -> Verdict:
         return await self._thread.run(partial(self._rank, request))
+
+    async def rewrite(self, passages: Sequence[str]) -> list[Rewritten]:
+        return await self._thread.run(partial(self._rewrite, passages))
 
     def _loaded_model(self) -> ChatModel:
         """Load the model on first use. Only the model's thread calls this."""
@@ -108,3 +126,30 @@ class ChatJudge:
             lambda messages: len(model.chat_tokens(messages, REPLY_OPENING)),
             remind=remind,
         )
+
+    def _rewrite(self, passages: Sequence[str]) -> list[Rewritten]:
+        model = self._loaded_model()
+        control = control_tokens(model.control_tokens)
+        blank, *prompts = (
+            model.chat_tokens(rewrite_messages(passage, control), "") for passage in ["", *passages]
+        )
+        limits = list(map(rewrite_tokens, passages))
+        context = min(self.info.context_tokens, model.context_tokens)
+        fitting = [n for n, prompt in enumerate(prompts) if len(prompt) + limits[n] <= context]
+        replies = model.complete([prompts[n] for n in fitting], [limits[n] for n in fitting], blank)
+        answers = [Rewritten(failure=TOO_LONG)] * len(passages)
+        for place, reply in zip(fitting, replies, strict=True):
+            text = ""
+            failure = ""
+            try:
+                text = read_rewrite(reply.text, cut_off=reply.cut_off)
+            except NoVerdict as error:
+                failure = str(error)
+            answers[place] = Rewritten(
+                text=text,
+                failure=failure,
+                model=self.info.model,
+                input_tokens=len(prompts[place]),
+                output_tokens=reply.tokens,
+            )
+        return answers

@@ -1,12 +1,17 @@
 """An instruct model through transformers, with its own chat template."""
 
+import copy
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import torch
+import transformers
 
 from das.errors import SetupError
 from das_judge.causal import CausalModel, choose_hardware
+from das_judge.chat import Completion
 from das_judge.prompting import Messages
 from das_judge.spec import JudgeSpec
 from das_serving.server.logs import log
@@ -37,6 +42,8 @@ class InstructModel(CausalModel):
             raise SetupError(
                 f"{name} has no chat template. The chat judge needs an instruct model."
             )
+        #: The tokens that the last batch's prompts began with, and the model's state after them.
+        self._shared: tuple[list[int], Any] = ([], None)
 
     @property
     def control_tokens(self) -> Sequence[str]:
@@ -71,3 +78,78 @@ class InstructModel(CausalModel):
             tokenizer=self.tokenizer,
         )[0, len(prompt) :]
         return str(self.tokenizer.decode(reply, skip_special_tokens=True)), len(reply)
+
+    @torch.inference_mode()
+    def complete(
+        self, prompts: Sequence[Sequence[int]], limits: Sequence[int], opening: Sequence[int]
+    ) -> list[Completion]:
+        """Give each prompt's likeliest reply. What they share with `opening` is read only once."""
+        if self._can_continue and prompts:
+            replies = self._reply_together(prompts, limits, opening)
+        else:
+            replies = list(map(self._reply_alone, prompts, limits))
+        completions = []
+        for reply in replies:
+            has_ended = reply[-1] in self._end_tokens
+            text = self.tokenizer.decode(
+                reply[:-1] if has_ended else reply, skip_special_tokens=True
+            )
+            completions.append(Completion(str(text), len(reply), cut_off=not has_ended))
+        return completions
+
+    def _reply_together(
+        self, prompts: Sequence[Sequence[int]], limits: Sequence[int], opening: Sequence[int]
+    ) -> list[list[int]]:
+        """Advance all rows a token at a time. Some still read their prompt while others write.
+
+        That needs no padding, which a recurrent layer could not skip.
+        """
+        rows = [list(prompt) for prompt in prompts]
+        length = min(map(len, rows))
+        columns = enumerate(zip(opening, *rows, strict=False))
+        differing = (place for place, column in columns if len(set(column)) > 1)
+        read = min(next(differing, len(opening)), length - 1)
+        cache = self._state_after(list(opening[:read]))
+        cache.reorder_cache(self._tensor([0] * len(rows)))
+        active = list(range(len(rows)))
+        while active:
+            tokens = self._tensor([rows[row][read:length] for row in active])
+            states = self.model.base_model(tokens, cache=cache, use_cache=True)[0]
+            likeliest = self._logits(states[:, -1]).argmax(-1).tolist()
+            going = []
+            for place, (row, token) in enumerate(zip(active, likeliest, strict=True)):
+                if len(rows[row]) == length:
+                    rows[row].append(token)
+                    if token in self._end_tokens or length + 1 >= len(prompts[row]) + limits[row]:
+                        continue
+                going.append(place)
+            if 0 < len(going) < len(active):
+                cache.reorder_cache(self._tensor(going))
+            active = [active[place] for place in going]
+            read = length
+            length += 1
+        return [row[len(prompt) :] for row, prompt in zip(rows, prompts, strict=True)]
+
+    def _reply_alone(self, prompt: Sequence[int], limit: int) -> list[int]:
+        tokens = self._tensor([prompt])
+        reply = self.model.generate(
+            tokens,
+            attention_mask=torch.ones_like(tokens),
+            max_new_tokens=limit,
+            do_sample=False,
+            eos_token_id=sorted(self._end_tokens),
+        )
+        return list(reply[0, len(prompt) :].tolist())
+
+    def _state_after(self, tokens: list[int]) -> Any:
+        if self._shared[0] != tokens:
+            cache = transformers.DynamicCache(config=self.model.config)
+            self.model.base_model(self._tensor([tokens]), cache=cache, use_cache=True)
+            self._shared = (tokens, cache)
+        return copy.deepcopy(self._shared[1])
+
+    @cached_property
+    def _end_tokens(self) -> set[int]:
+        named = self.model.generation_config.eos_token_id
+        ends = [*(named if isinstance(named, list) else [named]), self.tokenizer.eos_token_id]
+        return {token for token in ends if token is not None}

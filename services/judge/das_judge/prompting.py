@@ -78,7 +78,7 @@ class Question:
             raise InvalidInput(
                 f"There is no such domain. Choose from: {', '.join(sorted(instructions))}."
             )
-        texts = [control.sub(_escaped, text) for text in (request.target, *request.candidates)]
+        texts = [defused(text, control) for text in (request.target, *request.candidates)]
         return cls(instructions[domain], texts, min(request.places or 2, len(request.candidates)))
 
     @property
@@ -114,5 +114,6 @@ class Question:
         ]
 
 
-def _escaped(token: re.Match[str]) -> str:
-    return f"{token[0][0]}\N{ZERO WIDTH SPACE}{token[0][1:]}"
+def defused(text: str, control: re.Pattern[str]) -> str:
+    """Put a zero-width space into each control token, so that a model reads it as plain text."""
+    return control.sub(lambda token: f"{token[0][0]}\N{ZERO WIDTH SPACE}{token[0][1:]}", text)

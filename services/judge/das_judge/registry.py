@@ -7,13 +7,20 @@ from typing import Protocol
 
 from das import JudgeInfo
 from das.errors import DasError, InvalidInput, NotFound
-from das.limits import MAX_GROUP_SIZE, check_range
+from das.limits import MAX_GROUP_SIZE, MAX_PASSAGE_BYTES, check_range
 from das_judge.chat import ChatJudge, ChatModel
 from das_judge.likelihood import LanguageModel, LikelihoodJudge
 from das_judge.remote.judge import RemoteJudge
 from das_judge.spec import JudgeSpec
 from das_serving.extras import require_extra
-from das_serving.wire.messages import PairScore, RankRequest, ScoreRequest, Verdict
+from das_serving.wire.messages import (
+    JudgeRewriteRequest,
+    PairScore,
+    RankRequest,
+    Rewritten,
+    ScoreRequest,
+    Verdict,
+)
 
 
 class Judge(Protocol):
@@ -82,6 +89,25 @@ class JudgeRegistry:
         async for score in judge.score(request.target, request.candidates):
             self._usage.update(answers=1, input_tokens=score.input_tokens)
             yield score
+
+    async def rewrite(self, request: JudgeRewriteRequest) -> list[Rewritten]:
+        judge = self._pick(request.judge)
+        if not isinstance(judge, ChatJudge | RemoteJudge):
+            raise InvalidInput(
+                f"The judge {request.judge} scores texts, and cannot rewrite. Use a chat or remote one."
+            )
+        check_range("The number of passages", len(request.passages), 1, judge.info.rewrite_batch)
+        for passage in request.passages:
+            check_range("A passage's bytes", len(passage.encode()), 1, MAX_PASSAGE_BYTES)
+        answers = await judge.rewrite(request.passages)
+        for answer in answers:
+            self._usage.update(
+                answers=1,
+                failures=int(not answer.text),
+                input_tokens=answer.input_tokens,
+                output_tokens=answer.output_tokens,
+            )
+        return answers
 
     def _pick(self, name: str) -> Judge:
         if name not in self.judges:

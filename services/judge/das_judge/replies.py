@@ -13,7 +13,7 @@ _JSON_ALONE = re.compile(r"(```\w*\s*)?\{[^{}]*\}\s*(```)?")
 
 
 class NoVerdict(Exception):
-    """A call gave no usable ranking.
+    """A call gave no usable ranking or rewrite.
 
     The message says why, and never quotes the reply, which could quote a document.
     """
@@ -27,12 +27,7 @@ def read_reply(
     Words and code fences may stand around it. It might then be a quotation, so it does not count
     if one of the prompt's `texts` holds it.
     """
-    # Some chat templates open the think block themselves, so that the reply only closes it.
-    answer = reply.rpartition("</think>")[2].strip()
-    if "<think>" in answer:
-        raise NoVerdict("the reply ended while the model was thinking")
-    if not answer:
-        raise NoVerdict("the reply was empty")
+    answer = without_thinking(reply)
     if _UNFINISHED.search(answer):
         raise NoVerdict("the reply ended in the middle of a ranking")
     rankings = list(_rankings(answer))
@@ -47,6 +42,17 @@ def read_reply(
     if not _JSON_ALONE.fullmatch(answer) and any(list(named) in _rankings(text) for text in texts):
         raise NoVerdict("the reply may only have quoted a ranking from a text")
     return [labels.index(label) for label in named]
+
+
+def without_thinking(reply: str) -> str:
+    """Take the answer that follows a model's reasoning. It is never empty."""
+    # Some chat templates open the think block themselves, so that the reply only closes it.
+    answer = reply.rpartition("</think>")[2].strip()
+    if "<think>" in answer:
+        raise NoVerdict("the reply ended while the model was thinking")
+    if not answer:
+        raise NoVerdict("the reply was empty")
+    return answer
 
 
 def _rankings(text: str) -> Iterator[list[Any]]:

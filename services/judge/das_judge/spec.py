@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 from das import NO_JUDGE, JudgeInfo
 from das.errors import InvalidInput
 from das.limits import check_range
-from das_judge.prompting import LAYOUT_VERSION
+from das_judge.prompting import LAYOUT_VERSION, control_tokens
 from das_judge.remote.profiles import PROFILES, Profile, recognise
+from das_judge.rewriting import rewrite_messages
 
 DEFAULT_MODELS = {
     "likelihood": "HuggingFaceTB/SmolLM2-135M",
@@ -20,6 +21,10 @@ DEFAULT_MODELS = {
 }
 DEFAULT_TIMEOUT_SECONDS = 300.0
 _FRAME_TOKENS = 110
+_TURN_TOKENS = 6
+# A local model reads its weights once for a whole batch. An endpoint gets one passage at a time, so
+# that each answer reaches the cache as soon as it is paid for.
+_REWRITE_BATCHES = {"chat": 16, "remote": 1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +116,7 @@ def describe_prompted(
     spec: JudgeSpec, instructions: Mapping[str, str], context: int, concurrency: int
 ) -> JudgeInfo:
     endpoint = (spec.base_url, spec.profile) if spec.kind == "remote" else ()
+    rewriting = [message["content"] for message in rewrite_messages("", control_tokens())]
     return JudgeInfo(
         name=spec.name,
         kind=spec.kind,
@@ -124,6 +130,9 @@ def describe_prompted(
         input_price=spec.input_price,
         output_price=spec.output_price,
         domains=sorted(instructions),
+        rewrite_batch=_REWRITE_BATCHES[spec.kind],
+        rewrite_fingerprint=fingerprint(spec, rewriting),
+        rewrite_instruction_tokens=sum(_TURN_TOKENS + len(turn) // 4 for turn in rewriting),
     )
 
 

@@ -16,6 +16,7 @@ from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.gateways import EmbedderGateway, JudgeGateway, RetrieverGateway
 from das_orchestrator.jobs.registry import Jobs
 from das_orchestrator.jobs.workers import Workers
+from das_orchestrator.rewriting import Rewriter
 from das_orchestrator.search.searcher import Searcher
 from das_orchestrator.servicer import Servicer
 from das_orchestrator.sql import tables
@@ -142,6 +143,7 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         )
         stack.push_async_callback(workers.stop)
         jobs = Jobs(table, searcher, workers, settings.job_days * _DAY)
+        rewriter = Rewriter(judge, cache, spending)
         diagnosis = Diagnosis(database, peers, searcher)
         indexer = Indexer(corpora, embedder, retriever)
         recovery = Recovery(catalog, records, pairing, retriever)
@@ -166,7 +168,7 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
             workers.wake()
         yield Service(
             "das.v1.Orchestrator",
-            Servicer(indexer, searcher, jobs, cache, diagnosis, recovery),
+            Servicer(indexer, searcher, jobs, cache, diagnosis, recovery, rewriter),
             rpc.add_OrchestratorServicer_to_server,
             max_active=16,
             max_queued=64,

@@ -166,6 +166,11 @@ class JudgeGateway:
         response = await self._peer.call(self._stub.Rank, message, _LONG_SECONDS, is_paid=True)
         return decode(response, messages.Verdict)
 
+    async def rewrite(self, request: messages.JudgeRewriteRequest) -> list[messages.Rewritten]:
+        message = encode(request, judge_pb2.JudgeRewriteRequest)
+        response = await self._peer.call(self._stub.Rewrite, message, _LONG_SECONDS, is_paid=True)
+        return [decode(answer, messages.Rewritten) for answer in response.answers]
+
     async def score(
         self,
         request: messages.ScoreRequest,

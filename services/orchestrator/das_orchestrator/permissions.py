@@ -41,6 +41,11 @@ def require_search(request: SearchRequest) -> None:
     require(request.corpus, *needs)
 
 
+def require_rewriting() -> None:
+    """Rewriting touches no corpus, but has the judge work on the caller's own texts."""
+    require(None, Action.SEARCH, Right.OUTSIDE_TEXTS)
+
+
 def require_ranking(corpus: str, *, quotes: bool) -> None:
     """Refuse a caller that may not see these results.
 

@@ -4,7 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 from functools import partial
 
-from das import IndexSummary, Progress, SearchRequest, SearchResult, ServerInfo, __version__, limits
+from das import (
+    IndexSummary,
+    Progress,
+    RewriteRequest,
+    SearchRequest,
+    SearchResult,
+    ServerInfo,
+    __version__,
+    limits,
+)
 from das.errors import InvalidInput
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
@@ -14,7 +23,14 @@ from das_orchestrator.corpora.recovery import Recovery
 from das_orchestrator.corpora.upload import Changes
 from das_orchestrator.diagnosis import Diagnosis
 from das_orchestrator.jobs.registry import Jobs
-from das_orchestrator.permissions import caller, require, require_ranking, require_search
+from das_orchestrator.permissions import (
+    caller,
+    require,
+    require_ranking,
+    require_rewriting,
+    require_search,
+)
+from das_orchestrator.rewriting import Rewriter
 from das_orchestrator.search.searcher import Searcher
 from das_orchestrator.sql.cache import SqlCache
 from das_serving.auth.access import Action
@@ -34,7 +50,9 @@ class Servicer(rpc.OrchestratorServicer):
         cache: SqlCache,
         diagnosis: Diagnosis,
         recovery: Recovery,
+        rewriter: Rewriter,
     ) -> None:
+        self._rewriter = rewriter
         self._recovery = recovery
         self._jobs = jobs
         self._cache = cache
@@ -87,6 +105,22 @@ class Servicer(rpc.OrchestratorServicer):
     async def Estimate(self, request: pb.EstimateRequest, context: Context) -> pb.EstimateResponse:
         estimate = await self._searcher.estimate(_search(request.search))
         return encode(estimate, pb.EstimateResponse)
+
+    async def Rewrite(
+        self, request: pb.RewriteRequest, context: Context
+    ) -> AsyncIterator[pb.RewriteResponse]:
+        require_rewriting()
+        work = partial(self._rewriter.rewrite, decode(request, RewriteRequest))
+        async with aclosing(stream_of(work)) as answers:
+            async for answer in answers:
+                yield encode(answer, pb.RewriteResponse)
+
+    async def EstimateRewrite(
+        self, request: pb.EstimateRewriteRequest, context: Context
+    ) -> pb.EstimateRewriteResponse:
+        require_rewriting()
+        estimate = await self._rewriter.estimate(decode(request.rewrite, RewriteRequest))
+        return encode({"estimate": estimate}, pb.EstimateRewriteResponse)
 
     async def ListCorpora(
         self, request: pb.ListCorporaRequest, context: Context

@@ -219,3 +219,23 @@ class PairScore:
     model: str
     input_tokens: int = 0
     texts_cut: int = 0
+
+
+@dataclass(frozen=True)
+class JudgeRewriteRequest:
+    """Passages for a judge to rewrite, each by itself."""
+
+    judge: str
+    passages: Sequence[str] = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewritten:
+    """A passage in a judge's words, or the `failure` that left it without them."""
+
+    text: str = field(default="", repr=False)
+    failure: str = ""
+    transient: bool = False
+    model: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0

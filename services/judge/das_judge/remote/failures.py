@@ -54,7 +54,7 @@ def interpret(
     if status in (408, 409, 429) or status >= 500:
         return Transient(f"the endpoint answered HTTP {status}", _delay(headers, body))
     if _FILTERED.search(body):
-        return NoVerdict("the endpoint's content filter refused the group")
+        return NoVerdict("the endpoint's content filter refused the text")
     if refused := [name for name in optional if re.search(rf"\b{name}\b", body)]:
         return Unsupported(refused[0])
     if status in (404, 410):

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from das_judge.fitting import fewest_tokens, fit, most_tokens
 from das_judge.prompting import Messages, Question, control_tokens, load_instructions
 from das_judge.remote.failures import TooLong
+from das_judge.remote.rewriting import RewriteCall
 from das_judge.replies import NoVerdict, read_reply, reply_tokens
 from das_judge.spec import JudgeSpec, describe_prompted
 from das_serving.fairness.queues import FairQueue
-from das_serving.wire.messages import RankRequest, Verdict
+from das_serving.wire.messages import RankRequest, Rewritten, Verdict
 
 if TYPE_CHECKING:
     from das_judge.remote.endpoint import Endpoint, Reply
@@ -30,7 +31,7 @@ _CONTROL_TOKENS = control_tokens()
 
 
 class RemoteJudge:
-    """A judge that ranks a group by sending the LLMRank prompt to an endpoint."""
+    """A judge that ranks groups and rewrites passages by sending prompts to an endpoint."""
 
     def __init__(self, spec: JudgeSpec) -> None:
         self._spec = spec
@@ -62,6 +63,20 @@ class RemoteJudge:
             return call.verdict(failure=f"the endpoint took over {self._spec.timeout_seconds:g} s")
         except NoVerdict as error:
             return call.verdict(failure=str(error))
+
+    async def rewrite(self, passages: Sequence[str]) -> list[Rewritten]:
+        return [await self._rewrite(passage) for passage in passages]
+
+    async def _rewrite(self, passage: str) -> Rewritten:
+        call = RewriteCall(self._spec, self._connect(), passage, self.info.context_tokens)
+        try:
+            async with self._place(), asyncio.timeout(self._spec.timeout_seconds):
+                return await call.run()
+        except TimeoutError:
+            failure = f"the endpoint took over {self._spec.timeout_seconds:g} s"
+        except NoVerdict as error:
+            failure = str(error)
+        return call.answer(failure=failure, transient=True)
 
     @asynccontextmanager
     async def _place(self) -> AsyncIterator[None]:
@@ -149,13 +164,7 @@ class _Call:
 
     def _body(self, messages: Messages, limit: int, attempt: int) -> dict[str, Any]:
         profile = self._profile
-        body = {"messages": messages, profile.limit_field: limit, **profile.extra}
-        if self._model:
-            body["model"] = self._model
-        if profile.temperature:
-            body["temperature"] = 0.7 if attempt else 0  # At zero, a retry would repeat the reply.
-        if profile.seed:
-            body["seed"] = attempt
+        body = profile.request(self._model, messages, limit, attempt)
         if profile.json == "object":
             body["response_format"] = {"type": "json_object"}
         elif profile.json == "schema":

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
+
+from das_judge.prompting import Messages
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +28,17 @@ class Profile:
     #: Whether it shortens a long prompt without a word.
     cuts_silently: bool = False
     extra: Mapping[str, object] = field(default_factory=dict)
+
+    def request(self, model: str, messages: Messages, limit: int, attempt: int) -> dict[str, Any]:
+        """Build the body of a request for a reply of at most `limit` tokens."""
+        body = {"messages": messages, self.limit_field: limit, **self.extra}
+        if model:
+            body["model"] = model
+        if self.temperature:
+            body["temperature"] = 0.7 if attempt else 0  # At zero, a retry would repeat the reply.
+        if self.seed:
+            body["seed"] = attempt
+        return body
 
 
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}

@@ -62,6 +62,12 @@ def _prompt(judge: JudgeInfo, target: float, candidate: float, group_size: int) 
     return min(tokens, judge.context_tokens or tokens)
 
 
+def estimate_rewrite(judge: JudgeInfo, passage_bytes: int) -> Estimate:
+    """Estimate one passage's call. Its rewrite is taken to be as long as it is."""
+    tokens = -(-passage_bytes // _BYTES_PER_TOKEN)
+    return Estimate(1, judge.rewrite_instruction_tokens + tokens, tokens)
+
+
 def total(estimates: Sequence[Estimate], judge: JudgeInfo) -> Estimate:
     read = sum(estimate.input_tokens for estimate in estimates)
     written = sum(estimate.output_tokens for estimate in estimates)
