@@ -19,6 +19,11 @@ _HEADLINES = {
     "not linked": "No link was found",
     "cannot tell": "Cannot tell",
 }
+_SUGGESTION_HEADLINES = {
+    "linked": "The suggestion failed: it still points to you",
+    "not linked": "No link was found from the suggestion",
+    "cannot tell": "Cannot tell whether the suggestion is safer",
+}
 _SHOWN = 10
 _PASSAGE_CHARACTERS = 300
 
@@ -58,15 +63,38 @@ def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
 
 def show_suggestion(suggestion: "Suggestion") -> None:
     screen = console()
-    screen.print("\nThe suggested draft", style="bold")
-    place = f"ranks {suggestion.rank}" if suggestion.rank else "is not in the first 100"
-    ending = "It is still linked: rewrite it, or raise --max-change." if suggestion.linked else ""
     screen.print(
-        f"It is evened out, and {percent(suggestion.changed)} of its words are masked. For someone "
-        f"who evens out all texts alike, your nearest text {place} of {suggestion.candidates:,}. "
-        f"The masks were chosen against these very texts, so others of yours will be nearer. {ending}".strip()
+        f"\n{_SUGGESTION_HEADLINES[suggestion.verdict]}. {suggestion.reason}", style="bold"
     )
+    screen.print(
+        f"It is evened out, and {percent(suggestion.changed)} of its words changed. For someone who "
+        "makes the same changes in all texts, your nearest text "
+        f"{_ranking(suggestion.rank)} of {suggestion.candidates:,}."
+    )
+    if suggestion.unseen:
+        screen.print(
+            f"Of the {count(suggestion.unseen, 'text')} of yours that guided no change, the nearest "
+            f"{_ranking(suggestion.unseen_rank)}."
+        )
+    else:
+        screen.print(
+            "The changes were chosen against these very texts, so others of yours may be nearer. "
+            "Give three or more to have that measured."
+        )
+    if suggestion.rewriting:
+        screen.print(suggestion.rewriting.in_words())
+    if suggestion.changes:
+        screen.print("\nWhat changed. Read it before you use it.", style="bold")
+    for change in suggestion.changes:
+        new = f"became {quoted(change.new)}" if change.new else "was dropped"
+        times = f", {change.times:,} times" if change.times > 1 else ""
+        screen.print(f"- {quoted(change.old)} {new}{times}")
+    if suggestion.to_reword or suggestion.passages:
+        screen.print("\nWhat you must still reword, worst first", style="bold")
     _show_passages(suggestion.passages)
+    for giveaway in suggestion.to_reword:
+        words = f" Above all: {', '.join(map(quoted, giveaway.words))}." if giveaway.words else ""
+        screen.print(f"- {quoted(shortened(giveaway.sentence, _PASSAGE_CHARACTERS))}{words}")
 
 
 def show_caution(outcome: "Check") -> None:
@@ -75,9 +103,11 @@ def show_caution(outcome: "Check") -> None:
 
 
 def _place(outcome: "Check") -> str:
-    best = outcome.mine[0].rank
-    place = f"ranks {best:,}" if best else "is not in the first 1,000"
-    return f"{place} of {outcome.candidates:,}"
+    return f"{_ranking(outcome.mine[0].rank)} of {outcome.candidates:,}"
+
+
+def _ranking(rank: int | None) -> str:
+    return f"ranks {rank:,}" if rank else "is not in the first 1,000"
 
 
 def _show_passages(passages: Sequence["Passage"]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import das
 from das.errors import DasError
-from das.judges import needs_judge
+from das.judges import needs_judge, pick_judge
 from das_cli import flags
 from das_cli.terminal import note_reading, progress_display
 
@@ -41,6 +41,12 @@ class Crowd:
             return das.check_against(
                 self.texts or (), draft, mine, ignore_versions=ignore, on_progress=show
             )
+
+    def rewriting_judge(self, search: das.SearchOptions) -> str:
+        """Name the judge that the check uses, if it has one that can rewrite."""
+        judges = self.client.info().judges if self.client else ()
+        judge = pick_judge(search.judge, judges, needed=needs_judge(search))
+        return judge.name if judge and judge.rewrite_batch else ""
 
     def documents(self) -> Sequence[das.Document]:
         if self.client and not self.texts:

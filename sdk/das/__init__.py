@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from das._audit.settings import AuditOptions
     from das._check.outcome import Check, Passage, Suggestion
     from das._check.run import check, check_against, estimate_check
-    from das._check.suggestion import suggest
+    from das._check.suggestion import estimate_suggest, suggest
     from das._client.client import Client
     from das._editing.evening import even_out
     from das._measure.in_memory import InProcess
@@ -78,6 +78,7 @@ _LAZY = {
     "check": "das._check.run",
     "check_against": "das._check.run",
     "estimate_check": "das._check.run",
+    "estimate_suggest": "das._check.suggestion",
     "suggest": "das._check.suggestion",
     "Client": "das._client.client",
     "ProtectOptions": "das._protect.settings",
@@ -164,6 +165,7 @@ __all__ = [
     "estimate_audit",
     "estimate_check",
     "estimate_protect",
+    "estimate_suggest",
     "even_out",
     "export_audit",
     "inspect_corpus",

@@ -5,8 +5,10 @@ from math import comb
 
 import pytest
 
+from benchmarks.endpoint import completion, ranked
 from tests.support import speeches
 from tests.support.commands import holds
+from tests.support.endpoint import passage_of
 
 
 @pytest.mark.slow
@@ -66,9 +68,10 @@ def test_a_writer_goes_from_a_draft_to_a_better_one_with_no_index(
     (das.folder / "edited.txt").write_text(plain[0] + " \x1b[2J")
     options = ("--mine", "mine", "--background", speeches_file)
 
-    found = das.json("check", "mine/draft.txt", *options, "--suggest", "masked.txt")
+    found = das.json("check", "mine/draft.txt", *options, "--suggest", "better.txt")
     assert (found["verdict"], found["passages"], len(found["mine"])) == ("linked", [], 3)
-    assert (das.folder / "masked.txt").read_text() == found["suggestion"]["text"] + "\n"
+    assert (das.folder / "better.txt").read_text() == found["suggestion"]["text"] + "\n"
+    assert "whilst" not in found["suggestion"]["text"]
     edited = ("check", "edited.txt", *options, "--before", "mine/draft.txt")
     assert "draft.txt" in das.json(*edited)["passages"][0]["id"]
     shown = das(*edited, "--ignore-versions").stdout
@@ -83,6 +86,29 @@ def test_a_writer_goes_from_a_draft_to_a_better_one_with_no_index(
         "is the input"
         in das("check", "edited.txt", *options, "--suggest", "edited.txt", status=2).stderr
     )
+
+
+@pytest.mark.slow
+def test_a_suggestion_uses_the_judge_and_says_when_it_failed(das_command, speeches_file, remote):
+    folder = das_command.folder
+    draft, *earlier = (row["text"] for row in speeches.all_rows()[3::300][:3])
+    quotation = " ".join(earlier[0].split()[10:30])
+    (folder / "mine").mkdir()
+    (folder / "draft.txt").write_text(f"{draft} {quotation}.")
+    for number, text in enumerate(earlier):
+        (folder / f"mine/{number}.txt").write_text(text)
+    remote.default = lambda body: completion(
+        "Indeed, " + passage_of(body) if len(body["messages"]) > 2 else ranked(body)
+    )
+    command = ("check", "draft.txt", "--mine", "mine", "--background", speeches_file)
+    command += ("--judge-url", remote.url, "--pool", 4, "--suggest", "better.txt")
+    most = das_command.json(*command, "--dry-run")["judge_calls"]
+    assert not remote.bodies
+    shown = " ".join(das_command(*command).stdout.split())
+    assert "The suggestion failed" in shown
+    assert "Also in" in shown.split("What you must still reword")[1]
+    assert "Indeed, " in (folder / "better.txt").read_text()
+    assert len(remote.bodies) <= most
 
 
 def test_without_a_background_the_message_says_what_would_serve(das_command):

@@ -102,15 +102,6 @@ def test_a_background_needs_no_index_and_the_writers_own_posts_in_it_are_no_stra
     assert found.candidates == len(CROWD) + len(MINE)
 
 
-@pytest.mark.slow
-def test_a_suggestion_masks_the_habit_and_little_else():
-    suggestion = das.suggest(CROWD, DRAFT, MINE)
-    assert "whilst" not in suggestion.text
-    assert ",," not in suggestion.text
-    assert 0 < suggestion.changed <= 0.15
-    assert das.suggest(CROWD, DRAFT, MINE, max_change=0).linked
-
-
 def test_every_habit_has_plain_words_and_an_example_from_the_text():
     texts = [row["text"] for row in speeches.rows()]
     index = Index(texts[1:], second_stage=False)

@@ -19,8 +19,11 @@ from das.notices import BACKGROUND_KIND
 from das_cli import checks, flags, results
 from das_cli.crowds import Crowd, open_crowd
 from das_cli.flags import option
+from das_cli.optional_models import load_meaning_model
 from das_cli.outputs import check_apart, check_folder
 from das_cli.terminal import note, note_encoding, note_reading, print_json
+
+_USUAL_CHANGE = 0.15
 
 
 class Verdict(StrEnum):
@@ -37,11 +40,16 @@ class Revising:
         Path | None, option("Revising", "The draft before your edit, to compare with.", "FILE")
     ] = None
     suggest: Annotated[
-        Path | None, option("Revising", "Write the draft with its telling words masked.", "FILE")
+        Path | None, option("Revising", "Write the draft with its giveaways reworded.", "FILE")
     ] = None
     max_change: Annotated[
-        float, option("Revising", "The share of its words that --suggest may mask (0.15).", "SHARE")
-    ] = 0.15
+        float | None,
+        option(
+            "Revising",
+            "The share of its words that --suggest may change (0.15, or 1 with a judge).",
+            "SHARE",
+        ),
+    ] = None
     ignore_versions: Annotated[
         bool,
         option("Revising", "Take near-copies for unpublished drafts.", None, "--ignore-versions"),
@@ -97,6 +105,8 @@ def check(
                 estimate = das.estimate_check(
                     crowd.client, crowd.corpus, drafts[draft], own, search, ignore_versions=ignore
                 )
+                if revising.suggest:
+                    estimate = _with_suggestion(estimate, crowd, drafts[draft], search)
             results.show_estimate(estimate, as_json=output == flags.Format.JSON)
             return
         outcome = crowd.check(drafts[draft], own, search, ignore)
@@ -105,7 +115,7 @@ def check(
             earlier = drafts[revising.before]
             others = _without_itself(own, own_paths, revising.before, earlier)
             before = crowd.check(earlier, others, search, ignore)
-        suggestion = _suggest(crowd, drafts[draft], own, revising)
+        suggestion = _suggest(crowd, drafts[draft], own, search, revising)
 
     for warning in outcome.warnings:
         note(f"Warning: {warning}")
@@ -145,17 +155,38 @@ def _without_itself(
     return [document for document in own if document not in same[:1]]
 
 
+def _with_suggestion(
+    check: das.Estimate, crowd: Crowd, draft: str, search: das.SearchOptions
+) -> das.Estimate:
+    """Add a suggestion's cost to a check's: that of its own check, and of rewriting."""
+    parts = [check, check]
+    if crowd.client and (judge := crowd.rewriting_judge(search)):
+        parts.append(das.estimate_suggest(crowd.client, draft, judge=judge))
+    return das.Estimate.total(parts)
+
+
 def _suggest(
-    crowd: Crowd, draft: str, mine: Sequence[das.Document], revising: Revising
+    crowd: Crowd,
+    draft: str,
+    mine: Sequence[das.Document],
+    search: das.SearchOptions,
+    revising: Revising,
 ) -> "das.Suggestion | None":
     if not revising.suggest:
         return None
+    judge = crowd.rewriting_judge(search)
+    usual_change = 1.0 if judge else _USUAL_CHANGE
     suggestion = das.suggest(
         crowd.documents(),
         draft,
         mine,
-        max_change=revising.max_change,
+        max_change=usual_change if revising.max_change is None else revising.max_change,
         ignore_versions=revising.ignore_versions,
+        client=crowd.client if judge else None,
+        judge=judge,
+        max_calls=search.max_calls,
+        meaning=load_meaning_model("") if judge else None,
+        check=lambda text: crowd.check(text, mine, search, revising.ignore_versions),
     )
     with private_file(revising.suggest) as file:
         file.write(f"{suggestion.text}\n")

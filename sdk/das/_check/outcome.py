@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from das._identifiers import Identifier
+from das._rewriting.outcome import Rewriting
 from das_linking import Habit, Span
 
 LINKED = "linked"
@@ -64,16 +65,44 @@ class Check:
         return f"<Check: {self.verdict}>"
 
 
+@dataclass(frozen=True)
+class Change:
+    """A form or a sentence of the draft, and what took its place. Nothing did where it was dropped."""
+
+    old: str = field(repr=False)
+    new: str = field(repr=False)
+    times: int = 1
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    """A sentence that still points to the writer, and its most telling words."""
+
+    sentence: str = field(repr=False)
+    words: Sequence[str] = field(repr=False)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Suggestion:
-    """A draft that is evened out and masked, and how it fares when all other texts are evened out."""
+    """A revised draft, and how it fares against someone who makes the same changes in all texts."""
 
     text: str = field(repr=False)
-    #: The share of its words that were masked.
+    #: The share of its words that were replaced or dropped. Identifiers and evening are not in it.
     changed: float
-    #: Of the writer's nearest text, among `candidates`. None below the top 100.
+    #: Of the writer's nearest text, among `candidates`. None below the top 1,000.
     rank: int | None
     candidates: int
-    #: Whether that rank or a shared passage still links it.
+    #: Whether that rank, a shared passage or a check of `text` still links it.
     linked: bool
     passages: Sequence[Passage]
+    #: The worse of that adversary's verdict and a check's. Only "not linked" is a success.
+    verdict: str = CANNOT_TELL
+    reason: str = ""
+    changes: Sequence[Change] = ()
+    #: What the writer must still put in other words, worst first. It is empty after a success.
+    to_reword: Sequence[Giveaway] = ()
+    #: How many of the writer's texts guided no change, and the rank of the nearest of those.
+    unseen: int = 0
+    unseen_rank: int | None = None
+    #: What a judge's rewriting cost, and how often it failed.
+    rewriting: Rewriting | None = None
