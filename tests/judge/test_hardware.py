@@ -24,7 +24,7 @@ TEXTS = ["Hi.", "The kitchen was cold.", "I love this old bike, I do."]
 
 @pytest.fixture(scope="module")
 def qwen(tmp_path_factory):
-    """A Qwen3 with a token for each byte. Its weights are large enough for a prompt to matter."""
+    """A Qwen3 with a token for each byte and none to end on, and weights that let a prompt matter."""
     import tokenizers
     import torch
     import transformers
@@ -36,7 +36,7 @@ def qwen(tmp_path_factory):
     by_byte.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
     by_byte.decoder = tokenizers.decoders.ByteLevel()
     tokenizer = transformers.PreTrainedTokenizerFast(
-        tokenizer_object=by_byte, eos_token="<|im_end|>", chat_template=TEMPLATE
+        tokenizer_object=by_byte, chat_template=TEMPLATE
     )
     config = transformers.Qwen3Config(
         vocab_size=len(tokenizer),

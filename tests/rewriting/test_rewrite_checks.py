@@ -61,6 +61,11 @@ def test_an_answer_fails_by_what_it_changed(old, new, cause):
             "language",
         ),
         ("Sure, here is a joke about the chicken that crossed the road.", "meaning"),
+        (
+            "The kitchen was cold that morning. And the children wanted their breakfast!",
+            "unchanged",
+        ),
+        ("Was the kitchen cold that morning, and did the children want breakfast?", "questions"),
         ("Cold kitchen.", "length"),
         ("...", "length"),
     ],

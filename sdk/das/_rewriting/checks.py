@@ -43,13 +43,15 @@ def _same_language(old: Facts, new: Facts) -> bool:
 
 #: Each cause of failure, and the test that a rewrite must pass to avoid it.
 _TESTS: dict[str, Callable[[Facts, Facts], bool]] = {
-    "unchanged": lambda old, new: old.text.casefold() != new.text.casefold(),
+    "unchanged": lambda old, new: old.wording != new.wording,
     "language": _same_language,
     "length": _like_length,
     "placeholders": lambda old, new: old.placeholders == new.placeholders,
     "quotations or code": lambda old, new: (old.quotations, old.code) == (new.quotations, new.code),
     "numbers": _same_numbers,
     "negations": lambda old, new: old.negations == new.negations,
+    # A model is apt to answer a question, in the question's own words.
+    "questions": lambda old, new: old.asks == new.asks,
 }
 
 

@@ -22,6 +22,7 @@ PLACEHOLDER = re.compile(r"\[(?:[a-z]{1,20}|\u2026)\]")
 _SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
 _DIGITS = {word: str(number) for number, word in enumerate(_SMALL_NUMBERS.split())}
 _SIGN = re.compile(r"[$\u00a2-\u00a5\u20a0-\u20bf%\u00b0]|(?<![\w.-])[-\u2212](?=\d)")
+_QUESTION_MARK = re.compile("[?\u061f\uff1f]")
 # A word that is commoner than this, in a million, is grammar.
 _GRAMMAR_USES = 700
 # Words that agree this far are taken for forms of one word.
@@ -37,6 +38,9 @@ class Facts:
     #: Whether DAS knows the negations of its language.
     is_readable: bool
     words: int
+    #: Its words in order, without case or marks.
+    wording: str
+    asks: bool
     #: In order. A small number is in digits, except for "one", which is more often a pronoun.
     numbers: list[str]
     #: Currencies, percent and minus signs.
@@ -58,6 +62,8 @@ class Facts:
             language=language,
             is_readable=guard_foreign(pieces, language)[1],
             words=count_words(pieces),
+            wording=_bare(text),
+            asks=bool(_QUESTION_MARK.search(prose)),
             numbers=[
                 _number(piece) for piece in pieces if piece.kind is Kind.LITERAL and piece.words
             ],
@@ -80,6 +86,6 @@ def _number(piece: Piece) -> str:
     return word if word == "one" else _DIGITS.get(word, word)
 
 
-def _bare(quotation: str) -> str:
-    """Drop case and marks, since a full stop may move inside the quotation marks."""
-    return " ".join(re.findall(r"\w+", quotation.casefold()))
+def _bare(text: str) -> str:
+    """Drop case and marks, which change no word."""
+    return " ".join(re.findall(r"\w+", text.casefold()))

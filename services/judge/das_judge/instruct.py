@@ -137,7 +137,7 @@ class InstructModel(CausalModel):
             attention_mask=torch.ones_like(tokens),
             max_new_tokens=limit,
             do_sample=False,
-            eos_token_id=sorted(self._end_tokens),
+            eos_token_id=sorted(self._end_tokens) or None,
         )
         return list(reply[0, len(prompt) :].tolist())
 
