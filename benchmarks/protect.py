@@ -1,6 +1,6 @@
 """The cures side by side, each checked by an outsider who holds texts that DAS never saw.
 
-`python -m benchmarks.protect CORPUS [CURE...]` runs a part.
+`python -m benchmarks.protect CORPUS [CURE...]`, `within` or `task` runs a part.
 """
 
 import json
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import das
-from benchmarks.common import DAS, Run, dataset, report, timed
+from benchmarks.common import DAS, Run, data, dataset, report, timed
 from benchmarks.outsider import Labelled, name_authors
 from das._protect.corpus import Row, prepare
 from das._protect.cures.passage_set import plain_passages
@@ -23,6 +23,7 @@ CORPORA = ("blog_dev", "email", "product_reviews")
 AUTHORS = 300
 TEXTS = 10
 GIVEN = 6
+BARE = ("--name-model", "none", "--meaning-model", "none")
 ACCEPT = [word for name in ("within", "outside", "unmeasured") for word in ("--accept", name)]
 
 
@@ -73,8 +74,7 @@ def protect(texts: Labelled, *options: str) -> tuple[Run, Labelled]:
         out = Path(folder, "release.jsonl")
         key = Path(folder, "key.csv")
         files = (write_corpus(texts, folder), "--out", out, "--key", key)
-        models = ("--name-model", "none", "--meaning-model", "none")
-        run = timed(*DAS, "protect", *files, "--format", "json", *models, *ACCEPT, *options)
+        run = timed(*DAS, "protect", *files, "--format", "json", *BARE, *ACCEPT, *options)
         originals = dict(line.split(",")[:2] for line in key.read_text().splitlines())
         return run, [(one.text, texts[int(originals[one.id])][1]) for one in das.read_corpus(out)]
 
@@ -140,6 +140,37 @@ def _figures(found: dict[str, Any], run: Run) -> str:
     )
 
 
+def measure_within() -> None:
+    """Mask all ten posts of each blogger, where linking within the release is hardest to end."""
+    given, held = split("blog_dev")
+    run, _ = protect([*given, *held])
+    found = json.loads(run.output)
+    report(
+        "blog_dev, ten posts each",
+        _figures(found, run),
+        "15% within",
+        found["after"]["within"] <= 0.15,
+    )
+
+
+def measure_task() -> None:
+    """Release the table of reviews as passages, and see whether its ratings can still be learned."""
+    table = data("product_reviews").with_name("review_table.csv.gz")
+    with tempfile.TemporaryDirectory() as folder:
+        options = ("--out", f"{folder}/release.csv", "--keep-field", "rating", "--task", "rating")
+        run = timed(
+            *DAS, "protect", table, *options, "--passages", "--format", "json", *BARE, *ACCEPT
+        )
+    found = json.loads(run.output)
+    use = found["usefulness"]
+    report("review_table", _figures(found, run))
+    report("  Usefulness", str(use), "nine tenths of the gain", use["task"]["kept"] >= 0.9)
+
+
 if __name__ == "__main__":
-    for corpus in sys.argv[1:2] or CORPORA:
-        measure(corpus, sys.argv[2:])
+    parts = {"within": measure_within, "task": measure_task}
+    for part in sys.argv[1:2] or [*CORPORA, *parts]:
+        if part in parts:
+            parts[part]()
+        else:
+            measure(part, sys.argv[2:])

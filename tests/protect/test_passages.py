@@ -74,7 +74,7 @@ def test_each_passage_is_its_authors_prose_and_its_place_tells_nothing(protected
     originals = {row["id"]: row for row in ROWS}
     for row in protected.rows:
         original = originals[protected.key[row["id"]]]
-        assert row["text"].lower() in original["text"].lower()
+        assert all(part in original["text"].lower() for part in row["text"].lower().split("[name]"))
         assert row["mood"] == original["mood"]
     sources = list(protected.key.values())
     assert max(Counter(sources).values()) > 1
