@@ -61,11 +61,13 @@ def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
     _show_habits(outcome, draft)
 
 
-def show_suggestion(suggestion: "Suggestion") -> None:
+def show_suggestion(suggestion: "Suggestion", original: "Check") -> None:
     screen = console()
     screen.print(
         f"\n{_SUGGESTION_HEADLINES[suggestion.verdict]}. {suggestion.reason}", style="bold"
     )
+    if original.verdict == "not linked" != suggestion.verdict:
+        screen.print("No link was found from your own draft, so keep that one.")
     screen.print(
         f"It is evened out, and {percent(suggestion.changed)} of its words changed. For someone who "
         "makes the same changes in all texts, your nearest text "

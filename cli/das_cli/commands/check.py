@@ -126,7 +126,7 @@ def check(
     else:
         checks.show_check(outcome, drafts[draft], before)
         if suggestion:
-            checks.show_suggestion(suggestion)
+            checks.show_suggestion(suggestion, outcome)
         checks.show_caution(outcome)
     if fail_on and outcome.verdict != "not linked":
         raise Refused(f"The verdict is {outcome.verdict!r}, which fails --fail-on {fail_on}.")
