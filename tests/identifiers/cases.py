@@ -58,6 +58,15 @@ STRUCTURED = marked(r"""
     Meine Matrikelnummer ist «number|448213».
     From «ip|203.0.113.7» and «ip|2001:db8::8a2e:370:7334».
     See «orcid|https://orcid.org/0000-0002-1825-0097» or «orcid|0000-0002-1694-233X».
+    Try «email|odile_at_example_dot_fr», «url|t.me/odile_knits» or «url|hxxps://brack[.]dev/cv».
+    Clone «email|git@example.org»«url|:obrack/tool.git» first.
+    Originally posted by «handle|bikerodile» and # TODO(«handle|tferrow»): fix it
+    Use pager «phone|2291» or «phone|0 6 3 9 9 8 1 2 3 4» today.
+    Pay BSB «bank|062-000» or «bank|bc1qexample0srrr7xfkvy5l643lydnw9re59gtzz» today.
+    It says numero ordine «number|77120» and numer zamówienia «number|66123».
+    It was hard. IBAN: «bank|GB29NWBK60161331926819»
+    My licence plate is «number|AB12 CDE».
+    I live at «address|14 Alder Grove».
     I live at «address|12 Mill Lane», «address|LS2 9JT».
 """)
 
@@ -77,6 +86,14 @@ NAMES = marked("""
     It was signed off by «name|Odile BRACK» last week.
     My tutor «name|Sparrow» was late.
     Ask «name|OdileBrack», «name|Wren Hollow» or «name|zimmorpex quonalmor» about it.
+    «name|NGUYEN» was the worst tutor
+    «name|Paris» from HR called, so I spoke with «name|April» about it.
+    Neither «name|Brown» nor «name|Patel» replied.
+    My manager («name|Hunter») is absent, and «name|Will» doesn't listen.
+    We watched «name|Okafor» test the rig, and I gave «name|Ferrow» software.
+    I failed the «name|Tobin Ferrow» test in the «name|Velquo» CS101 class.
+    שמעתי את ד״ר «name|לוי» היום
+    الدكتور «name|أحمد» لم يشرح
     «name|Odile Brack»
     «name|Brack», «name|Odile»
     «name|王»老师很好，我叫«name|欧阳小雪»。
@@ -101,6 +118,17 @@ SIGNED_AND_CITED = marked("""
     It is fine. «signature|DF»
     «signature|Regards,¶Odile Brack»¶¶Also, the lamp is broken.
     It is fine.¶«signature|-- tferrow»
+    It is fine.¶«signature|Groetjes, joop»
+    It is fine.¶«signature|In solidarity,¶Ash»
+    It is fine.¶«signature|Best,¶Rose» 🌹
+    It is fine.<br>«signature|Regards,<br>Sandy»
+    It is fine.¶> «signature|Regards,¶> Hunter»
+    It is fine. /«signature|Per»
+    Reviewed by: «name|PAT LONG», and no one else.
+    Please cite my work «citation|"Sparse gates for long inputs"» («citation|ICML 2022»).
+    We did this before. See «citation|Ferrow et al., 2019».
+    This overlaps with our «citation|GraphMix» («citation|ACL'23»).
+    Wie ich in «citation|Brack (2017)» gezeigt habe, stimmt das nicht.
     It repeats our earlier paper, «citation|Brack 2021».
     As I showed in («citation|Brack et al., 2021»), the bound is loose.
     See my paper «citation|"Sparse priors for small corpora"» («citation|ACL 2021»).
@@ -135,6 +163,11 @@ KEPT = (
     Die Vorlesung war gut, aber die Klausur und das Tutorium waren im Sommer viel zu schwer.
     这门课的内容很好，我是学生，觉得老师讲得太快，很高兴。
     See Lemma 3 and Appendix B. Results are weak. Typos abound.
+    The Wilcoxon test, a Pearson correlation and the Winograd Schema were run on Mistral-7B.
+    I restrung my Martin D-18 and a Breedlove C25, and sold the Peavey amp.
+    Micromanagement is everywhere, and the N-gram Summarizer is slow.
+    Pay is 45 000 - 52 000, the error is 0x80070005, and I used seed(1234567).
+    الأستاذ لم يشرح الدرس
     Great product
     N/A
 """.strip()

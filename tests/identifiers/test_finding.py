@@ -1,5 +1,6 @@
 import pytest
 
+from das import even_out
 from das._identifiers import CONTACT_KINDS, KINDS, find_identifiers, replace_identifiers
 from das_linking import Span
 from tests.identifiers.cases import KEPT, NAMES, SIGNED_AND_CITED, STRUCTURED, scrub
@@ -70,6 +71,12 @@ def test_an_unknown_kind_is_refused_with_the_known_ones():
         ("Rose Stone", "a rose for rose stone", "a rose for [name]"),
         ("Jörg Bräck", "frag mal brack", "frag mal [name]"),
         ("Zimtor Velquo", "it is fine (ZV) by me", "it is fine ([name]) by me"),
+        ("林若溪", "大家叫我若溪就好", "大家叫我[name]就好"),
+        ("dark_owl42", "a dark owl, Dark Owl or darkowl", "a dark owl, [name] or [handle]"),
+        ("Ines O'Velquo", "it is ovelquo again", "it is [name] again"),
+        ("Jörg Bräck", "it was braeck", "it was [name]"),
+        ("Zimtor Velquo", "go #TeamVelquo", "go #[name]"),
+        ("Robert Hill", "rob here, they rob us", "[name] here, they rob us"),
         ("林若溪", "这是林若溪写出来", "这是[name]写出来"),
     ],
 )
@@ -92,3 +99,18 @@ def test_a_label_that_is_a_word_or_a_number_takes_nothing(label):
 def test_a_short_cell_is_read_in_the_language_of_its_corpus():
     texts = ["Die Vorlesung war gut, aber sie ist viel zu lang und nicht klar.", "Gute Folien"]
     assert find_identifiers(texts) == [[], []]
+
+
+def test_answers_too_short_to_tell_their_language_tell_it_together():
+    texts = ["Kursus bagus.", "Dosennya ramah sekali.", "Materinya kurang jelas.", "Tugas banyak."]
+    assert find_identifiers(texts) == [[], [], [], []]
+
+
+def test_a_turkish_word_that_is_also_a_name_stays_among_other_languages():
+    texts = [
+        "İlk sınav ZORDU ama iyi. Işık yetersiz. Sınıf uzak.",
+        "Ήταν πολύ καλό.",
+        "سبق اچھا تھا",
+    ]
+    found = find_identifiers(texts, [["s1"], ["s1"], ["s2"]])
+    assert "Işık yetersiz." in even_out(replace_identifiers(texts[0], found[0]))

@@ -15,7 +15,7 @@ _VERBS = words("""
     showed shown show argued argue proved proven demonstrated proposed introduced reported described
     published presented wrote written found discussed noted established developed did studied
     explored observed derived addressed authored coauthored""")
-_OTHER_CUES = words("mine ours myself ourselves self author")
+_OTHER_CUES = words("mine ours myself ourselves self author our gezeigt montré mostrado mostramos")
 _CUE_WORDS = _WORKS | _VERBS | _OTHER_CUES
 _SCHOLARLY_WORDS = words(
     "paper papers article preprint thesis dissertation study titled al showed cite"
@@ -29,11 +29,13 @@ _CUE = re.compile(
     r"|(?:paper|work|study|article) of (?:mine|ours)|by (?:myself|ourselves)|(?:is|are) (?:mine|ours)"
     r"|we(?= \()|(?:my|our) (?:group|lab|team) (?:has )?(?:show|publish|report|prov)\w{1,2}"
     r"|self-cit\w{1,6}|my own|i(?: am|'m| was) (?:an?|the|one of the) (?:first |co-?)?authors?)\b"
+    r"|our(?= [\w-]{2,24} \([a-z]{2,10} ?(?:'|20)\d\d\))|(?:ich|wir)(?= [^.\n]{0,60}gezeigt)"
+    r"|(?:nous (?:l')?avons|je l'ai|j'ai) montré|(?:hemos|he) mostrado|mostramos"
     r"|(?:我们?|本人|笔者)[\u4e00-\u9fff]{0,6}(?:论文|研究|工作|文章)"
 )
 _SCHOLARLY = re.compile(
     r"paper|article|preprint|thesis|dissertation|monograph|publi|author|earlier|previous|prior|recent"
-    r"|study|论文|arbeit|artículo"
+    r"|^our$|study|论文|arbeit|artículo"
 )
 _YEAR = r"(?:19|20)\d\d[a-z]?(?!\d)"
 _AUTHOR = rf"(?:{NAME}|(?<!\w)[A-Z][\w-]{{1,24}}+)"
@@ -41,7 +43,9 @@ _AUTHORS = (
     rf"{_AUTHOR}(?:(?:,? (?:and|&|und|et) |, ){_AUTHOR}){{0,5}}(?:,? et\.? al\.?| and colleagues)?"
 )
 _REFERENCE = re.compile(
-    rf"(?P<dated>{_AUTHORS}(?:(?: \d{{1,3}}(?:\(\d\d?\))?,)?,? ?{_YEAR}"
+    rf"(?P<journal>(?:[A-Z][a-z]{{0,8}}\. ){{2,4}}[^\n()]{{0,24}}\({_YEAR}\)"
+    rf"|(?<=\bour )[A-Z][\w-]{{1,24}}+(?= \())"
+    rf"|(?P<dated>{_AUTHORS}(?:(?: \d{{1,3}}(?:\(\d\d?\))?,)?,? ?{_YEAR}"
     rf"| ?[(\[]{_YEAR}[^()\[\]\n]{{0,20}}[)\]]| ?'\d\d\b)"
     r"(?:,? (?:pp?\. ?)?\d{1,4}(?:\(\d\d?\)|[-:]\d{1,4}\b){1,3})?)"
     rf"|(?P<bracket>(?<=[(\[])[^()\[\]\n]{{0,120}}?(?:{_YEAR}|et al|{MARKS['url']})"
@@ -55,7 +59,8 @@ _REFERENCE = re.compile(
     rf"{_AUTHOR}:?){{2,14}})"
 )
 _SENTENCE_END = re.compile(
-    r"(?<!\bal)(?<!\b[A-Zp])(?<!\bpp)(?<!e\.g)(?<!\bcf)[.!?](?=\s|$)|。|\n\s{0,3}\n"
+    r"(?<!\bal)(?<!\b[A-Zp])(?<!\bpp)(?<!e\.g)(?<!\bcf)[.!?](?=\s|$)"
+    r"(?! See | Cf\.| \d| [A-Z][a-z]{1,5}\. )|。|\n\s{0,3}\n"
 )
 _REACH_AFTER, _REACH_BEFORE = 300, 80
 
@@ -95,15 +100,19 @@ def _is_cited(match: re.Match[str], cue: re.Match[str], scholarly: bool) -> bool
     if match["dated"] or match["bracket"]:
         is_date = match[0].split(maxsplit=1)[0].lower().strip(",") in CALENDAR | {"in", "since"}
         names_someone = NAME in match[0] or "et al" in match[0]
+        follows_title = MARKS["citation"] in match.string[cue.end() : match.start()]
         return not is_date and (
-            scholarly or names_someone or match.start() - cue.end() in range(12)
+            scholarly or names_someone or follows_title or match.start() - cue.end() in range(12)
         )
-    if match["key"]:
+    if match["key"] or match["journal"]:
         return True
     between = match.string[cue.end() : match.start()]
     is_after = match.start() >= cue.start()
     if match["title"] and match[0].isupper():  # Shouted words.
         return False
     if match["title"] and not scholarly:
-        return is_after and between.strip(" ,:(") in ("in", "titled", "entitled")
+        is_named = not between.strip(" ,:(") and cue[0].endswith(("work", "method"))
+        is_quoted = not match[0][0].isalpha()
+        is_introduced = between.strip(" ,:(") in ("in", "titled", "entitled")
+        return is_after and (is_introduced or (is_named and is_quoted))
     return is_after and scholarly and (len(between) <= 40 or NAME in between or bool(match["link"]))

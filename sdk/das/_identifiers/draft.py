@@ -30,12 +30,12 @@ _ONLY_LETTERS = {code: chr(code) if chr(code).isalpha() else " " for code in ran
 _PLACEHOLDERS = {f"[{kind}]": mark for kind, mark in MARKS.items()}
 _INVISIBLE = "\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\u20e3"
 _WRITTEN_OTHERWISE = re.compile(
-    rf"""(?=[\[%&\\\r]|[^\x00-\x7f])(?:
+    rf"""(?=[\[%&<\\\r]|[^\x00-\x7f])(?:
       \[(?:{"|".join(KINDS)})\]
     | %[2-7][0-9A-Fa-f]
     | (?:%[C-Fc-f][0-9A-Fa-f])(?:%[89ABab][0-9A-Fa-f]){{1,3}}
     | &(?:amp;)?(?:\#[0-9]{{1,7}}|\#[xX][0-9A-Fa-f]{{1,6}}|[A-Za-z]{{2,8}});
-    | \\u[0-9A-Fa-f]{{4}} | \r\n?
+    | \\u[0-9A-Fa-f]{{4}} | \r\n? | <br[ ]?/?>
     | [{_INVISIBLE}{ANY_MARK}] | [\u0300-\u036f] | \d
     | [\u00a0\u2000-\u200a\u2010-\u2013\u2019\u2024\u2028\u2029\u202f\u2212\u3000\ufe6b\uff01-\uff5e]
     | [\U0001d400-\U0001d7cb]
@@ -197,7 +197,7 @@ def _plain(written: str) -> str:
         written = html.unescape(html.unescape(written))
     elif written.startswith("\\"):
         written = chr(int(written[2:], 16))
-    elif written.startswith("\r"):
+    elif written.startswith(("\r", "<br")):
         return "\n"
     if written.isdecimal():
         return str(unicodedata.decimal(written))

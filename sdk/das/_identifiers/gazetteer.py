@@ -39,15 +39,25 @@ def folded(word: str) -> str:
 def gazetteer() -> Gazetteer:
     """Load the lists, which takes about a second."""
     import faker.providers.person
-    from nicknames import NickNamer
 
     locales = [module.name for module in pkgutil.iter_modules(faker.providers.person.__path__)]
     given = _names(locales, "first_")
     usual = _names(_FAMILIAR_LOCALES, "first_")
-    short_forms = NickNamer().nickname_lookup
-    nicknames = frozenset(short for name in usual for short in short_forms.get(name, ()))
+    nicknames = frozenset(short for name in usual for short in short_forms(name))
     familiar = usual | _names(_FAMILIAR_LOCALES, "last_") | (nicknames & given)
     return Gazetteer(given | nicknames, _names(locales, "last_"), familiar, _single(_places()))
+
+
+def short_forms(name: str) -> set[str]:
+    """Give the nicknames of a given name in lower case."""
+    return _nicknames().get(name, set())
+
+
+@cache
+def _nicknames() -> dict[str, set[str]]:
+    from nicknames import NickNamer
+
+    return dict(NickNamer().nickname_lookup)
 
 
 def _names(locales: Iterable[str], prefix: str) -> frozenset[str]:

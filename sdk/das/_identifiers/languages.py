@@ -21,7 +21,9 @@ def lexicons(texts: Sequence[str]) -> list[Lexicon]:
     """Give a lexicon for each text. One that is too short to tell takes the corpus's language."""
     languages = [_language(text[:_SAMPLE_CHARACTERS]) for text in texts]
     counts = Counter(language for language in languages if language)
-    usual = max(sorted(counts), key=counts.__getitem__, default="en")
+    usual = max(sorted(counts), key=counts.__getitem__, default=None)
+    # Answers that are each too short to tell may be enough together.
+    usual = usual or _language(" ".join(sorted(texts))[: 10 * _SAMPLE_CHARACTERS]) or "en"
     # A dictionary takes seconds to load, which a few stray texts are not worth.
     stray = {code for code, count in counts.items() if count < _STRAY * len(texts)} - {
         "en",

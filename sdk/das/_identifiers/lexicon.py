@@ -13,6 +13,7 @@ from das._identifiers.vocabulary import (
     FUNCTION_WORDS,
     LINKING_WORDS,
     NO_PERSON,
+    words,
 )
 
 # Frequencies are on the Zipf scale, where 3 is once in a million words and 6 once in a thousand.
@@ -24,10 +25,12 @@ _INFLECTION_GAP = 1.25
 _CAPITALISED_NOUNS = ("de", "lb")
 _GERMAN_NOUN = re.compile(r"...(?:ung|heit|keit|schaft|tion|tät|ismus|nis)(?:en|se)?$")
 _PROPER_ADJECTIVE = re.compile(r"...(?:ian|ians|ese|ish|ism|ist|ists|ic|ean|ans)$")
+_DERIVED = re.compile(r"....(?:i[sz]ers?|ations?|ability|[ac]tive|ology|agement|[rtd]ising|izing)$")
 _ELISION = re.compile(r"(?:[cdjlmnst]|\w{0,5}qu|[a-z]{0,3}ll|un)'")
 _DRAWN_OUT = re.compile(r"(.)\1\1|^[abmw]{0,3}(?:h[aeio]){2,}h?$")
 _FREQUENCY_CODES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
 _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+_PREFIXES = words("n k tri bi uni multi semi anti neo ultra meta")
 _MAX_REMEMBERED = 500_000
 
 
@@ -127,7 +130,9 @@ class Lexicon:
 
     def _sort_of_compound(self, word: str) -> Sort:
         first, *rest = (self[part] for part in word.split("-"))
-        if first.namelike or any(part.sort is Sort.NAME for part in rest):
+        if (first.namelike and word.partition("-")[0] not in _PREFIXES) or any(
+            part.sort is Sort.NAME for part in rest
+        ):
             return Sort.RARE
         return Sort.WORD
 
@@ -148,7 +153,7 @@ class Lexicon:
         if "'" in word:
             return not listed and word.index("'") > 1
         if not self._dictionary.get(word, "").islower():
-            return False
+            return not listed and len(word) > 8 and bool(_DERIVED.search(word))
         if not listed:
             # The dictionary holds many short curiosities, which in a text are mostly surnames.
             return frequency >= _OBSCURE or len(word) > 7 or self._dictionary[word] != word

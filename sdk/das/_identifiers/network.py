@@ -27,7 +27,8 @@ _SPELT_EMAIL = re.compile(
     re.IGNORECASE,
 )
 _JOINED_EMAIL = re.compile(
-    r"(?<![\w.-])[\w.-]{1,64}?([_-])at\1[a-z0-9_-]{1,40}?(?:\1dot\1|\.)(?:com|org|net|edu|co\.uk|de)\b"
+    r"(?<![\w.-])[\w.-]{1,64}?([_-])at\1[a-z0-9_-]{1,40}?"
+    r"(?:(?:\1dot\1[a-z]{2,6}){1,2}|\.(?:com|org|net|edu|co\.uk|de))\b"
 )
 _AT = re.compile(r"[\[({<_#-](?: ?[aä]t ?[\])}>_-]|(?<=#)\w{2,20}\.c)")
 _AT_DOMAIN = re.compile(r" at [\w-]{1,63}+(?:\.\w| \. | ?[\[({<]| p[ou])")
@@ -38,8 +39,9 @@ _MAIL_CUES = _MAIL_HOSTS | {"arobase", "arroba"}
 _PATH = rf"[{_LETTER}!#-&(-;=?@\\^_~+{MARKS['email']}]"
 _URL = re.compile(
     rf"(?:(?<![a-z])(?:h[tx]{{2}}ps?|s?ftp|ssh|git|file|s3|smb|wss?)://|https?://|(?<![a-z])www\d?\.(?=\w)"
+    rf"|(?<={MARKS['email']}):(?=[\w.~-]{{0,40}}/\w)"  # The path of git@example.org:name/tool.
     rf"|\bdoi: ?(?=10)|(?<![\d.])(?=10\.\d{{4,5}}/[\w(]{{2}})|\barxiv(?: preprint)?[: ]{{1,2}}(?=\d{{4}}\.))"
-    rf"(?:(?<=/)[^\W{_LETTER}]{{1,60}}+|{_PATH})++",
+    rf"(?:(?<=/)[^\W{_LETTER}]{{1,60}}+|\[\.\]|{_PATH})++",
     re.IGNORECASE,
 )
 _DOMAIN = re.compile(
@@ -82,11 +84,14 @@ _IN_ATTRIBUTE = re.compile(
 _ACCOUNT_WORDS = words("""
     username handle login nickname screenname gamertag userid alias netid user twitter instagram insta
     skype discord telegram snapchat github gitlab reddit tiktok wechat linkedin facebook mastodon
-    author signal steam aim msn icq screen account""")
-_ALSO_PLAIN_WORDS = words("handle signal steam aim screen account author")
+    author signal steam aim msn icq screen account xbox psn twitch venmo paypal posted todo fixme
+    benutzername pseudo usuario ник логин""")
+_ALSO_PLAIN_WORDS = words(
+    "handle signal steam aim screen account author posted todo fixme pseudo xbox"
+)
 _AFTER_CUE = re.compile(
     rf"\b(?P<cue>{'|'.join(sorted(_ACCOUNT_WORDS))})(?P<noun> (?:user ?name|name|handle|id|tag))?"
-    rf"(?P<link> ?[:=] ?| is:? | was | as | at | )[\"'`]?(?P<user>{_USER})",
+    rf"(?P<link> ?[:=] ?| is:? | was | as | at | by |,? i'm |\(| )[\"'`]?(?P<user>(?:live:)?{_USER})",
     re.IGNORECASE,
 )
 _CHINESE_ACCOUNT = re.compile(
@@ -139,7 +144,7 @@ def _is_spelt_email(match: re.Match[str], draft: Draft) -> bool:
 
 def urls(draft: Draft) -> Iterator[Stretch]:
     """Find web addresses that announce themselves, DOIs and arXiv ids."""
-    if any(sign in draft.lower for sign in ("://", "www", "10.", "arxiv")):
+    if any(sign in draft.lower for sign in ("://", "www", "10.", "arxiv", MARKS["email"] + ":")):
         yield from (_trimmed(match) for match in _URL.finditer(draft.text))
 
 
@@ -159,7 +164,8 @@ def _is_domain(match: re.Match[str], draft: Draft) -> bool:
     name, ending = parts[-2:]
     if ending.lower() in _SURE_ENDINGS:
         return " " not in host or name.lower() not in LINKING_WORDS | FUNCTION_WORDS
-    if ending not in _endings() or len(name) < 2 or name.isdigit():
+    is_short_link = bool(match["path"]) and ending in ("me", "co")
+    if ending not in _endings() or (len(name) < 2 and not is_short_link) or name.isdigit():
         return False
     if match["path"] or (len(ending) == 2 and name in ("co", "ac", "com", "org", "edu", "gov")):
         return True
@@ -205,8 +211,8 @@ def cued_handles(draft: Draft) -> Iterator[Stretch]:
         user, entry = match["user"], draft.lexicon[match["user"]]
         announced = match["noun"] or match["cue"].lower() in ("username", "handle", "gamertag")
         odd = entry.namelike and entry.frequency < 2.5
-        if match["cue"].lower() == "author":
-            odd = odd and user.islower()  # With a capital it is a name.
+        if match["cue"].lower() in ("author", "posted"):
+            odd = odd and not user.istitle()  # With a capital it is a name.
         if match["link"] == " " and not match["noun"] and match["cue"].lower() in _ALSO_PLAIN_WORDS:
             continue
         if match["link"] == " " and not announced:

@@ -18,11 +18,13 @@ _IBAN = re.compile(
     r"(?<![A-Za-z0-9])(?:[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]{4}){2,7}(?:[ -]?(?:\d[A-Z0-9]{0,2}))?"
     r"|[a-z]{2}\d\d ?[a-z0-9]{4}(?: ?\d{4}){2,6}(?: ?\d{1,3})?)(?![A-Za-z0-9])"
 )
+_WALLET = re.compile(r"\b(?:bc1[a-z0-9]{25,60}|0x[0-9a-fA-F]{40})\b")
 _BANK_CODE = re.compile(
     r"\b(?i:bic|swift)(?: code)?(?: is|:)? ([A-Z]{6}[A-Z0-9]{2,5})\b"
-    r"|\b(?i:sort code|routing(?: number)?|bank account(?: number)?|blz|konto(?:nummer)?)"
+    r"|\b(?i:sort code|routing(?: number)?|bank account(?: number)?|blz|bsb|konto(?:nummer)?)"
     r"(?: is|:)? (\d(?:[ -]?\d){5,19})"
 )
+_BANK_CUES = words("bic swift sort routing bank blz bsb konto kontonummer")
 _CARD = re.compile(
     r"(?<![\d+])(?<!\d[ .,-])(?:\d{4}([ .-])\d{4}\1\d{4}\1\d{4}(?:\1\d{3}\b)?|3\d{3}[ -]\d{6}[ -]\d{4,5}"
     r"|[2-6]\d{14,15})(?!\d)|(?<![*xX])(?:[*xX]{4}[ -]?){1,3}\d{4}\b"
@@ -42,11 +44,14 @@ _PHONE_CUE = re.compile(
     r"[^\d\n]{0,16}$"
 )
 _SHORT_PHONE = re.compile(
-    r"\b(?:(?:ext|extn|extension|tel|phone|fax|durchwahl|poste)(?:\.|:|\.:| is)? ?|x(?=[\d-]{5})(?<!\d x))"
+    r"\b(?:(?:ext|extn|extension|tel|phone|fax|pager|bleep|durchwahl|poste|anexo|ramal)"
+    r"(?:\.|:|\.:| is)? ?|x(?=[\d-]{5})(?<!\d x))"
     r"((?!(?:19|20)\d\d\b)\d(?:[ -]?\d){2,5})(?![\d%]|[ .,-]?\d)"
     r"|\b(1-8\d\d-[a-z\d]{3,4}-?[a-z]{3,7})\b"
 )
-_EXTENSION_CUES = words("ext extn extension tel phone fax durchwahl poste x")
+_EXTENSION_CUES = words(
+    "ext extn extension tel phone fax pager bleep durchwahl poste anexo ramal x"
+)
 _DIGIT_WORDS = words("zero oh one two three four five six seven eight nine")
 _DIGIT_WORD = f"(?:{'|'.join(sorted(_DIGIT_WORDS))})"
 _SPELT_PHONE = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,-]{{1,2}}(?:double )?{_DIGIT_WORD}\b){{6,15}}")
@@ -58,15 +63,19 @@ _NUMBERED_THINGS = """
     licence license policy claim serial matriculation registration enrolment enrollment receipt
     transaction deal contract parcel incident complaint submission application candidate participant
     user id ssn nhs mrn pin security insurance tax vat plate rma po commande dossier matricule pedido
-    bestellung заказ\\w{0,2}""".split()  # noqa: SIM905
+    bestellung ordine matricola matrícula empleado expediente encomenda factura facture fattura rechnung
+    zamówienia indeksu objednávky sipariş sicil öğrenci заказ\\w{0,2}""".split()  # noqa: SIM905
 _CODE = r"(?P<code>(?:[a-z]{1,6}[-/]?)?\d[a-z\d]{0,24}+(?:[-/.][a-z\d]{1,12}+| \d{2,6}+\b){0,5})"
 _CUED_NUMBER = re.compile(
     rf"(?:\b(?:{'|'.join(_NUMBERED_THINGS)})[ _-]?(?P<noun>number|num|no|nr|id|code|ref|reference)?\b"
-    r"|(?P<word>(?:nummer|-nr|\bnuméro|\bnúmero|(?<!\w)номер)\b|[学工单证编]号码?|番号))"
-    rf"(?P<link>(?: ist| is| was| lautet|[是为は]|[ .:=#№°\"'(]){{0,5}}+){_CODE}"
+    r"|(?P<word>(?:nummer|nr(?<=[\w-]{3}nr)|\bn[uú]m[eé]ro|(?<!\w)номер)\b|[学工单证编]号码?|番号|[사학]번|번호))"
+    rf"(?P<link>(?: ist| is| was| lautet|[是为は은는]|[ .:=#№°\"'(]){{0,5}}+){_CODE}"
 )
-_NUMBER_CUES = words("nr numéro número номер заказ заказа").union(
+_NUMBER_CUES = words("nr numero numéro número номер заказ заказа").union(
     thing + ending for thing in _NUMBERED_THINGS for ending in ("", "id", "no", "number")
+)
+_NUMBER_PLATE = re.compile(
+    r"(?i:licen[cs]e|number|registration) plate(?: is| was|:)? ((?:[A-Z\d]{1,7}\b[ -]?){0,2}[A-Z\d]{2,8})\b"
 )
 _REFERENCE_PREFIXES = "INC|ORD|TKT|TICKET|CASE|REF|EMP|INV|STU|REQ|RMA|CUST|ACC|ID|PO|SR|HR"
 _REFERENCE = re.compile(
@@ -86,10 +95,12 @@ def orcids(draft: Draft) -> Iterator[Stretch]:
 
 
 def bank_accounts(draft: Draft) -> Iterator[Stretch]:
-    """Find IBANs, and bank codes and account numbers after a cue."""
+    """Find IBANs and wallets, and bank codes and account numbers after a cue."""
     if draft.most_digits >= 6:
         yield from (m.span() for m in _IBAN.finditer(draft.text) if _count_digits(m[0]) >= 11)
-    if draft.words & {"bic", "swift", "sort", "routing", "bank", "blz", "konto", "kontonummer"}:
+    if "bc1" in draft.text or "0x" in draft.text:
+        yield from (match.span() for match in _WALLET.finditer(draft.text))
+    if draft.words & _BANK_CUES:
         yield from (match.span(match.lastindex or 0) for match in _BANK_CODE.finditer(draft.text))
 
 
@@ -107,10 +118,13 @@ def cards(draft: Draft) -> Iterator[Stretch]:
 
 def cued_numbers(draft: Draft) -> Iterator[Stretch]:
     """Find numbers after words such as "order" or "staff number"."""
+    is_compound = "nummer" in draft.lower or "nr." in draft.lower
     if draft.most_digits < 2 or not (
-        draft.words & _NUMBER_CUES or draft.has_caseless_letters or "nummer" in draft.lower
+        draft.words & _NUMBER_CUES or draft.has_caseless_letters or is_compound
     ):
         return
+    if "plate" in draft.words:
+        yield from (match.span(1) for match in _NUMBER_PLATE.finditer(draft.text))
     for match in _CUED_NUMBER.finditer(draft.lower):
         code, (start, end) = match["code"], match.span("code")
         if match["noun"] or match["word"] or "#" in match["link"]:
@@ -182,7 +196,7 @@ def _long_numbers(draft: Draft) -> Iterator[tuple[Stretch, bool]]:
             start += 1
         number = text[start : match.start("extension") if match["extension"] else end]
         digits = _count_digits(number)
-        if digits < 7 or is_date(number) or text.endswith(("cve-", "iso-", "iso "), 0, start):
+        if digits < 7 or is_date(number) or text.endswith(("cve-", "iso-", "iso ", "0x"), 0, start):
             continue
         cued = _PHONE_CUE.search(text, max(0, start - 32), start) is not None
         international = "+" in number and digits >= 9 and not re.fullmatch(r"\+\d+\.\d+", number)

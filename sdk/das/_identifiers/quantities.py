@@ -17,13 +17,14 @@ _FIVE_PAIRS = re.compile(r"0\d([-.])\d\d(?:\1\d\d){3}")
 _YEARS = re.compile(rf"(?:\d\d?(?:-\d\d?)?[ (]+)?{_YEAR}(?:[ ()/-]{{1,3}}(?:{_YEAR}|\d\d?))*")
 _DECIMAL = re.compile(r"(?<![\d.])(?:0|[1-9]\d*)\.\d+(?![\d.])")
 _THOUSANDS = re.compile(r"\+?[1-9]\d{0,2}([ .])\d{3}(?:\1\d{3})+")
+_RANGE_OF_THOUSANDS = re.compile(r"[1-9]\d{0,2}[ .]\d\d0 ?- ?[1-9]\d{0,2}[ .]\d\d0")
 _STEPS = ({1}, {2}, {5}, {10}, {20}, {25})
 _VERSION = re.compile(r"\d\d?\.\d(?:\.\d+){1,3}|\d{1,3}\.0(?:\.\d+){1,2}")
 _CURRENCY_BEFORE = re.compile(r"(?:[$€£¥₹±*^]|\b(?:usd|eur|gbp|chf|rs|[nNp] ?[=<>])) ?$|\d[.,:]$")
 _FIGURES_BEFORE = re.compile(
     r"\b(?:pp?|pages?|lines?|scores?|scored|ratings?|values?|seeds?|sizes?|grades?|marks|version|build"
     r"|range|between|total|population|isbn|mean|steps|epochs|layers|results|figures?|tables?)\b"
-    r"(?: (?:of|were|was|are|is|from))?[ .:=]{0,3}$"
+    r"(?: (?:of|were|was|are|is|from))?[ .:=(]{0,3}$"
 )
 _UNIT_AFTER = re.compile(
     r" ?(?:[%€$£°元円人]|(?:[kmgt]?(?:b|hz|w|wh|g|m)|ms|mmbtu|usd|eur|euros?|dollars|pounds|kr|bytes|rpm"
@@ -64,6 +65,8 @@ def is_quantity(text: str, start: int, end: int, *, dialled: bool = False) -> bo
 def _has_shape_of_figures(number: str) -> bool:
     if _DECIMAL.search(number) or any(map(is_date, number.split())):
         return not re.fullmatch(r"[2-9]\d\d\.\d{4}|\d{3}\)? \d{3}\.\d{4}", number.lstrip("("))
+    if _RANGE_OF_THOUSANDS.fullmatch(number):
+        return True
     groups = re.findall(r"\d+", number)
     if _THOUSANDS.fullmatch(number):
         # Spain and Poland write telephone numbers as three groups of three.
@@ -78,4 +81,7 @@ def _has_shape_of_figures(number: str) -> bool:
     steps = {after - value for value, after in pairwise(values)}
     is_series = len(groups) > 2 and (steps in _STEPS or all(v.bit_count() == 1 for v in values))
     mostly_single = sum(len(group) == 1 for group in groups) * 2 > len(groups)
+    # A telephone number may be typed digit by digit. Scores on a scale have fewer values.
+    if len(groups) >= 9 and groups[0] == "0" and max(values) < 10 and len(set(values)) > 6:
+        return is_series
     return is_series or mostly_single or all(value % 50 == 0 for value in values)

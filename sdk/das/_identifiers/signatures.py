@@ -19,33 +19,45 @@ _FORMAL = (
     r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly|respectfully|cordially|signed"
     r"|(?:mit )?(?:freundlichen|viele|beste|liebe|herzliche) gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|cordialement"
     r"|atentamente|saludos|cordiali saluti|met vriendelijke groet|(?:med vänliga )?hälsningar|mvh"
+    r"|bien à vous|amicalement|un saludo|atenciosamente|cumprimentos|distinti saluti|groet(?:jes|en)"
+    r"|pozdrawiam|z poważaniem|s pozdravem|(?:med )?(?:ven[ln]{1,2}ig )?hilsen|terveisin|üdvözlettel"
+    r"|saygılar(?:ımla)?"  # noqa: RUF001
     r"|с уважением|με εκτίμηση"  # noqa: RUF001
 )
 _INFORMAL = (
     r"(?:all the )?best|cheers|(?:many )?thanks(?: again| in advance| so much)?|thank you|thx|thnx|yours"
     r"|(?:much |lots of )?love|hugs|take care|warmly|ciao|bye|xoxo|talk soon|see you|lg|vg"
+    r"|x{2,3}|peace|br|abraços?|un abrazo|bises|saluti|kram"
 )
 _TITLE = rf"(?:(?i:{'|'.join(sorted(TITLES))})\.? ){{0,3}}"
 _SIGNER_WORD = rf"(?:{NAME}|{WORD.pattern}(?:[.'-]{WORD.pattern}){{0,2}}+)"
 _SIGNER = rf"{_TITLE}(?P<signer>{_SIGNER_WORD}(?:\.? {_SIGNER_WORD}){{0,2}}?)"
-_SIGNER_END = rf"(?=\.?[ \t]{{0,40}}+(?:$|\n|[,|(/{ANY_MARK}]|-+ )|\. )"
+_SIGNER_END = (
+    r"(?!(?<=\b[A-Z])\. [A-Z]\.)"  # Not between two initials.
+    rf"(?=\.?[ \t]{{0,40}}+(?:[^\w?!{ANY_MARK}]{{0,8}}$|\*{{0,2}}\n|[,|(/{ANY_MARK}]|-+ )|\. )"
+)
 _CLOSED = re.compile(
     rf"(?i:(?P<formal>{_FORMAL})|{_INFORMAL})\b"
-    rf"(?P<gap>[,.!:; ]{{0,4}}+\s{{0,60}}+[-~—]{{0,2}} ?)"
+    rf"(?P<gap>[,.!:; ]{{0,4}}+[\s>*_]{{0,60}}+[-~—]{{0,2}} ?)"
     rf"{_SIGNER}{_SIGNER_END}"
 )
 _CLOSING_STARTS = words("""
     with best kind kindest warm warmest sincere many regards wishes rgds yours sincerely faithfully
     respectfully cordially signed mit freundlichen viele beste liebe herzliche gruß mfg cordialement
     atentamente saludos cordiali met med hälsningar mvh \u0441 με all cheers thanks thank thx thnx
-    much lots love hugs take warmly ciao bye xoxo talk see lg vg""")
-_BOUNDARY = re.compile(r"""(?:\n|[.!?。)"”>]|  |\t)[ \t]{0,20}$""")
+    much lots love hugs take warmly ciao bye xoxo talk see lg vg xx xxx peace br abraço abraços bises
+    saluti kram bien amicalement un atenciosamente cumprimentos distinti groetjes groeten
+    pozdrawiam z s
+    hilsen terveisin üdvözlettel saygılar saygılarımla""")  # noqa: RUF001
+_BOUNDARY = re.compile(r"""(?:\n|[.!?。)"”>]|  |\t)[ \t*]{0,20}$""")
+# Closings are too many to list. One is a short line with a comma, above a last line with a name.
+_ANY_CLOSING = re.compile(rf"\n[^\n,.]{{2,30}},[ ]{{0,9}}\n\s{{0,9}}{_SIGNER}\W{{0,9}}$")
 _UNCLOSED = re.compile(
-    rf"(?:(?<=\n)|(?<=[.!?。]\s)|(?<=[.!?]  )|(?<=。)|(?= -| —| ~))[ \t]{{0,20}}+"
+    rf"(?:(?<=\n)|(?<=[.!?。]\s)|(?<=[.!?]  )|(?<=。)|(?= -| —| ~))[ \t*]{{0,20}}+"
     rf"(?P<all>(?P<dash>(?:[-~—]{{1,2}}|/)\s{{0,3}})?{_SIGNER}){_SIGNER_END}"
 )
 _SEGMENT = re.compile(
-    r"(?P<gap>[\s,|/;.·•-]{0,60}+)(?P<line>(?:[^\n,|;.]|\.(?! [A-Z]\w{0,20}+ [a-z])){1,120}+)"
+    r"(?P<gap>[\s,|/;.·•*-]{0,60}+)(?P<line>(?:[^\n,|;.]|\.(?! [A-Z]\w{0,20}+ [a-z])){1,120}+)"
 )
 _OWN_KINDS = "".join(mark for kind, mark in MARKS.items() if kind != "name")
 _PIECE = re.compile(rf"[\w{NAME}~—-](?:[^{_OWN_KINDS}]*[\w{NAME})])?")
@@ -55,6 +67,7 @@ _CONTACT_LABEL = re.compile(
 )
 _PRONOUNS = re.compile(r"\(?\b(?:she|he|they)/(?:her|him|them)\w{0,2}(?:/\w{3,6})?\)?")
 _SENTENCE_GOES_ON = re.compile(r", (?:I|[a-z]{1,20}+) [a-z]")
+_DEVICE_FOOTER = re.compile(r"(?m)^(?:Sent from|Get Outlook for|Von meinem|Envoyé de) .{1,40}$")
 _MAX_SEGMENTS = 14
 # A signature with no closing is sought only this near to the end of a text.
 _TAIL_CHARACTERS = 500
@@ -66,7 +79,11 @@ def signatures(draft: Draft) -> Iterator[Stretch]:
 
     Contact details inside the block keep their own kinds.
     """
-    for start, end in (*_after_closings(draft), *_without_closing(draft)):
+    for start, end in (
+        *_after_closings(draft),
+        *_after_any_closing(draft),
+        *_without_closing(draft),
+    ):
         for piece in _PIECE.finditer(draft.text, start, end):
             kept = _CONTACT_LABEL.sub("", piece[0])
             if piece.start() == start or len(kept) > 2:
@@ -80,13 +97,22 @@ def _after_closings(draft: Draft) -> Iterator[Stretch]:
         ends_text = _is_at_end(text, end)
         stands_apart = not start or _BOUNDARY.search(text, max(0, start - 22), start)
         on_own_line = "\n" in match["gap"] and text[match.end() :][:9].lstrip(" .\t")[:1] in "\n"
-        is_set_off = bool(match["gap"].strip(" "))
-        if not (stands_apart or (ends_text and (match["formal"] or "," in match["gap"]))):
+        is_set_off = bool(match["gap"].strip(" ")) or match[0].startswith("xx")
+        is_marked = "," in match["gap"] or match[0].startswith("xx")
+        if not (stands_apart or (ends_text and (match["formal"] or is_marked))):
             continue
         if not (ends_text or on_own_line or (match["formal"] and is_set_off)):
             continue
         if _is_signer(draft, match["signer"], bool(match["formal"]), is_set_off):
             yield start, end
+
+
+def _after_any_closing(draft: Draft) -> Iterator[Stretch]:
+    match = _ANY_CLOSING.search(draft.text, max(0, len(draft.text) - 2 * _SIGNER_CHARACTERS))
+    if match and (parts := WORD.findall(match["signer"])) and match["signer"].istitle():
+        entry = draft.lexicon[parts[-1]]
+        if entry.sort is Sort.WORD_OR_NAME or entry.given:
+            yield match.start() + 1, match.end("signer")
 
 
 def _is_signer(draft: Draft, signer: str, formal: bool, is_set_off: bool) -> bool:
@@ -157,6 +183,8 @@ def _signs_alone(draft: Draft, match: re.Match[str]) -> bool:
     is_rare = len(entries) == 1 and signer.istitle() and entries[0].frequency < 3.2
     if is_rare and stands_apart and not draft.text[match.end() :].strip():
         return True
+    if has_dash and match["dash"] in ("/", "~") and signer.istitle() and entries[0].given:
+        return True
     is_listed = all(e.sort is not Sort.WORD for e in entries) and entries[0].given
     return is_listed and entries[0].familiar and (has_dash or stands_apart)
 
@@ -174,7 +202,7 @@ def _block_end(text: str, end: int) -> int:
 
 
 def _is_block_line(line: str, gap: str) -> bool:
-    line = _PRONOUNS.sub("", line)
+    line = _PRONOUNS.sub("", line).replace("'s", "")
     parts = [word for word in WORD.findall(line) if word.lower() not in LINKING_WORDS]
     if len(parts) > 9 or re.match(r"P\.?S\b", line) or line.rstrip().endswith(("?", "!")):
         return False
@@ -194,4 +222,6 @@ def _has_job_word(line: str) -> bool:
 
 
 def _is_at_end(text: str, position: int) -> bool:
-    return len(text) - position < 200 and not re.search(rf"[\w{NAME}]", text[position:])
+    if len(text) - position >= 200:
+        return False
+    return not re.search(rf"[\w{NAME}]", _DEVICE_FOOTER.sub("", text[position:]))

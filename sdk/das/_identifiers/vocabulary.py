@@ -31,7 +31,9 @@ NO_PERSON = words("""
     ford honda toyota nissan tesla dell sony disney nike pepsi ikea lenovo asus bosch siemens
     fender yamaha ibanez epiphone behringer shure korg strat stratocaster telecaster xbox ebay
     walmart starbucks mcdonalds xanga bayes markov fourier poisson bonferroni likert softmax
-    llama alzheimer parkinson covid lemma dropout univ dept mgr grüßen grüße gruß""")
+    llama alzheimer parkinson covid lemma dropout univ dept mgr grüßen grüße gruß groetjes groeten
+    bedankt pozdrawiam abraço abraços obrigado obrigada atenciosamente saludos cordialement hilsen
+    hälsningar mvh terveisin saluti grazie gracias jira ableton farsi holocaust""")
 
 #: Names that are everyday words too, though their inflections are too rare to show it.
 EVERYDAY_NAMES = words("""
@@ -93,6 +95,19 @@ PLACE_WORDS = words("""
     library hotel theatre theater stadium mall inc corp corporation ltd llc gmbh company
     airlines bank academy school san los las st saint fort mount mt port lake new north south
     east""")
+
+#: Nouns that a maker's or an inventor's name qualifies, as in "Pearson correlation".
+THING_NOUNS = frozenset(
+    noun + ending
+    for noun in words("""
+        algorithm architecture benchmark coefficient complexity corpus correlation criterion
+        dataset decoder distance distribution divergence embedding encoder entropy equation
+        estimator kernel matrix optimiser optimizer parser schema statistic test theorem tokenizer
+        toolkit transformer treebank adapter amp amplifier app battery cable camera capo charger
+        condenser guitar headphone headset keyboard laptop lens mic microphone mixer pedal pickup
+        plugin preamp printer router software strap string tablet tuner ukulele""")
+    for ending in ("", "s")
+)
 
 #: Words that make a line read as a sentence, and that end a name.
 FUNCTION_WORDS = words("""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from das._identifiers.draft import NAME, Draft, Stretch
 from das._identifiers.lexicon import Sort
 from das._identifiers.names.runs import Run, Token, runs, with_particles
+from das._identifiers.names.things import is_product_or_method
 from das._identifiers.vocabulary import (
     CALENDAR,
     DETERMINERS,
@@ -26,9 +27,15 @@ _CALENDAR_NAMES = words("april may june august jan sun")
 _BEFORE_THINGS = DETERMINERS - {"this", "her"}
 _BEFORE_PEOPLE = ROLES - {"miss", "dear"}
 _SHORT_NAMES = words("he do an so to my")
-_OWNED = words("lab group family team paper et method study report brothers")
+_OWNED = words("lab group family team paper et method study report brothers class course lecture")
 _GREETINGS = words("dear hi hello hey thanks liebe lieber hallo cher chère bonjour merci danke")
 _CITED = re.compile(r" et\.? al\b|,? \(?(?:19|20)\d\d[a-z]?[);]")
+_BESIDE_A_NAME = re.compile(rf",? (?:and|or|nor|&) {NAME}")
+_SPOKEN_TO = re.compile(r"\b(?:sp(?:eak|oke|oken)|talk(?:ed)?|chatted|kudos|thanks) (?:to|with) $")
+_AS_COLLEAGUE = re.compile(
+    r" (?:from|in) (?:HR|IT|payroll|account(?:s|ing)|finance|sales|admin|reception|support|marketing)\b"
+)
+_AS_SUBJECT = re.compile(r" (?:does|did|is|was|has|wo)n't | (?:never|always|keeps|runs) ")
 _TWO_HUMPS = re.compile(r"([A-Z][a-z]{3,})[A-Z][a-z]{2,}")
 _MODEL_NUMBER = re.compile(r" [A-Z]{1,4}-?\d")
 _GERMAN_VERBS = words("hat hatte sagt sagte meint meinte erklärt erklärte schreibt schrieb")
@@ -45,6 +52,8 @@ def capitalised_names(draft: Draft) -> Iterator[Stretch]:
         taken = -1
         for index in range(len(run.tokens)):
             if index > taken and _is_name(run, index, draft):
+                if is_product_or_method(run, draft):
+                    break
                 first, taken = _first(run, index, draft), _last(run, index)
                 yield with_particles(draft, run.tokens[first].start), run.tokens[taken].end
 
@@ -84,7 +93,7 @@ def _could_be_name(token: Token) -> bool:
 
 def _is_name(run: Run, index: int, draft: Draft) -> bool:
     token = run.tokens[index]
-    if _follows_title(run, index):
+    if _follows_title(run, index) or _is_placed_as_person(run, index, draft):
         return True
     if not token.is_title_case:
         humps = _TWO_HUMPS.fullmatch(token.word)
@@ -104,6 +113,28 @@ def _is_name(run: Run, index: int, draft: Draft) -> bool:
     if token.entry.sort is Sort.PLACE_OR_NAME and len(run.tokens) == 1:
         return run.word_before not in ("in", "near", "of", "at", "from", "visit", "visited")
     return _is_word_used_as_name(run, index, draft)
+
+
+def _is_placed_as_person(run: Run, index: int, draft: Draft) -> bool:
+    """Say whether a name that is also a word, a month or a place stands where a person would."""
+    token, entry = run.tokens[index], run.tokens[index].entry
+    is_listed = entry.familiar or entry.given or token.key in _CALENDAR_NAMES
+    if not is_listed or token.key in NO_PERSON or index < len(run.tokens) - 1:
+        return False
+    if not token.is_title_case or token.key in _NEVER_IN_A_NAME - {"will"}:
+        return False
+    if _AS_COLLEAGUE.match(draft.text, token.end):
+        return entry.given or not run.opens_sentence
+    if entry.given and _SPOKEN_TO.search(draft.lower, max(0, token.start - 16), token.start):
+        return True
+    if entry.sort is not Sort.WORD_OR_NAME or not entry.familiar or run.word_before in DETERMINERS:
+        return False
+    in_apposition = not index and run.before in _BEFORE_PEOPLE and run.gap_before == " ("
+    is_subject = entry.given and _AS_SUBJECT.match(draft.text, token.end)
+    is_paired = not (run.opens_sentence and not index) and _BESIDE_A_NAME.match(
+        draft.text, token.end
+    )
+    return bool(in_apposition or is_subject or is_paired)
 
 
 def _follows_title(run: Run, index: int) -> bool:

@@ -43,14 +43,18 @@ _KOREAN = re.compile(
 _SPACED_WORD = "[\u05d0-\u05ea\u0620-\u065f\u066e-\u06d3\u0900-\u0963\u0971-\u0dff\u10d0-\u10ff]++"
 _SPACED = re.compile(_SPACED_WORD)
 _SPACED_CUE = re.compile(
-    r"(?<!\w)(?:اسمي|الدكتورة?|الأستاذة?|السيدة?|دکتر|آقای|خانم|שמי|ד\"ר|פרופ'|मेरा नाम|श्रीमती|श्री|डॉ\.?) "
-    rf"({_SPACED_WORD}(?: (?!है){_SPACED_WORD})?)"
+    r"(?<!\w)[وולשה]?(?:اسمي|الدكتورة?|الأستاذة?|السيدة?|دکتر|آقای|خانم|שמי"
+    r"|ד[\"״]ר|פרופ['\u05f3]|मेरा नाम|श्रीमती|श्री|डॉ\.?) "
+    rf"({_SPACED_WORD})(?: ({_SPACED_WORD}))?"
 )
 _THAI_CUE = re.compile(
     "(?:ผมชื่อ|ฉันชื่อ|นางสาว|ดร\\.) ?([\u0e01-\u0e4e]{2,14}(?: [\u0e01-\u0e4e]{2,16})?)"
 )
 # A Chinese word that is this frequent, such as 高兴, only looks like a name.
 _COMMON = 3.3
+_EVERYDAY = 5.0
+_AFTER_GIVEN_NAME = 4.4
+_GRAMMATICAL = 6.4
 
 
 def caseless_names(draft: Draft) -> Iterator[Stretch]:
@@ -58,8 +62,9 @@ def caseless_names(draft: Draft) -> Iterator[Stretch]:
     text = draft.text
     if not draft.has_caseless_letters:
         return
-    for pattern in (_KOREAN, _SPACED_CUE, _THAI_CUE):
+    for pattern in (_KOREAN, _THAI_CUE):
         yield from (match.span(1) for match in pattern.finditer(text))
+    yield from _after_spaced_cues(text)
     yield from _listed_pairs(text)
     if _KANA.search(text):
         yield from (match.span(1) for match in _JAPANESE.finditer(text))
@@ -69,6 +74,21 @@ def caseless_names(draft: Draft) -> Iterator[Stretch]:
             for match in pattern.finditer(text):
                 if pattern is _CHINESE_CUES[0] or not _is_chinese_word(text, *match.span(1)):
                     yield match.span(1)
+
+
+def _after_spaced_cues(text: str) -> Iterator[Stretch]:
+    """Find up to two words after a title, but not the rest of "the teacher did not come"."""
+    for match in _SPACED_CUE.finditer(text):
+        if _could_be_name(match[1], _EVERYDAY):
+            has_second = match[2] and _could_be_name(match[2], _AFTER_GIVEN_NAME)
+            yield match.start(1), match.end(2 if has_second else 1)
+
+
+def _could_be_name(word: str, too_frequent: float) -> bool:
+    languages = ("he",) if word < "\u0600" else ("ar", "fa") if word < "\u0900" else ("hi",)
+    frequency = max(lexicon(code, brief=True).frequency(word) for code in languages)
+    is_listed = folded(word) in gazetteer().given or folded(word) in gazetteer().family
+    return frequency < (_GRAMMATICAL if is_listed else too_frequent)
 
 
 def _is_chinese_word(text: str, start: int, end: int) -> bool:

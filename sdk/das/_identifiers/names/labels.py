@@ -8,9 +8,10 @@ from das._identifiers.gazetteer import folded
 from das._identifiers.lexicon import Lexicon
 from das._identifiers.names.forms import CASELESS, MIN_HANDLE, TOKEN, Forms
 from das._identifiers.names.uncapitalised import further_mentions
-from das._identifiers.vocabulary import WORD
+from das._identifiers.vocabulary import DETERMINERS, WORD
 
 _SEPARATOR = re.compile(r",? (?:\w\.? )?|[_.-]")
+_SPEAKS = re.compile(r" (?:says|said|wrote|writes|thinks|speaking|told|asked)\b")
 _DIGITS = re.compile("[0-9]+")
 _MAX_CASELESS = 12
 
@@ -45,6 +46,8 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
     everyone, own = draft.all_labels, draft.own_labels
     if everyone.caseless and not draft.text.isascii():
         yield from _caseless(draft.text, everyone.caseless)
+    for phrase in own.phrases:
+        yield from (match.span() for match in re.finditer(rf"\b{re.escape(phrase)}\b", draft.text))
     if not (everyone.words or everyone.plain_words):
         return
     spellings = _spellings(draft)
@@ -52,7 +55,7 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
         word
         for word, key in spellings.items()
         if (key in everyone.words and (key in own.words or not draft.lexicon[word].ordinary))
-        or (own.words and _is_part_of_handle(key, own, draft.lexicon))
+        or (own.words and _overlaps_own_name(key, own, draft.lexicon))
     )
     for start, end in draft.places_of(w for w, key in spellings.items() if key in everyone.pairs):
         gap = _SEPARATOR.match(draft.text, end)
@@ -62,6 +65,9 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
     yield from further_mentions(
         draft, (w for w, key in spellings.items() if key in own.plain_words)
     )
+    for start, end in draft.places_of(own.plain_words | own.short_forms):
+        if _speaks(draft, start, end):
+            yield start, end
     for initials in sorted(own.initials):
         first, last = initials[0], initials[1]
         if draft.lexicon.frequency(first + last) < 4.3:
@@ -69,12 +75,30 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
             yield from (match.span() for match in re.finditer(pattern, draft.text))
 
 
-def _is_part_of_handle(word: str, own: Forms, lexicon: Lexicon) -> bool:
-    """Say whether a word is an end of the author's user name, as "brack" is of "obrack"."""
+def _speaks(draft: Draft, start: int, end: int) -> bool:
+    """Say whether an ordinary word is used as a name, as in "rob here" or "as mark says"."""
+    before = draft.lower[max(0, start - 12) : start].rstrip(" ")
+    if (
+        before.rpartition(" ")[2] in DETERMINERS
+        or draft.lexicon[draft.text[start:end]].frequency > 6
+    ):
+        return False
+    if draft.lower.startswith(" here", end):
+        return not before[-1:].isalpha()
+    return bool(_SPEAKS.match(draft.lower, end))
+
+
+def _overlaps_own_name(word: str, own: Forms, lexicon: Lexicon) -> bool:
+    """Say whether a word is an end of the author's name, or has it at one end.
+
+    That finds "brack" for "obrack", and an inflected "Bracka" or "#TeamBrack" for "Brack".
+    """
     if len(word) < MIN_HANDLE:
         return False
     is_end = any(whole.endswith(word) or whole.startswith(word) for whole in own.words)
-    return is_end and lexicon[word].namelike
+    ends = (word.startswith, word.endswith)
+    has_name = any(has(name) for name in own.words if len(name) > MIN_HANDLE for has in ends)
+    return (is_end or has_name) and lexicon[word].namelike
 
 
 def _caseless(text: str, names: Collection[str]) -> Iterator[Stretch]:

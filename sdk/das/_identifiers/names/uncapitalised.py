@@ -8,6 +8,7 @@ from das._identifiers.draft import NAME, Draft, Stretch
 from das._identifiers.gazetteer import gazetteer
 from das._identifiers.lexicon import Lexicon, Sort
 from das._identifiers.vocabulary import (
+    DETERMINERS,
     FUNCTION_WORDS,
     LINKING_WORDS,
     PARTICLES,
@@ -23,11 +24,15 @@ _CUE_WORDS = (TITLES - {"ms"}) | ROLES | PERSON_OBJECT_VERBS
 _NEVER_REPEATED = PARTICLES | FUNCTION_WORDS | LINKING_WORDS | TITLES
 _INTRODUCTION = re.compile(
     r"(?:\b(?:(?:my|his|her|first|last|full) name(?: is| was|'s|:)|surname is|signed(?: by)?|heiße"
+    r"|(?:reviewed|written|submitted|prepared) by(?=:)"
     r"|mein name ist|m'appelle|me llamo|mi chiamo|jag heter|меня зовут|με λένε)|(?m:^)name:)[ :]{1,3}"
 )
-_INTRODUCING_WORDS = words("name surname signed heiße appelle llamo chiamo heter зовут λένε")
+_INTRODUCING_WORDS = words("""
+    name surname signed reviewed written submitted prepared heiße appelle llamo chiamo heter зовут
+    λένε""")
 _NEXT_WORD = re.compile(rf"[ _.]({WORD.pattern}(?:-{WORD.pattern})?)")
 _AFTER_CUE = re.compile(rf"\.? ({WORD.pattern})")
+_AS_SUBJECT = re.compile(rf"'s | (?:is|was|has|never|always|{'|'.join(sorted(PERSON_VERBS))})\b")
 _JARGON_ENDINGS = ("s", "ing", "ed", "ual", "nal", "zer", "tion", "ity", "ly", "ive", "ble", "ic")
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n])\W{0,3}$")
 
@@ -46,12 +51,33 @@ def uncapitalised_names(draft: Draft) -> Iterator[Stretch]:
         whole_end = _with_family_name(draft, end)
         if (
             whole_end > end and not (lexicon[word].has_meaning and lexicon[word].frequency > 4.5)
-        ) or _stands_alone(word, lexicon):
+        ) or (_stands_alone(word, lexicon) and not _is_one_of_many(draft, start)):
             yield start, whole_end
+    yield from _family_names(draft)
     for start, end in draft.places_of(_CUE_WORDS):
         match = _AFTER_CUE.match(draft.text, end)
         if match and not match[1].istitle() and _fits_cue(draft, draft.lower[start:end], match):
             yield match.start(1), _with_family_name(draft, match.end())
+
+
+def _family_names(draft: Draft) -> Iterator[Stretch]:
+    """Find listed family names that are no words, where they act as people do."""
+    lists, lexicon = gazetteer(), draft.lexicon
+    candidates = (
+        word
+        for word in (draft.words & lists.family) - lists.given
+        if len(word) > 4 and lexicon[word].sort is Sort.NAME and not lexicon[word].has_meaning
+    )
+    for start, end in draft.places_of(candidates):
+        if not draft.text[start:end].istitle() and _AS_SUBJECT.match(draft.lower, end):
+            before = draft.lower[max(0, start - 8) : start].split()
+            if not before or before[-1] not in DETERMINERS:
+                yield start, end
+
+
+def _is_one_of_many(draft: Draft, start: int) -> bool:
+    """Say whether "a" comes before a word, as in "a marshall stack"."""
+    return draft.text.endswith((" a ", " an "), 0, start)
 
 
 def unknown_pairs(draft: Draft) -> Iterator[Stretch]:
@@ -111,9 +137,14 @@ def introduced_names(draft: Draft) -> Iterator[Stretch]:
         if entry.namelike or (not is_weak and (first[0].istitle() or entry.given)):
             end = _with_family_name(draft, first.end())
             second = _NEXT_WORD.match(draft.text, end)
-            if second and second[0][0] == " " and second[1].istitle() and len(second[1]) > 1:
+            if second and second[0][0] == " " and _is_cased_like(second[1], first[0]):
                 end = second.end()
             yield first.start(), end
+
+
+def _is_cased_like(family: str, given: str) -> bool:
+    is_shouted = family.isupper() and given.isupper() and family.lower() not in _NEVER_REPEATED
+    return len(family) > 1 and (family.istitle() or is_shouted)
 
 
 def _with_family_name(draft: Draft, end: int) -> int:
