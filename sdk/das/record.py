@@ -87,6 +87,8 @@ def settings_of(found: Protection) -> dict[str, object]:
         "name_model": model_name(found.name_model),
         "rewriter": model_name(found.rewriter),
         "rewriting_model": model_name(found.rewriting.model) if found.rewriting else "",
+        "public_texts": found.public_texts,
+        "previous_texts": found.previous_texts,
         "seed": found.seed,
     }
 

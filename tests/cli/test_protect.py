@@ -72,7 +72,8 @@ def test_a_refusal_writes_no_release_and_prints_a_command_that_passes(das_comman
     assert "--passages" in command
     done = das_command(*command, "--format", "table", "--compare")
     assert done.stdout.startswith("The release passes.")
-    assert "Identifiers removed alone" in done.stdout
+    assert "Identifiers removed alone " in done.stdout
+    assert "Passages: passes" in done.stdout
     assert "Risk against usefulness" in (folder / "r.html").read_text()
     assert (folder / "out.xlsx").exists()
     shown = refused.stdout + refused.stderr + done.stdout + done.stderr

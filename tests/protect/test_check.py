@@ -135,6 +135,7 @@ def test_strangers_are_flagged_no_more_often_than_the_stated_chance(client):
     ("ending", "verdict", "kind"),
     [
         ("Write to odile.brack@example.org.", "linked", "email"),
+        ("See https://example.org/cv for more.", "cannot tell", "url"),
         ("My staff number is 7310442.", "cannot tell", "number"),
     ],
 )

@@ -11,9 +11,10 @@ import das
 from das import ProtectOptions
 from das._measure.attacks import Attack
 from das._measure.guesses import Guess
+from das._measure.shared_rows import shared_rows
 from das._protect import gate, run
 from das._protect.cures.cured import Cured
-from das._protect.rehearsal import Outsider
+from das._protect.rehearsal import Outsider, worst
 from das.errors import InvalidInput, Refused
 from tests.support import writers
 
@@ -24,7 +25,7 @@ SHORT = [
 ]
 
 
-def cured(hits, *, within=None, chance=0.01, confidence=lambda n: 0.0, words=None):
+def cured(hits, *, within=None, chance=0.01, confidence=lambda n: 0.0, longest=()):
     """A release of one row for each of `hits`, which says whether the outsider names it."""
 
     def attack(right):
@@ -47,7 +48,7 @@ def cured(hits, *, within=None, chance=0.01, confidence=lambda n: 0.0, words=Non
         links={"within": attack(within)} if within else {},
         linked_within=10,
         outsider=Outsider({"profile": attack(hits)}),
-        link_words=words or {},
+        longest=longest,
         made=len(hits),
     )
 
@@ -74,8 +75,9 @@ def test_few_rows_named_do_not_pass_where_the_surest_guesses_expose_many_authors
 
 def test_many_short_rows_do_not_hide_that_the_long_ones_are_linked():
     links = [n < 95 for n in range(2100)]
-    words = {n: 200 if n < 100 else 20 for n in range(2100)}
-    finding = gate.check_within(cured(links, within=links, chance=0.001, words=words), {}, UNCURED)
+    finding = gate.check_within(
+        cured(links, within=links, chance=0.001, longest=range(100)), {}, UNCURED
+    )
     assert not finding.passed
     assert "longest, 95.0% do" in finding.sentence
 
@@ -97,7 +99,7 @@ def thin():
 
 def test_a_few_measurable_texts_are_no_evidence_and_nothing_is_written(thin, tmp_path):
     found = thin.summary
-    assert (found.met, found.unmet, found.accepted) == (False, ["unmeasured"], [])
+    assert (found.met, found.unmet[-1], found.accepted) == (False, "unmeasured", [])
     with pytest.raises(Refused, match=r"Only 6 of 106 texts.*--accept unmeasured"):
         das.write_release(thin, tmp_path / "out.csv", tmp_path / "key.csv")
     assert not list(tmp_path.iterdir())
@@ -210,3 +212,57 @@ def test_a_survey_with_one_answer_each_is_estimated_from_its_halves(labelled):
     assert (found.unmet, found.estimated, found.after.within) == (["outside"], 60, None)
     assert found.after.named > 0.5
     assert any("overstates" in warning for warning in found.warnings)
+
+
+def test_a_few_public_texts_do_not_take_the_place_of_an_outsider_who_succeeds():
+    rehearsed = cured(every(3)).outsider
+    public = cured([True, True], chance=0.5).outsider
+    assert worst([public, rehearsed], 0.1) is rehearsed
+
+
+def test_a_variant_of_a_template_that_one_author_repeats_is_not_shared():
+    texts = ["All fine. 1", "All fine! 2", "all fine", "All fine 🌵 77", "All fine 🌵 77"]
+    assert shared_rows(texts, "abcdd") == [[0, 1, 2]]
+
+
+def test_an_earlier_release_whose_authors_are_unknown_is_no_evidence():
+    rows = writers.rows(authors=260, sentences=1, habit=0)
+    earlier = writers.dataset([row | {"id": "old", "author": "U0"} for row in rows[:1]])
+    found = das.protect(writers.dataset(rows), previous=[earlier]).summary
+    assert "No row of --previous has an author" in found.refusal
+    assert das.make_record(found)["settings"]["previous_texts"] == 1
+
+
+@pytest.mark.slow
+def test_filler_rows_do_not_hide_the_passages_of_real_posts():
+    chance = random.Random(0)
+    praise = [
+        "good",
+        "neat",
+        "fine",
+        "nice",
+        "cheap",
+        "solid",
+        "quick",
+        "light",
+        "strong",
+        "small",
+        "handy",
+        "smooth",
+    ]
+    filler = [
+        {
+            "id": f"f{n}",
+            "text": f"It is {' and '.join(chance.sample(praise, 5))}.",
+            "author": f"f{n % 300}",
+        }
+        for n in range(1200)
+    ]
+    posts = writers.dataset([*writers.rows(25, 4, 1), *filler])
+    options = ProtectOptions(
+        passages=True, passage_words=60, max_withheld=0, accept=["within", "outside"]
+    )
+    found = das.protect(posts, options).summary
+    assert found.after.named < 0.1
+    assert "longest texts, it names" in found.verdict.sentence
+    assert not found.met

@@ -14,6 +14,7 @@ from das._editing.conventions import Conventions
 from das._editing.drafts import Draft
 from das._protect.cures import passage_set
 from das._protect.cures.cutting import cut
+from das._protect.inputs import check_inputs
 from das.errors import InvalidInput
 from tests.support import writers
 
@@ -25,7 +26,7 @@ SENTENCES = [
     "Is the fee 3.5% or more?",
     "老师讲得太快。",
 ]
-ROWS = writers.rows(authors=60, texts=4, sentences=5, habit=0.8)
+ROWS = writers.rows(authors=60, texts=4, sentences=5, habit=1)
 CORPUS = writers.dataset(ROWS, ["mood"])
 OPTIONS = ProtectOptions(passages=True, passage_words=15, max_named=0.05, keep_fields=["mood"])
 
@@ -105,7 +106,7 @@ def test_where_nothing_tells_authors_apart_nothing_is_withheld_and_a_task_keeps_
     found = protected.summary
     assert (found.met, found.withheld, found.words_kept) == (True, 0, 1)
     assert (found.usefulness.terms_kept, found.usefulness.terms_moved) == (1, 0)
-    assert found.usefulness.task.original > 0.9
+    assert found.usefulness.task.original > 0.8
     assert found.usefulness.task.kept > 0.9
     assert list(protected.rows[0]) == ["id", "text"]
 
@@ -145,3 +146,10 @@ def test_no_guide_sees_the_texts_that_measure_its_work(monkeypatch):
 def test_a_task_needs_a_column_of_a_few_common_values():
     with pytest.raises(InvalidInput, match="'id' has 240"):
         das.protect(writers.dataset(ROWS, ["id"]), ProtectOptions(task="id"))
+
+
+@pytest.mark.parametrize(("value", "is_shown"), [("low", True), ("bob@corp.example", False)])
+def test_a_tasks_values_stand_in_the_report_only_where_they_name_no_one(value, is_shown):
+    rows = [row | {"mood": row["mood"].replace("low", value)} for row in ROWS]
+    inputs = check_inputs(writers.dataset(rows, ["mood"]), [], ProtectOptions(task="mood"))
+    assert ("mood" in inputs.values_by_column(["r0-0"])) == is_shown

@@ -124,7 +124,7 @@ def test_no_file_and_no_key_is_lost_to_a_second_run(protected, tmp_path):
 
 
 def test_a_failure_while_writing_leaves_no_file(protected, tmp_path):
-    broken = replace(protected, key={"id": "\ud800"})
+    broken = replace(protected, key=dict.fromkeys(protected.key, "\ud800"))
     with pytest.raises(UnicodeError):
         das.write_release(broken, tmp_path / "out.jsonl", tmp_path / "key.csv")
     assert not list(tmp_path.iterdir())
@@ -211,12 +211,9 @@ def test_the_result_does_not_depend_on_the_order_of_the_rows(protected):
 
 @pytest.mark.slow
 def test_public_texts_guide_the_masks_and_are_measured():
-    given = {row["id"] for row in speeches.pairs()}
-    others = {row["author"]: row for row in speeches.all_rows() if row["id"] not in given}
-    strangers = [row | {"author": "stranger"} for row in speeches.all_rows()[5::40]]
-    rows = {row["id"]: row for row in (*strangers, *map(speeches.with_pet_words, others.values()))}
-    public = speeches.dataset(list(rows.values()))
-    one_each = corpus(rows=speeches.pairs()[::2])
+    rows = writers.rows(authors=80, sentences=6)
+    one_each = writers.dataset(rows[::2])
+    public = writers.dataset(rows[1::2])
     found = das.protect(
         one_each, ProtectOptions(max_linked=0.3, accept=EVERYTHING), outside=public
     ).summary

@@ -288,7 +288,7 @@ def protect(
                 on_progress=show,
             )
 
-    found = files.write(protected, paths)
+    found = files.write(protected, [*paths, *(known.outside or ()), *(known.previous or ())])
     for warning in found.warnings:
         note(f"Warning: {warning}")
     if output == flags.Format.JSON:

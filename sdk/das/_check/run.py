@@ -48,7 +48,8 @@ def check(
     if sample is None:
         unread = (
             "Your token may not read the corpus, so whether it is of your texts' kind was not "
-            "measured. Among another kind, anyone stands out."
+            "measured, nor what someone finds who evens out all texts. Among another kind, anyone "
+            "stands out."
         )
         return _conclude(
             writer, replace(ranked, warnings=[*ranked.warnings, unread]), None, name_model

@@ -14,7 +14,7 @@ HIGH_CHANCE = 0.25
 # Below this chance a background is large, its rank can be trusted, and a sample could not test it.
 _TESTED_CHANCE = 0.02
 # These may well be another person's, or a thing's.
-_DOUBTFUL_KINDS = ("handle", "number", "ip")
+_DOUBTFUL_KINDS = ("handle", "number", "ip", "address", "url")
 _SEVERITY = (NOT_LINKED, CANNOT_TELL, LINKED)
 
 #: A verdict, and its reason as a sentence.
@@ -28,7 +28,11 @@ def worst(*decisions: Decision | None) -> Decision:
 
 def by_identifiers(identifiers: Sequence[Identifier]) -> Decision | None:
     """Decide from the draft's contact details and self-citations, if it has any."""
-    kinds = sorted({one.kind for one in identifiers}.intersection([*CONTACT_KINDS, "citation"]))
+    kinds = sorted(
+        {one.kind for one in identifiers}.intersection(
+            [*CONTACT_KINDS, *_DOUBTFUL_KINDS, "citation"]
+        )
+    )
     if not kinds:
         return None
     if set(kinds).issubset(_DOUBTFUL_KINDS):

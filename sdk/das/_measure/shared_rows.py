@@ -15,11 +15,16 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 
 def shared_rows(texts: Sequence[str], authors: Sequence[Hashable]) -> list[list[int]]:
     """Group the places of the texts that are shared. One without an author counts as another's."""
-    groups: dict[str, list[int]] = defaultdict(list)
+
+    def people(places: Sequence[int]) -> int:
+        return len({authors[place] or place for place in places})
+
+    copies: dict[str, list[int]] = defaultdict(list)
     for place, text in enumerate(texts):
-        groups[_NOT_LETTERS.sub("", text.casefold()) or text].append(place)
-    return [
-        group
-        for group in groups.values()
-        if len({authors[place] or place for place in group}) >= MIN_SHARING_AUTHORS
-    ]
+        copies[text].append(place)
+    groups: dict[str, list[int]] = defaultdict(list)
+    for text, places in copies.items():
+        # A variant that one author alone repeats, with their own number or emoji, links them.
+        if len(places) == 1 or people(places) > 1:
+            groups[_NOT_LETTERS.sub("", text.casefold()) or text] += places
+    return [sorted(group) for group in groups.values() if people(group) >= MIN_SHARING_AUTHORS]

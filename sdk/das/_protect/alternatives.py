@@ -10,7 +10,6 @@ from das._protect.corpus import Corpus
 from das._protect.cures import passages
 from das._protect.cures.cured import Cured, Job
 from das._protect.cures.table import CURES, Cure, method_of
-from das._protect.evidence import lack_of_evidence
 from das._protect.outcome import Alternative, Task
 from das._protect.risks import risk_of, without_cure
 from das._protect.usefulness import words_kept
@@ -31,7 +30,7 @@ def compare_cures(job: Job, asked: Cured, measure_task: MeasureTask) -> list[Alt
         lambda row: "\n\n".join(filter(None, row.scrubbed)),
         passages.FOLDS,
         LINKED_WITHIN,
-        job.options.seed,
+        job.options,
     )
     baseline = _alternative("Identifiers removed alone", None, sample, scrubbed, measure_task)
     return [baseline, *_tried(job, CURES, asked, measure_task)]
@@ -84,13 +83,13 @@ def _alternative(
     findings = [
         gate.check_within(cured, {}, job.options),
         gate.check_outside(cured, 0, job.options),
-        gate.check_measured(lack_of_evidence(job.corpus), 0, cured, job.options),
+        gate.check_measured(job.corpus, cured, job.options),
     ]
     return Alternative(
         name=name,
         options=arguments,
         texts=len(job.corpus.rows),
-        passes=not gate.blocking(list(filter(None, findings))),
+        passes=all(finding.passed for finding in findings if finding),
         risk=risk_of(cured),
         words_kept=words_kept(job.corpus, cured.rows),
         task=measure_task(job.corpus, cured),

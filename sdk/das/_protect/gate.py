@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from das._measure.attacks import Attack, Rate
+from das._measure.attacks import Rate
 from das._measure.exposed import PRECISION
-from das._measure.shares import beats_chance
 from das._protect.columns import ColumnRisk
+from das._protect.corpus import Corpus
 from das._protect.cures.cured import Cured
-from das._protect.evidence import is_enough
+from das._protect.evidence import LONGEST, can_be_trusted, found_among, is_enough, lack_of_evidence
 from das._protect.outcome import GateFinding
 from das._protect.settings import ProtectOptions
 from das.wording import count, percent
 
-# Thousands of rows that say little can hide a few that are all linked. So the longest are looked
-# at apart, and fail where most of them are found.
-_LONGEST = 100
-_MOST = 0.5
+# The longest texts fail where more than this share of them is linked.
+_MOST_LINKED = 0.5
 #: How far above chance a passage's kept values may lead to another of the same text.
 _REJOINING_LIMIT = 0.05
 
@@ -38,9 +36,10 @@ def check_within(
         )
         if rate.chance > limit:
             sentence += " Even guessing links more than the limit: the authors are few."
-        fails = rate.value > limit and _can_be_trusted(rate)
-        if hidden := _hidden_by_short_rows(attack, within, cured.link_words, limit):
-            sentence += f" Of the {_LONGEST} longest, {percent(hidden)} do."
+        fails = rate.value > limit and can_be_trusted(rate)
+        hidden = found_among(attack, within, cured.longest, max(limit, _MOST_LINKED))
+        if hidden and not fails:
+            sentence += f" Of the {LONGEST} longest, {percent(hidden)} do."
         # The ranker that guided the masks flatters them, so another that clearly does better counts.
         other = max(other_rankers, key=other_rankers.__getitem__, default="")
         if name == "within" and other_rankers.get(other, 0) > max(limit, rate.interval[1]):
@@ -64,28 +63,34 @@ def check_outside(cured: Cured, texts_held: int, options: ProtectOptions) -> Gat
         f"{percent(named.value)} of the rows (guessing: {percent(named.chance)}), and exposes "
         f"{percent(exposed.value)} of the authors (limit for both: {percent(limit)} above chance)."
     )
-    fails = max(named.above_chance, exposed.above_chance) > limit and _can_be_trusted(named)
-    attack = outsider.attacks[outsider.strongest]
-    if hidden := _hidden_by_short_rows(attack, 1, cured.outsider_words, limit + named.chance):
-        sentence += f" Of the {_LONGEST} longest rows, it names {percent(hidden)}."
-    return _finding("outside", not (fails or hidden), named, limit, sentence, options)
+    if named.above_chance <= limit and (hidden := outsider.named_among_longest(limit)):
+        sentence += f" In the {LONGEST} longest texts, it names {percent(hidden)}."
+    return _finding("outside", not outsider.exceeds(limit), named, limit, sentence, options)
 
 
-def check_measured(
-    lack: str, measured: float, cured: Cured | None, options: ProtectOptions
-) -> GateFinding:
-    """Check that there is evidence. `lack` says what the corpus lacks, and `measured` is a share."""
-    if not lack and cured and not (cured.outsider and is_enough(cured.outsider.named)):
-        lack = "Too few texts are left to try an outsider on, once near-duplicates count as one."
+def check_measured(corpus: Corpus, cured: Cured | None, options: ProtectOptions) -> GateFinding:
+    """Check that there is evidence: in the corpus, and once it is cured, in the attacks."""
+    lack = lack_of_evidence(corpus) or (_thin_attack(cured, options) if cured else "")
+    measured = len(corpus.measurable) / max(len(corpus.own), 1)
+    sentence = f"Of the texts, {percent(measured)} could be measured."
     return GateFinding(
         name="unmeasured",
         passed=not lack,
         accepted=bool(lack) and "unmeasured" in options.accept,
         figure=measured,
-        sentence=f"The risk is unknown. {lack}"
-        if lack
-        else f"Of the texts, {percent(measured)} could be measured.",
+        sentence=f"The risk is unknown. {lack}" if lack else sentence,
     )
+
+
+def _thin_attack(cured: Cured, options: ProtectOptions) -> str:
+    outsider = cured.outsider
+    if not (outsider and (is_enough(outsider.named) or outsider.exceeds(options.max_named))):
+        return "Too few texts are left to try an outsider on, once near-duplicates count as one."
+    for name, attack in cured.links.items():
+        rate = attack.right(cured.linked_within)
+        if rate.value > options.max_linked and not can_be_trusted(rate):
+            return f"Links in {_AMONG[name]} are over the limit, on too few texts to rule out luck."
+    return ""
 
 
 def check_columns(
@@ -106,7 +111,7 @@ def check_columns(
         name="columns",
         passed=passed,
         accepted=not passed and "columns" in options.accept,
-        figure=risk.singled_out,
+        figure=risk.in_small_groups,
         limit=risk.limit,
         sentence=sentence,
     )
@@ -129,19 +134,3 @@ def _finding(
         limit=limit,
         sentence=sentence,
     )
-
-
-def _can_be_trusted(rate: Rate) -> bool:
-    """Say whether a high figure is a finding. On a few texts it may be luck, which is `unmeasured`."""
-    return is_enough(rate) or beats_chance(rate.value, rate.chance, rate.targets)
-
-
-def _hidden_by_short_rows(
-    attack: Attack, within: int, words: Mapping[int, int], limit: float
-) -> float | None:
-    """Find the share of the longest rows that are found, where it is most and the whole passes."""
-    if not words or len(attack.guesses) < 3 * _LONGEST or attack.right(within).value > limit:
-        return None
-    longest = sorted((guess.position for guess in attack.guesses), key=lambda key: -words[key])
-    rate = attack.on(set(longest[:_LONGEST])).right(within)
-    return rate.value if rate.above_chance > max(_MOST, limit) else None

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from das._identifiers import find_identifiers
 from das._protect.columns import KeptColumns, column_name, keep_columns
 from das._protect.settings import ProtectOptions
 from das._protect.task import task_values
@@ -33,7 +34,10 @@ class Inputs:
     def values_by_column(self, ids: Sequence[str]) -> dict[str, Sequence[object]]:
         """List these documents' values in the task's column, and in each kept one."""
         columns: dict[str, Sequence[object]] = {}
-        if self.task_field:
+        # A column that is not kept has passed no check, and its values would stand in the report.
+        values = sorted(set(self.task.values()))
+        labels = set().union(*self.dataset.authors.values())
+        if values and labels.isdisjoint(values) and not any(find_identifiers(values)):
             columns[self.task_field] = [self.task.get(name) for name in ids]
         for spec in self.columns.specs:
             columns[spec.name] = [self.columns.values[name][spec.name] for name in ids]

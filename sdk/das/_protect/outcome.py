@@ -205,6 +205,9 @@ class Protection:
     max_withheld: float
     #: Its name, or nothing where masks were used.
     rewriter: str = ""
+    #: How many texts were given as public, and as released before.
+    public_texts: int = 0
+    previous_texts: int = 0
     seed: int = 0
     warnings: Sequence[str] = ()
 

@@ -12,13 +12,17 @@ from statistics import median_low
 
 from das._measure.adversaries import TEXT, outside_adversaries
 from das._measure.attacks import Attack, Rate
+from das._measure.exposed import PRECISION
 from das._measure.folds import deal, tied_groups
 from das._measure.guesses import Guess
 from das._measure.texts import Labelled, attack_texts, labelled_corpus
 from das._protect.corpus import Corpus, Row
+from das._protect.evidence import can_be_trusted, found_among, is_enough
 
 # Rank@10 from outside is no finding, so a sample of each fold serves.
 _SEARCHED_TARGETS = 400
+# Long texts are always easier to name, so they fail only beyond this share.
+_MOST_NAMED = 0.3
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Outsider:
     attacks: Mapping[str, Attack]
     #: Whether it holds real public texts, and not a fold of the corpus.
     is_public: bool = False
+    #: The keys of the targets that are, or are cut from, the longest texts.
+    longest: Collection[int] = ()
 
     def __bool__(self) -> bool:
         return bool(self._naming)
@@ -58,6 +64,20 @@ class Outsider:
     def exposed(self, precision: float) -> Rate:
         rates = (attack.exposed(precision) for attack in self._naming.values())
         return max(rates, key=lambda rate: rate.above_chance)
+
+    def named_among_longest(self, limit: float) -> float | None:
+        """Measure how often it names the longest texts, where that is far over the limit."""
+        return found_among(self.attacks[self.strongest], 1, self.longest, max(limit, _MOST_NAMED))
+
+    def exceeds(self, limit: float, margin: float = 0.0) -> bool:
+        """Say whether it names or exposes too many, with `margin` added to the share that it names."""
+        if not (self and can_be_trusted(named := self.named)):
+            return False
+        return (
+            named.above_chance + margin > limit
+            or self.named_among_longest(limit) is not None
+            or self.exposed(PRECISION).above_chance > limit
+        )
 
     def on(self, keys: Collection[int]) -> "Outsider":
         """The same attacks, on these targets alone."""
@@ -123,8 +143,10 @@ def _attack_folds(
     return {name: Attack(own) for name, own in guesses.items()}
 
 
-def worst(outsiders: Iterable[Outsider]) -> Outsider:
-    """Choose the outsider who names most."""
-    return max(
-        filter(None, outsiders), key=lambda one: one.named.above_chance, default=Outsider({})
-    )
+def worst(outsiders: Iterable[Outsider], limit: float) -> Outsider:
+    """Choose the outsider who counts: one over the limit, or else with evidence, who names most."""
+
+    def weight(one: Outsider) -> tuple[bool, bool, float]:
+        return one.exceeds(limit), is_enough(one.named), one.named.above_chance
+
+    return max(filter(None, outsiders), key=weight, default=Outsider({}))

@@ -20,6 +20,7 @@ from das._protect.rehearsal import (
     search_from_outside,
     worst,
 )
+from das._protect.settings import ProtectOptions
 
 # As many as an audit tries.
 _QUERIES = 2000
@@ -62,13 +63,14 @@ def examined(cured: Cured, examiners: InProcess, seed: int) -> Risk:
 
 
 def without_cure(
-    corpus: Corpus, form: Callable[[Row], str], folds: int, within: int, seed: int
+    corpus: Corpus, form: Callable[[Row], str], folds: int, within: int, options: ProtectOptions
 ) -> Cured:
     """Measure whole texts in one of their forms, against an outsider with as many `folds`."""
 
     def labelled(rows: Sequence[Row]) -> list[Labelled]:
         return [Labelled(form(row), row.authors) for row in rows]
 
+    seed = options.seed
     trial = [row for _, row in corpus.trial_rows()]
     tried = labelled(trial)
     sides = [
@@ -90,7 +92,8 @@ def without_cure(
             [
                 search_from_outside(rehearse(sides, seed), sides, seed),
                 from_outside(texts, held["public"], seed),
-            ]
+            ],
+            options.max_named,
         ),
         made=len(texts),
     )

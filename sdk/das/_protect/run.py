@@ -16,7 +16,6 @@ from das._protect.corpus import Corpus, prepare
 from das._protect.cures.cured import Cured, Job
 from das._protect.cures.table import method_of
 from das._protect.disguise import disguised
-from das._protect.evidence import lack_of_evidence
 from das._protect.examiners import measure_meaning
 from das._protect.inputs import check_inputs
 from das._protect.outcome import Meaning, Protected, Protection, Step, Task
@@ -78,6 +77,8 @@ def protect(
         max_change=options.change,
         max_withheld=options.max_withheld,
         rewriter=editor.name if isinstance(editor, Paraphraser) else "",
+        public_texts=len(outside or ()),
+        previous_texts=sum(map(len, previous)),
         seed=options.seed,
         warnings=inputs.warnings,
     )
@@ -96,7 +97,7 @@ def protect(
         seed=options.seed,
     )
     found = replace(found, identifiers=corpus.identifiers, shared=len(corpus.shared))
-    early.append(gate.check_measured(lack_of_evidence(corpus), _measured(corpus), None, options))
+    early.append(gate.check_measured(corpus, None, options))
     if is_long and gate.blocking(early):
         return Protected(summary=conclude(replace(found, findings=early)))
 
@@ -142,15 +143,13 @@ def _editor(options: ProtectOptions) -> Masker | Paraphraser:
     return Paraphraser(rewriter, getattr(rewriter, "__name__", "The rewriter"))
 
 
-def _measured(corpus: Corpus) -> float:
-    return len(corpus.measurable) / max(len(corpus.own), 1)
-
-
 def _with_risks(found: Protection, job: Job, cured: Cured, examiners: InProcess) -> Protection:
     seed = job.options.seed
     folds = method_of(job.options).folds
     job.report("measuring the original")
-    original = without_cure(job.corpus, lambda row: row.original, folds, cured.linked_within, seed)
+    original = without_cure(
+        job.corpus, lambda row: row.original, folds, cured.linked_within, job.options
+    )
     before = examined(original, examiners, seed)
     job.report("measuring the release")
     after = examined(cured, examiners, seed)
@@ -183,7 +182,7 @@ def _with_findings(found: Protection, job: Job, cured: Cured, kept: KeptColumns)
     findings = [
         gate.check_within(cured, found.after.other_rankers, options),
         gate.check_outside(cured, found.outside_texts, options),
-        gate.check_measured(lack_of_evidence(corpus), _measured(corpus), cured, options),
+        gate.check_measured(corpus, cured, options),
         gate.check_columns(columns, _rejoined_by_values(ids, kept.values), options),
     ]
     return replace(found, columns=columns, findings=list(filter(None, findings)))

@@ -20,6 +20,8 @@ _MOST_VALUES = 50
 _FEWEST_ROWS = 10
 _RESAMPLES = 100
 _GUESSING = 0.5
+# The ridge's penalty for each row, so that many short rows are held as firmly as few long ones.
+_PENALTY = 0.005
 # With a smaller gain over guessing, a share of it would be noise.
 _LEAST_GAIN = 0.02
 
@@ -91,7 +93,9 @@ def _train_and_score(
 
     vectorizer = TfidfVectorizer(analyzer=lambda text: words_of(text) or [""], sublinear_tf=True)
     vectors = vectorizer.fit_transform([text for text, _ in known])
-    model = Ridge(alpha=3.0).fit(vectors, np.eye(classes)[[label for _, label in known]])
+    model = Ridge(alpha=_PENALTY * len(known)).fit(
+        vectors, np.eye(classes)[[label for _, label in known]]
+    )
     return np.asarray(model.predict(vectorizer.transform(asked)))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from das._protect.gate import blocking
 from das._protect.outcome import Alternative, Conclusion, GateFinding, Protection
+from das._protect.settings import USUAL_CHANGE
 from das.wording import percent
 
 _READ_THEM = (
@@ -60,7 +61,12 @@ def _opening(failed: list[GateFinding], blockers: list[GateFinding]) -> str:
 
 
 def _passing(found: Protection) -> Alternative | None:
-    return next((one for one in found.alternatives if one.passes and one.options), None)
+    """Find the first cure that passed, and that goes further than the one that was refused."""
+    passing = (one for one in found.alternatives if one.passes and one.options)
+    if not found.passage_words:
+        return next(passing, None)
+    with_masks = (one for one in passing if "--max-change" in (one.options or ()))
+    return next(with_masks, None) if found.max_change < USUAL_CHANGE else None
 
 
 def _next_options(found: Protection, blockers: list[GateFinding]) -> list[str] | None:

@@ -1,6 +1,6 @@
 """What a cure is given, and what it returns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from das._editing.drafts import Editor
@@ -54,9 +54,8 @@ class Cured:
     #: A row is linked when one by its author is among this many nearest.
     linked_within: int
     outsider: Outsider
-    #: The number of words in each target of `links`, and of `outsider`, by its key.
-    link_words: Mapping[int, int] = field(default_factory=dict)
-    outsider_words: Mapping[int, int] = field(default_factory=dict)
+    #: The keys of the targets of `links` that are, or are cut from, the longest texts.
+    longest: Collection[int] = ()
     steps: Sequence[Step] = ()
     #: How many rows it had, before any was withheld.
     made: int

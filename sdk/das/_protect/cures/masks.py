@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from das._editing.draft_editor import STEP, DraftEditor
 from das._editing.drafts import Draft, Masker
@@ -11,6 +12,7 @@ from das._measure.texts import DEPTH, Labelled
 from das._protect.corpus import Row, as_evened
 from das._protect.cures.cured import Cured, Job, Released, find_links
 from das._protect.cures.withholding import partners_of, riskiest
+from das._protect.evidence import longest
 from das._protect.outcome import Step
 from das._protect.rehearsal import (
     Fold,
@@ -46,8 +48,9 @@ def mask_whole_texts(job: Job) -> Cured:
     texts = {p: Labelled(draft.text, corpus.rows[p].authors) for p, draft in drafts.items()}
     by_public = from_outside(texts, as_evened(corpus.public), job.options.seed)
     rehearsed = _rehearse(job, trial, masking.losses)
-    outsider = worst([rehearsed, by_public])
-    words = {position: draft.words for position, draft in drafts.items()}
+    long_rows = longest(corpus.own)
+    rehearsed = replace(rehearsed, longest=longest(dict(enumerate(row for _, row in trial))))
+    outsider = worst([rehearsed, replace(by_public, longest=long_rows)], job.options.max_named)
     rows = {p: corpus.rows[p].draft for p in corpus.shared} | drafts
     return Cured(
         rows=[
@@ -58,10 +61,7 @@ def mask_whole_texts(job: Job) -> Cured:
         links=masking.links,
         linked_within=LINKED_WITHIN,
         outsider=outsider,
-        link_words=words,
-        outsider_words=(
-            words if outsider is by_public else {n: r.draft.words for n, (_, r) in enumerate(trial)}
-        ),
+        longest=long_rows,
         steps=masking.steps,
         made=len(corpus.rows),
     )

@@ -1,6 +1,6 @@
 """Some texts on their way to being passages, with a guide that knows those texts and no others."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -72,8 +72,14 @@ class PassageSet:
             return self.passages.keys() - self.failed
         return self.passages.keys() - self.failed - set(self._riskiest_first[:count])
 
+    def cut_from(self, places: Collection[int]) -> set[int]:
+        """Find the keys of the passages of these rows."""
+        return {key for key, place in self.sources.items() if place in places}
+
     def authors(self, key: int) -> frozenset[int]:
-        return self._rows[self.sources[key]].authors
+        """Give a passage's authors. A row without a label counts as an author of its own."""
+        place = self.sources[key]
+        return self._rows[place].authors or frozenset([-1 - place])
 
     def as_fold(self, keys: Iterable[int]) -> Fold:
         """Release these passages. An adversary trains on all as they were cut, and as rewritten.
@@ -107,11 +113,7 @@ class PassageSet:
         self._job.report("scoring passages")
         keys = list(self.passages)
         sources = list(self.sources.values())
-        # A row without a label is scored as the one text of an author of its own.
-        texts = [
-            Labelled(one.text, one.authors or frozenset([-1 - source]))
-            for one, source in zip(self._labelled().values(), sources, strict=True)
-        ]
+        texts = list(self._labelled().values())
         known = plain_passages(self._job.corpus.known, self._job.options.passage_words)
         scores = giveaway_scores(texts, sources, known)
         for group in shared_rows([one.text for one in texts], [one.authors for one in texts]):

@@ -11,13 +11,12 @@ from dataclasses import replace
 from statistics import fmean
 
 from das._measure.attacks import Attack
-from das._measure.exposed import PRECISION
 from das._measure.texts import Labelled
 from das._protect.corpus import Row
 from das._protect.cures.cured import Cured, Job, Released, find_links
 from das._protect.cures.cutting import Passage, cut
 from das._protect.cures.passage_set import PassageSet, plain_passages
-from das._protect.evidence import is_enough
+from das._protect.evidence import is_enough, longest
 from das._protect.outcome import Step
 from das._protect.rehearsal import (
     Outsider,
@@ -41,7 +40,9 @@ _RELINKING_STEP = 0.05
 _MASKS_FOR_WITHHOLDING = 0.4
 # The rehearsal's outsider holds half of each author's texts, and a real one may hold more. So the
 # cure aims below the limit by the interval's reach, or at most by this share of the limit.
-_MOST_MARGIN = 0.05
+_MARGIN = 0.15
+# With masks, the rehearsal's guide is so much weaker than the real one that its figure errs high.
+_MARGIN_WITH_MASKS = 0.05
 # A fold's keys start at a multiple of this, so that no two folds share one.
 _KEYS_A_FOLD = 1 << 40
 
@@ -66,6 +67,8 @@ def release_passages(job: Job) -> Cured:
         "previous": plain_passages(list(corpus.previous), options.passage_words),
     }
     by_public = from_outside(real.as_fold(real.passages).released, held["public"], options.seed)
+    long_passages = real.cut_from(longest(corpus.own))
+    by_public = replace(by_public, longest=long_passages)
     withheld = _least(job, lambda share: by_public.on(real.kept(share)), withheld)
     while True:
         job.report("measuring the release")
@@ -79,11 +82,12 @@ def release_passages(job: Job) -> Cured:
             break
         withheld = min(withheld + _RELINKING_STEP, options.max_withheld)
 
-    outsider = worst([rehearsal.with_search(withheld), by_public.on(kept)])
+    outsider = worst([rehearsal.with_search(withheld), by_public.on(kept)], options.max_named)
     steps = rehearsal.steps
     if len(kept) < len(real.passages):
         steps.append(rehearsal.step("withheld", outsider, len(real.passages) - len(kept)))
-    return replace(_cured(job, real, kept, links, outsider, steps), rejoined=rejoined)
+    cured = _cured(job, real, kept, links, outsider, steps)
+    return replace(cured, rejoined=rejoined, longest=long_passages)
 
 
 class _Rehearsal:
@@ -92,6 +96,7 @@ class _Rehearsal:
     def __init__(self, job: Job) -> None:
         self._job = job
         rows = [row for _, row in job.corpus.trial_rows()]
+        self._longest = longest(dict(enumerate(rows)))
         self._halves = [
             PassageSet(job, {place: rows[place] for place in places}, number * _KEYS_A_FOLD)
             for number, places in enumerate(deal_rows(rows, FOLDS, job.options.seed))
@@ -140,7 +145,8 @@ class _Rehearsal:
     def _attack(self, stage: str) -> None:
         self._job.report("measuring the outside adversary")
         folds = [half.as_fold(half.passages) for half in self._halves]
-        self._outsider = rehearse(folds, self._job.options.seed)
+        keys = set().union(*(half.cut_from(self._longest) for half in self._halves))
+        self._outsider = replace(rehearse(folds, self._job.options.seed), longest=keys)
         self.steps.append(self.step(stage, self._outsider))
 
 
@@ -149,10 +155,8 @@ def _passes(job: Job, outsider: Outsider) -> bool:
     if not outsider or not is_enough(named := outsider.named):
         return True
     limit = job.options.max_named
-    margin = min(named.interval[1] - named.value, _MOST_MARGIN * limit)
-    if named.above_chance + margin > limit:
-        return False
-    return outsider.exposed(PRECISION).above_chance <= limit
+    most = limit * (_MARGIN_WITH_MASKS if job.options.change else _MARGIN)
+    return not outsider.exceeds(limit, min(named.interval[1] - named.value, most))
 
 
 def _least(job: Job, outsider_at: Callable[[float], Outsider], start: float) -> float:
