@@ -16,6 +16,7 @@ from das._protect.cures import passage_set
 from das._protect.cures.cutting import cut
 from das._protect.inputs import check_inputs
 from das.errors import InvalidInput
+from das_linking.explaining.passages import words_of
 from tests.support import writers
 
 SENTENCES = [
@@ -75,7 +76,8 @@ def test_each_passage_is_its_authors_prose_and_its_place_tells_nothing(protected
     originals = {row["id"]: row for row in ROWS}
     for row in protected.rows:
         original = originals[protected.key[row["id"]]]
-        assert all(part in original["text"].lower() for part in row["text"].lower().split("[name]"))
+        parts = [" ".join(words_of(part)) for part in re.split(r"\[\w+\]", row["text"])]
+        assert all(part in " ".join(words_of(original["text"])) for part in parts), row["text"]
         assert row["mood"] == original["mood"]
     sources = list(protected.key.values())
     assert max(Counter(sources).values()) > 1
