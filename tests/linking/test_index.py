@@ -164,6 +164,6 @@ print(best > 5000, sum(model.vocabulary >> 20 == 7), habit.weight > 50)
 
 
 def test_the_library_imports_nothing_but_numpy_and_scipy():
-    source = "".join(file.read_text() for file in (ROOT / "linking/das_linking").glob("*.py"))
+    source = "".join(file.read_text() for file in (ROOT / "linking/das_linking").rglob("*.py"))
     imported = set(re.findall(r"(?m)^ *(?:import|from(?= \S+ import)) (\w+)", source))
     assert imported - sys.stdlib_module_names == {"das_linking", "numpy", "scipy"}

@@ -170,7 +170,7 @@ def test_other_versions_are_explained_and_a_rebuild_upgrades_features(tmp_path, 
         assert client.index("old", []).corpus.contents.recipe.feature_version == 99
         with pytest.raises(SetupError, match="differ in release"):
             client.search("old", FIRST.id)
-        monkeypatch.setattr("das_retriever.second_stage.FEATURE_VERSION", 99)
+        monkeypatch.setattr("das_retriever.generation.FEATURE_VERSION", 99)
         assert len(client.search("old", FIRST.id).matches) == 4
     monkeypatch.setattr("das_retriever.layout.FORMAT_VERSION", 0)
     with (

@@ -15,6 +15,7 @@ def write(tmp_path_factory):
             rows=rows,
             text_columns=text_columns,
             key=key or {row["id"]: f"old-{row['id']}" for row in rows},
+            authors={},
             summary=SimpleNamespace(refusal=refusal),
         )
         paths = folder / f"release{suffix}", folder / "key.csv"

@@ -138,7 +138,7 @@ async def test_a_replica_that_hangs_misses_its_deadline_and_the_call_goes_to_the
         while hung.calls < 2:
             assert (await gateway.info()).style_model == "well"
         while hung.calls < 3:
-            await gateway.visit("generation", ["id"], see=None)
+            await gateway.visit("generation", ["id"], receive=None)
 
         well.hangs = True
         with pytest.raises(DeadlineExceeded, match="the retriever at"):
