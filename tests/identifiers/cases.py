@@ -22,6 +22,9 @@ def marked(listing):
 
 
 STRUCTURED = marked(r"""
+    I'm «handle|quietledger» on Twitter.
+    Skype me at «handle|quiet_ledger7»
+    Add me on Steam, «handle|xXledgerXx»
     Mail me at «email|odile.brack@example.org».
     有问题请联系«email|lin.ruoxi@example.org»谢谢。
     Write to «email|obrack at example dot org» soon.
@@ -71,6 +74,8 @@ STRUCTURED = marked(r"""
 """)
 
 NAMES = marked("""
+    «name|KOWALSKI» marked it unfairly.
+    I sat next to «name|April» in class, and saw Auntie «name|May» later.
     I paid $5 to «name|Odile Brack», my TUTOR (honestly!!), and 10$ for the notes.
     «name|Zimmorpex Quonalmor» was late. «name|Quonalmor» never said why.
     «name|Tobin Ferrow»'s notes were better than «name|Ferrow»'s slides.
@@ -124,7 +129,30 @@ SIGNED_AND_CITED = marked("""
     It is fine.<br>«signature|Regards,<br>Sandy»
     It is fine.¶> «signature|Regards,¶> Hunter»
     It is fine. /«signature|Per»
-    Reviewed by: «name|PAT LONG», and no one else.
+    Written by: «name|PAT LONG», and no one else.
+    «signature|Reviewed by Ann Field, Imperial College London»
+    I «signature|sign my reviews: Pat Long, Oxford»
+    It is fine. «signature|Kind regards Odile Brack Head of Research Acme Ltd»
+    It is fine. «signature|Respectfully submitted, John Q. Miller, MD, Mayo Clinic»
+    It is fine. «signature|Best wishes from Leeds, Sue»
+    It is fine. «signature|-- Ida Tarn, Google Research»
+    It is fine. «signature|Thx - Rob»
+    My co-authors and I («citation|Young, Park and Long, 2020») found the opposite.
+    My student and I tried this in «citation|Rao & Bell 2022».
+    Our group reported this («citation|Stone et al. 2022, JMLR»).
+    It repeats a result of mine («citation|Brack 2016»).
+    A paper from my lab («citation|Okafor et al., EMNLP 2023») has the data.
+    As we argue in «citation|Brack and Lind (forthcoming)», it fails.
+    We used this trick in «citation|Fox et al. (2021)».
+    I read this in «name|Ferrow» et al. (2021).
+    I have a paper on this, «citation|Brack 2020».
+    In a study we ran («citation|Brack and Fox 2019») it failed.
+    It is in my book «citation|The Quiet Ledger (2015)».
+    Our own study («citation|Lancet 2019;393:1021-30») was larger.
+    Add «name|O. Brack», «citation|"Fast Mixing"», «citation|COLT 2019» (my paper).
+    My «citation|2019» article in «citation|Social Forces» says so.
+    In earlier work with «name|Ferrow» («citation|TACL 2020»), I found no gain.
+    Our paper titled «citation|Robust Parsing under Noise» does the same.
     Please cite my work «citation|"Sparse gates for long inputs"» («citation|ICML 2022»).
     We did this before. See «citation|Ferrow et al., 2019».
     This overlaps with our «citation|GraphMix» («citation|ACL'23»).
@@ -168,6 +196,11 @@ KEPT = (
     Micromanagement is everywhere, and the N-gram Summarizer is slow.
     Pay is 45 000 - 52 000, the error is 0x80070005, and I used seed(1234567).
     الأستاذ لم يشرح الدرس
+    Mr. Speaker, Mr. Vice President, I rise.
+    To the Senate and House of Representatives:
+    A Wilcoxon test would be better.
+    I'm active on Twitter, and my book club meets in New York.
+    My students and I met in Room 4 in 2020.
     Great product
     N/A
 """.strip()

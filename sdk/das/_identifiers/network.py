@@ -91,8 +91,15 @@ _ALSO_PLAIN_WORDS = words(
 )
 _AFTER_CUE = re.compile(
     rf"\b(?P<cue>{'|'.join(sorted(_ACCOUNT_WORDS))})(?P<noun> (?:user ?name|name|handle|id|tag))?"
-    rf"(?P<link> ?[:=] ?| is:? | was | as | at | by |,? i'm |\(| )[\"'`]?(?P<user>(?:live:)?{_USER})",
+    rf"(?P<link> ?[:=] ?| is:? | was | (?:me )?a[st] | by |,? i'm |\(| )[\"'`]?(?P<user>(?:live:)?{_USER})",
     re.IGNORECASE,
+)
+_SITES = (
+    "twitter|instagram|discord|telegram|github|gitlab|reddit|tiktok|mastodon|steam|twitch|skype"
+)
+_ON_A_SITE = re.compile(
+    rf"\b(?:i'm|i am|as|me at|follow|add) (?!me )({_USER}) on (?:{_SITES})\b"
+    rf"|\bme on (?:{_SITES})(?:,| -) ({_USER})"
 )
 _CHINESE_ACCOUNT = re.compile(
     r"(?:微信|QQ|微博|用户名|账号)号?[是为:]? ?([A-Za-z][A-Za-z0-9_-]{3,30})"
@@ -206,7 +213,11 @@ def handles(draft: Draft) -> Iterator[Stretch]:
 
 
 def cued_handles(draft: Draft) -> Iterator[Stretch]:
-    """Find user names after words such as "my username is" or "Skype:"."""
+    """Find user names beside words such as "my username is", "Skype:" or "on Twitter"."""
+    for match in _ON_A_SITE.finditer(draft.lower) if draft.words & _ACCOUNT_WORDS else ():
+        entry = draft.lexicon[match[match.lastindex or 0]]
+        if entry.namelike and entry.frequency < 2.5:
+            yield match.span(match.lastindex or 0)
     for match in draft.matches_at(_ACCOUNT_WORDS, _AFTER_CUE):
         user, entry = match["user"], draft.lexicon[match["user"]]
         announced = match["noun"] or match["cue"].lower() in ("username", "handle", "gamertag")

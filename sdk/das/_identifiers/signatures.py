@@ -15,8 +15,10 @@ from das._identifiers.vocabulary import (
 )
 
 _FORMAL = (
-    r"(?:with )?(?:(?:best|kind|kindest|warm|warmest|sincere|many) )?(?:regards|wishes)|rgds"
-    r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly|respectfully|cordially|signed"
+    r"(?:with )?(?:(?:best|kind|kindest|warm|warmest|sincere|many) )?(?:regards|wishes)"
+    r"(?: from \w{2,20}(?: \w{2,20})?(?=,))?|rgds|reviewed by|(?<=i )sign (?:my|this) reviews?"
+    r"|(?:yours )?(?:sincerely|faithfully)(?: yours)?|yours truly"
+    r"|respectfully(?: submitted| yours)?|cordially|signed"
     r"|(?:mit )?(?:freundlichen|viele|beste|liebe|herzliche) gr(?:ü|ue)(?:ß|ss)en?|gruß|mfg|cordialement"
     r"|atentamente|saludos|cordiali saluti|met vriendelijke groet|(?:med vänliga )?hälsningar|mvh"
     r"|bien à vous|amicalement|un saludo|atenciosamente|cumprimentos|distinti saluti|groet(?:jes|en)"
@@ -34,7 +36,8 @@ _SIGNER_WORD = rf"(?:{NAME}|{WORD.pattern}(?:[.'-]{WORD.pattern}){{0,2}}+)"
 _SIGNER = rf"{_TITLE}(?P<signer>{_SIGNER_WORD}(?:\.? {_SIGNER_WORD}){{0,2}}?)"
 _SIGNER_END = (
     r"(?!(?<=\b[A-Z])\. [A-Z]\.)"  # Not between two initials.
-    rf"(?=\.?[ \t]{{0,40}}+(?:[^\w?!{ANY_MARK}]{{0,8}}$|\*{{0,2}}\n|[,|(/{ANY_MARK}]|-+ )|\. )"
+    rf"(?=\.?[ \t]{{0,40}}+(?:[^\w?!{ANY_MARK}]{{0,8}}$|\*{{0,2}}\n|[,|(/{ANY_MARK}]|-+ )|\. "
+    rf"|(?<={NAME}) [A-Z][a-z])"  # A job title may run on with no mark before it.
 )
 _CLOSED = re.compile(
     rf"(?i:(?P<formal>{_FORMAL})|{_INFORMAL})\b"
@@ -47,7 +50,7 @@ _CLOSING_STARTS = words("""
     atentamente saludos cordiali met med hälsningar mvh \u0441 με all cheers thanks thank thx thnx
     much lots love hugs take warmly ciao bye xoxo talk see lg vg xx xxx peace br abraço abraços bises
     saluti kram bien amicalement un atenciosamente cumprimentos distinti groetjes groeten
-    pozdrawiam z s
+    pozdrawiam z s reviewed sign
     hilsen terveisin üdvözlettel saygılar saygılarımla""")  # noqa: RUF001
 _BOUNDARY = re.compile(r"""(?:\n|[.!?。)"”>]|  |\t)[ \t*]{0,20}$""")
 # Closings are too many to list. One is a short line with a comma, above a last line with a name.
@@ -150,8 +153,9 @@ def _without_closing(draft: Draft) -> Iterator[Stretch]:
             block = text[match.end() : end]
             has_details = _has_job_word(block) or any(mark in block for mark in _OWN_KINDS)
             is_bare = not WORD.search(block) and NAME not in block
+            is_dashed = match["dash"] and _BOUNDARY.search(text, max(0, start - 22), start)
             on_own_line = "\n" in text[max(0, start - 12) : start] and "\n" in block[:4]
-            if (_is_at_end(text, end) and (has_details or is_bare)) or (
+            if (_is_at_end(text, end) and (has_details or is_bare or is_dashed)) or (
                 on_own_line and has_details
             ):
                 yield start, end

@@ -33,7 +33,7 @@ NO_PERSON = words("""
     walmart starbucks mcdonalds xanga bayes markov fourier poisson bonferroni likert softmax
     llama alzheimer parkinson covid lemma dropout univ dept mgr grüßen grüße gruß groetjes groeten
     bedankt pozdrawiam abraço abraços obrigado obrigada atenciosamente saludos cordialement hilsen
-    hälsningar mvh terveisin saluti grazie gracias jira ableton farsi holocaust""")
+    hälsningar mvh terveisin saluti grazie gracias jira ableton farsi holocaust thx thnx rgds""")
 
 #: Names that are everyday words too, though their inflections are too rare to show it.
 EVERYDAY_NAMES = words("""
@@ -71,6 +71,9 @@ ROLES = words("""
     pastor father director chairman secretary minister mayor reviewer editor author dear hi
     hello hey thanks cc attn kollege kollegin dozent dozentin tutorin liebe lieber hallo cher
     chère bonjour merci danke""")
+
+#: Offices by which people are addressed in place of a name, as in "Mr. Speaker".
+OFFICES = words("speaker vice deputy prime chief ambassador chancellor chairwoman commissioner")
 
 #: What people do, and things seldom do.
 PERSON_VERBS = words("""

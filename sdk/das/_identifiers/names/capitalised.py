@@ -14,6 +14,7 @@ from das._identifiers.vocabulary import (
     JOB_WORDS,
     LINKING_WORDS,
     NO_PERSON,
+    OFFICES,
     PERSON_OBJECT_VERBS,
     PERSON_VERBS,
     PLACE_WORDS,
@@ -22,7 +23,7 @@ from das._identifiers.vocabulary import (
     words,
 )
 
-_NEVER_IN_A_NAME = FUNCTION_WORDS | LINKING_WORDS | TITLES | ROLES | JOB_WORDS
+_NEVER_IN_A_NAME = FUNCTION_WORDS | LINKING_WORDS | TITLES | ROLES | OFFICES | JOB_WORDS
 _CALENDAR_NAMES = words("april may june august jan sun")
 _BEFORE_THINGS = DETERMINERS - {"this", "her"}
 _BEFORE_PEOPLE = ROLES - {"miss", "dear"}
@@ -31,7 +32,10 @@ _OWNED = words("lab group family team paper et method study report brothers clas
 _GREETINGS = words("dear hi hello hey thanks liebe lieber hallo cher chère bonjour merci danke")
 _CITED = re.compile(r" et\.? al\b|,? \(?(?:19|20)\d\d[a-z]?[);]")
 _BESIDE_A_NAME = re.compile(rf",? (?:and|or|nor|&) {NAME}")
-_SPOKEN_TO = re.compile(r"\b(?:sp(?:eak|oke|oken)|talk(?:ed)?|chatted|kudos|thanks) (?:to|with) $")
+_SPOKEN_TO = re.compile(
+    r"\b(?:sp(?:eak|oke|oken)|talk(?:ed)?|chatted|kudos|thanks) (?:to|with) $|\bnext to $"
+)
+_OF_A_BODY = re.compile(r" of (?:the )?[A-Z]")
 _AS_COLLEAGUE = re.compile(
     r" (?:from|in) (?:HR|IT|payroll|account(?:s|ing)|finance|sales|admin|reception|support|marketing)\b"
 )
@@ -216,7 +220,7 @@ def _is_word_used_as_name(run: Run, index: int, draft: Draft) -> bool:
     is_last, opens = index == len(run.tokens) - 1, index == 0 and run.opens_sentence
     acts = run.word_after in PERSON_VERBS and before not in DETERMINERS
     if token.key in CALENDAR:
-        is_cued = before in _GREETINGS or before in PERSON_OBJECT_VERBS or acts
+        is_cued = before in _GREETINGS | _BEFORE_PEOPLE | PERSON_OBJECT_VERBS or acts
         return token.key in _CALENDAR_NAMES and is_cued and not run.after[:1].isdigit()
     if len(before) == 1 and index and draft.text[token.start - 2 : token.start] == ". ":
         is_listed = before != "i" and entry.sort is Sort.WORD_OR_NAME and entry.familiar
@@ -252,6 +256,8 @@ def _is_word_used_as_name(run: Run, index: int, draft: Draft) -> bool:
             or (entry.given and (is_paired or is_rarely_word))
         )
         return is_last and entry.familiar and bool(likely)
+    if not entry.given and _OF_A_BODY.match(draft.text, token.end):
+        return False  # "House of Representatives"
     is_alone = len(run.tokens) == 1 or (is_last and index == 1 and run.opens_sentence and acts)
     is_listed_well = entry.familiar or acts or run.before == NAME or entry.frequency < 4.5
     return is_alone and is_listed_well and before not in DETERMINERS and before != "in"

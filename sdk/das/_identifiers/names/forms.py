@@ -41,6 +41,8 @@ class Forms:
     #: What the given names may be shortened to: "rob".
     short_forms: set[str] = field(default_factory=set)
     initials: set[str] = field(default_factory=set)
+    #: The small words inside a name: "van", "der".
+    particles: set[str] = field(default_factory=set)
     #: Names in scripts without capitals, which are sought inside words too.
     caseless: set[str] = field(default_factory=set)
 
@@ -63,6 +65,7 @@ class Forms:
         self.caseless.update(CASELESS.findall(label), CASELESS.findall(label.replace(" ", "")))
         if _SURNAME_AND_GIVEN.fullmatch(label):
             self.caseless.add(label[1:])
+        self.particles.update(PARTICLES.intersection(WORD.findall(label.lower())))
         parts = [
             part
             for part in WORD.findall(_CAMEL_HUMP.sub(" ", label))
@@ -78,6 +81,7 @@ class Forms:
             entry = lexicon[part]
             if entry.namelike and len(part) > 2:
                 self.words.add(folded(part))
+                self.plain_words.update(_beside_an_initial(part, lexicon))
             elif entry.sort is not Sort.WORD:
                 self.plain_words.add(folded(part))
         if len(parts) > 1 and any(lexicon[part].sort is not Sort.WORD for part in parts):
@@ -98,3 +102,14 @@ class Forms:
             self.handles.update(
                 form for form in joined if len(form) > MIN_HANDLE and lexicon[form].frequency < 2.5
             )
+
+
+def _beside_an_initial(part: str, lexicon: Lexicon) -> list[str]:
+    """Give the name that is also a word in a user name such as "jbaker" or "markt"."""
+    if lexicon[part].sort is not Sort.RARE:
+        return []
+    return [
+        folded(rest)
+        for rest in (part[1:], part[:-1])
+        if lexicon[rest].sort is Sort.WORD_OR_NAME and lexicon[rest].familiar
+    ]

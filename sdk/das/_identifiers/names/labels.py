@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection, Iterator
 
-from das._identifiers.draft import Draft, Stretch
+from das._identifiers.draft import NAME, Draft, Stretch
 from das._identifiers.gazetteer import folded
 from das._identifiers.lexicon import Lexicon
 from das._identifiers.names.forms import CASELESS, MIN_HANDLE, TOKEN, Forms
 from das._identifiers.names.uncapitalised import further_mentions
-from das._identifiers.vocabulary import DETERMINERS, WORD
+from das._identifiers.vocabulary import DETERMINERS, PARTICLES, WORD
 
 _SEPARATOR = re.compile(r",? (?:\w\.? )?|[_.-]")
 _SPEAKS = re.compile(r" (?:says|said|wrote|writes|thinks|speaking|told|asked)\b")
 _DIGITS = re.compile("[0-9]+")
+_TAIL = re.compile(r"[0-9]{1,4}\b|, (?P<listed>[A-Z])\.|[_-](?P<joined>[A-Za-z])\b")
+_PARTICLES_BEFORE = re.compile(rf"\b(?:(?:{'|'.join(sorted(PARTICLES))}) ){{1,2}}$")
 _MAX_CASELESS = 12
 
 
@@ -43,6 +45,23 @@ def _spellings(draft: Draft) -> dict[str, str]:
 
 def label_names(draft: Draft) -> Iterator[Stretch]:
     """Find any author's name, and the looser forms of the name of this text's own author."""
+    return (_widened(draft, start, end) for start, end in _label_words(draft))
+
+
+def _widened(draft: Draft, start: int, end: int) -> Stretch:
+    """Take in what clings to the author's name: "odile84", "Brack, O." and "van der berg"."""
+    own = draft.own_labels
+    if tail := _TAIL.match(draft.text, end):
+        initial = (tail["listed"] or tail["joined"] or "").lower()
+        if not initial or any(initial in initials for initials in own.initials):
+            end = tail.end()
+    lead = _PARTICLES_BEFORE.search(draft.lower, max(0, start - 12), start)
+    if lead and own.particles.issuperset(lead[0].split()):
+        start = lead.start()
+    return start, end
+
+
+def _label_words(draft: Draft) -> Iterator[Stretch]:
     everyone, own = draft.all_labels, draft.own_labels
     if everyone.caseless and not draft.text.isascii():
         yield from _caseless(draft.text, everyone.caseless)
@@ -78,11 +97,13 @@ def label_names(draft: Draft) -> Iterator[Stretch]:
 def _speaks(draft: Draft, start: int, end: int) -> bool:
     """Say whether an ordinary word is used as a name, as in "rob here" or "as mark says"."""
     before = draft.lower[max(0, start - 12) : start].rstrip(" ")
-    if (
-        before.rpartition(" ")[2] in DETERMINERS
-        or draft.lexicon[draft.text[start:end]].frequency > 6
-    ):
+    word = draft.text[start:end]
+    if before.rpartition(" ")[2] in DETERMINERS:
         return False
+    if draft.lexicon[word].frequency > 6:
+        return word == "Will" and draft.text.startswith((",", ".", "!", "?"), end)
+    if before.endswith(NAME) and folded(word) in draft.own_labels.plain_words:
+        return True
     if draft.lower.startswith(" here", end):
         return not before[-1:].isalpha()
     return bool(_SPEAKS.match(draft.lower, end))

@@ -3,7 +3,7 @@
 import re
 
 from das._identifiers.draft import Draft
-from das._identifiers.names.runs import Run
+from das._identifiers.names.runs import Run, Token
 from das._identifiers.vocabulary import PERSON_VERBS, ROLES, THING_NOUNS, TITLES, words
 
 _POINTERS = words("a an the my these those new old")
@@ -21,7 +21,7 @@ _MAX_WORDS = 3
 
 def is_product_or_method(run: Run, draft: Draft) -> bool:
     """Say whether the words around a run show that all of it names a thing."""
-    tokens = [token for token in run.tokens if token.key not in _POINTERS or token.is_initial]
+    tokens = [token for token in run.tokens if not _points(token, run, draft)]
     if not tokens or len(tokens) > _MAX_WORDS or draft.lexicon.language != "en":
         return False
     if run.before in _PEOPLE or run.gap_after == "'" or run.word_after in PERSON_VERBS:
@@ -47,3 +47,10 @@ def is_product_or_method(run: Run, draft: Draft) -> bool:
     could_be_verb = run.after in _ALSO_VERBS or run.after.endswith("s")
     is_qualifier = is_one_surname and not run.opens_sentence and not could_be_verb
     return is_pointed_at or (is_qualifier and run.word_before not in _GIVING)
+
+
+def _points(token: Token, run: Run, draft: Draft) -> bool:
+    """Say whether a word is one such as "The". "A" is an initial, unless it opens a sentence."""
+    if token.is_initial and (token is not run.tokens[0] or not run.opens_sentence):
+        return False
+    return token.key in _POINTERS and draft.text[token.end : token.end + 1] != "."

@@ -32,7 +32,9 @@ _INTRODUCING_WORDS = words("""
     λένε""")
 _NEXT_WORD = re.compile(rf"[ _.]({WORD.pattern}(?:-{WORD.pattern})?)")
 _AFTER_CUE = re.compile(rf"\.? ({WORD.pattern})")
-_AS_SUBJECT = re.compile(rf"'s | (?:is|was|has|never|always|{'|'.join(sorted(PERSON_VERBS))})\b")
+_AS_SUBJECT = re.compile(
+    rf"'s | (?:is|was|has|never|always|[a-z]{{3,12}}ed|{'|'.join(sorted(PERSON_VERBS))})\b"
+)
 _JARGON_ENDINGS = ("s", "ing", "ed", "ual", "nal", "zer", "tion", "ity", "ly", "ive", "ble", "ic")
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n])\W{0,3}$")
 
