@@ -81,7 +81,10 @@ def test_an_audit_names_its_columns_and_leaves_placeholders_unlabelled(das, tmp_
     sentence = 'Text from "body", ids from "post id", authors from "writer".'
     assert f"Read 32 documents by 3 authors. {sentence}" in done.stderr
     assert (found["read"]["authors"], found["read"]["author_field"]) == (3, "writer")
-    assert (found["headline"]["eligible"], found["headline"]["authors"]) == (24, 3)
+    assert (found["headline"]["eligible"], found["headline"]["authors_linked"]["authors"]) == (
+        24,
+        3,
+    )
     assert "placeholder" in found["warnings"][0]
 
 

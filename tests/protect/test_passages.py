@@ -155,3 +155,11 @@ def test_a_tasks_values_stand_in_the_report_only_where_they_name_no_one(value, i
     rows = [row | {"mood": row["mood"].replace("low", value)} for row in ROWS]
     inputs = check_inputs(writers.dataset(rows, ["mood"]), [], ProtectOptions(task="mood"))
     assert ("mood" in inputs.values_by_column(["r0-0"])) == is_shown
+
+
+@pytest.mark.slow
+def test_an_unguided_release_is_attacked_with_most_of_each_authors_texts():
+    options = ProtectOptions(passages=True, max_withheld=0, accept=["within", "outside"])
+    found = das.protect(writers.dataset(writers.rows(30, 4, 2, habit=0.5)), options).summary
+    assert found.outside_texts == 3
+    assert found.after.outside is not None

@@ -42,6 +42,8 @@ class Outsider:
     attacks: Mapping[str, Attack]
     #: Whether it holds real public texts, and not a fold of the corpus.
     is_public: bool = False
+    #: The number of folds behind it, where that is not the cure's usual one.
+    folds: int = 0
     #: The keys of the targets that are, or are cut from, the longest texts.
     longest: Collection[int] = ()
 

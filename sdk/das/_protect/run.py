@@ -168,7 +168,9 @@ def _with_risks(found: Protection, job: Job, cured: Cured, examiners: InProcess)
         before=before,
         after=after,
         steps=[first, *middle, last],
-        outside_texts=texts_held(job.corpus, folds, seed, public=cured.outsider.is_public),
+        outside_texts=texts_held(
+            job.corpus, cured.outsider.folds or folds, seed, public=cured.outsider.is_public
+        ),
         rejoined=cured.rejoined[0] if cured.rejoined else None,
         rejoined_chance=cured.rejoined[1] if cured.rejoined else None,
     )

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 from das._measure.attacks import Attack
@@ -19,6 +20,7 @@ from das._protect.cures.passage_set import PassageSet, plain_passages
 from das._protect.evidence import is_enough, longest
 from das._protect.outcome import Step
 from das._protect.rehearsal import (
+    Fold,
     Outsider,
     deal_rows,
     from_outside,
@@ -43,6 +45,10 @@ _MASKS_FOR_WITHHOLDING = 0.4
 _MARGIN = 0.15
 # With masks, the rehearsal's guide is so much weaker than the real one that its figure errs high.
 _MARGIN_WITH_MASKS = 0.05
+# Where less than this is withheld, the guide hardly matters, and half of an author's texts would be
+# too weak an outsider. Then a second one is tried, with this many folds.
+_BARELY_GUIDED = 0.05
+_MOST_FOLDS = 4
 # A fold's keys start at a multiple of this, so that no two folds share one.
 _KEYS_A_FOLD = 1 << 40
 
@@ -69,7 +75,11 @@ def release_passages(job: Job) -> Cured:
     by_public = from_outside(real.as_fold(real.passages).released, held["public"], options.seed)
     long_passages = real.cut_from(longest(corpus.own))
     by_public = replace(by_public, longest=long_passages)
-    withheld = _least(job, lambda share: by_public.on(real.kept(share)), withheld)
+    on_release = [by_public]
+    if withheld < _BARELY_GUIDED and not (rehearsal.change or rehearsal.rewritten):
+        on_release.append(replace(_with_most_texts(job, real), longest=long_passages))
+    for outsider in on_release:
+        withheld = _least(job, partial(_on_kept, outsider, real), withheld)
     while True:
         job.report("measuring the release")
         kept = real.kept(withheld)
@@ -82,7 +92,11 @@ def release_passages(job: Job) -> Cured:
             break
         withheld = min(withheld + _RELINKING_STEP, options.max_withheld)
 
-    outsider = worst([rehearsal.with_search(withheld), by_public.on(kept)], options.max_named)
+    rehearsed = rehearsal.with_search(withheld)
+    outsider = worst([rehearsed, *(one.on(kept) for one in on_release)], options.max_named)
+    if outsider.folds:
+        # Only the rehearsal has the text adversary's search.
+        outsider = replace(outsider, attacks={**rehearsed.attacks, **outsider.attacks})
     steps = rehearsal.steps
     if len(kept) < len(real.passages):
         steps.append(rehearsal.step("withheld", outsider, len(real.passages) - len(kept)))
@@ -148,6 +162,26 @@ class _Rehearsal:
         keys = set().union(*(half.cut_from(self._longest) for half in self._halves))
         self._outsider = replace(rehearse(folds, self._job.options.seed), longest=keys)
         self.steps.append(self.step(stage, self._outsider))
+
+
+def _with_most_texts(job: Job, real: PassageSet) -> Outsider:
+    """Attack the release itself, as someone who holds most of each author's other texts.
+
+    Those texts guide any withholding, so its figures count only where they are the worse ones.
+    """
+    job.report("measuring the outside adversary")
+    rows = job.corpus.own
+    positions = list(rows)
+    passages = real.as_fold(real.passages).released
+    folds = []
+    for places in deal_rows(list(rows.values()), _MOST_FOLDS, job.options.seed):
+        own = {key: passages[key] for key in sorted(real.cut_from({positions[p] for p in places}))}
+        folds.append(Fold(own, list(own.values())))
+    return replace(rehearse(folds, job.options.seed), folds=_MOST_FOLDS)
+
+
+def _on_kept(outsider: Outsider, real: PassageSet, withheld: float) -> Outsider:
+    return outsider.on(real.kept(withheld))
 
 
 def _passes(job: Job, outsider: Outsider) -> bool:
