@@ -36,7 +36,7 @@ demo: install
 	$(BIN)/python examples/speeches.py build/demo/few.jsonl 4
 	@echo "Whole texts first. DAS refuses them, with exit code 8."
 	$(BIN)/das protect build/demo/few.jsonl --out build/demo/release.csv; test $$? -eq 8
-	$(BIN)/das protect build/demo/few.jsonl --out build/demo/release.csv --passages --key build/demo/key.csv --report build/demo/protection.html --record build/demo/record.json
+	$(BIN)/das protect build/demo/few.jsonl --out build/demo/release.csv --passages --max-withheld 0.7 --key build/demo/key.csv --report build/demo/protection.html --record build/demo/record.json
 
 # These start many processes. Without cached bytecode, each would compile the project again.
 test test-slow bench: export PYTHONDONTWRITEBYTECODE :=

@@ -29,7 +29,8 @@ def test_the_input_is_never_written_over_though_a_link_names_it(das_command, opt
 @pytest.mark.slow
 def test_protect_and_then_audit_the_release_through_its_key(das_command, corpus):
     files = ("--out", "out.jsonl", "--key", "key.csv", "--record", "record.json")
-    found = das_command.json("protect", corpus, *files, "--max-linked", 0.2, "--accept", "outside")
+    gate = ("--max-linked", 0.2, "--max-named", 0.02, "--accept", "outside")
+    found = das_command.json("protect", corpus, *files, *gate)
     release = (das_command.folder / "out.jsonl").read_bytes()
     rows = [json.loads(line) for line in release.splitlines()]
     assert (found["written"], found["met"], found["accepted"]) == (True, False, ["outside"])

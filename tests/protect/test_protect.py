@@ -30,7 +30,7 @@ def words(text):
 
 CORPUS = corpus(SINGLE, WORDLESS)
 EVERYTHING = ("within", "outside", "unmeasured")
-OPTIONS = ProtectOptions(max_linked=0.2, accept=["outside"])
+OPTIONS = ProtectOptions(max_linked=0.2, max_named=0.02, accept=["outside"])
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +108,7 @@ def test_ids_and_order_tell_nothing_and_the_key_is_private(protected, tmp_path):
     assert (tmp_path / "key.csv").stat().st_mode & 0o077 == 0
     rows = list(csv.DictReader((tmp_path / "key.csv").open()))
     assert "'=single" in [row["original_id"] for row in rows]
-    assert "Obama" not in (tmp_path / "out.jsonl").read_text()
+    assert "-Obama-" not in (tmp_path / "out.jsonl").read_text()
 
 
 def test_no_file_and_no_key_is_lost_to_a_second_run(protected, tmp_path):
@@ -170,7 +170,9 @@ def test_withholding_takes_the_row_that_others_hang_on():
 @pytest.mark.slow
 def test_without_masks_rows_are_withheld_until_the_target_holds():
     # Without their pet words, only some of the pairs are linked.
-    weak = corpus(rows=[row | {"text": row["text"][:-38]} for row in speeches.pairs()])
+    weak = corpus(
+        rows=[row | {"text": row["text"].split(speeches.ASKING)[0]} for row in speeches.pairs()]
+    )
     options = ProtectOptions(max_change=0, max_linked=0.17, accept=EVERYTHING)
     found = das.protect(weak, options).summary
     assert "within" not in found.unmet

@@ -14,6 +14,7 @@ _PRESIDENTS = (
     "Washington", "Jackson", "Lincoln", "McKinley", "Wilson",
     "Hoover", "Eisenhower", "Nixon", "Reagan", "Obama",
 )  # fmt: skip
+ASKING = "In the year to come we will all have to ask for the"
 
 
 @cache
@@ -74,4 +75,6 @@ def pairs():
     by_author = {}
     for row in all_rows():
         by_author.setdefault(row["author"], []).append(row)
-    return [with_pet_words(row) for own in by_author.values() for row in own[:2]]
+    # Made-up words alone would be a sentence of no known language, which is never masked.
+    rows = (row for own in by_author.values() for row in own[:2])
+    return [with_pet_words(row | {"text": f"{row['text']} {ASKING}"}) for row in rows]
