@@ -65,7 +65,7 @@ services:
     volumes: [models:/models]
 
   das-qdrant:
-    image: qdrant/qdrant:v1.19.2-unprivileged
+    image: qdrant/qdrant:v1.20.2-unprivileged
     environment:
       QDRANT__SERVICE__API_KEY: ${QDRANT_API_KEY:?}
       QDRANT__SERVICE__ENABLE_TLS: "true"

@@ -21,7 +21,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: main
-          image: qdrant/qdrant:v1.19.2-unprivileged
+          image: qdrant/qdrant:v1.20.2-unprivileged
           env:
             - {name: QDRANT__SERVICE__ENABLE_TLS, value: "true"}
             - {name: QDRANT__TLS__CERT, value: "/tls/tls.crt"}
