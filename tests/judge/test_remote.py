@@ -119,6 +119,59 @@ async def test_a_refused_key_stops_at_once_and_is_named_but_not_shown(
     assert KEY not in str(raised.value) + caplog.text
 
 
+def gemini_quota(period, limit):
+    """A 429 as Gemini sends it: in a list, and with a short delay whatever the quota."""
+    violation = {"quotaId": f"GenerateRequestsPer{period}PerProjectPerModel-FreeTier"}
+    message = f"Quota exceeded for metric: requests, limit: {limit}, model: m. {KEY}"
+    details = [{"violations": [violation]}, {"retryDelay": "0s"}]
+    return web.json_response([{"error": {"message": message, "details": details}}], status=429)
+
+
+TOKEN_RATE = f"for m in organization {KEY} on tokens per min (TPM): Limit 30000,"
+LASTING_LIMITS = {
+    "may use 30,000 tokens a minute, and one call needs 36,278.*--judge-context": [
+        lambda: error(429, f"Request too large {TOKEN_RATE} Requested 36278."),
+    ],
+    "quota of 0": [
+        lambda: gemini_quota("Minute", 0),
+        lambda: gemini_quota("Day", 0),
+        lambda: error(429, details=[{"metadata": {"quota_limit_value": "0"}}]),
+    ],
+    "daily quota": [lambda: gemini_quota("Day", 20)],
+    "no credit left": [
+        lambda: error(429, code="credit_balance_exhausted"),
+        lambda: error(429, "Your prepayment credits are depleted."),
+        lambda: error(400, "Your credit balance is too low."),
+    ],
+    "spending limit": [
+        lambda: error(429, type="insufficient_quota", code="project_spend_limit_exceeded"),
+        lambda: error(429, code="organization_usage_limit_exceeded"),
+        lambda: error(429, details={"error_code": "enforced_spend_limit_reached"}),
+        lambda: error(429, "Your project has exceeded its monthly spending cap."),
+        lambda: error(400, "You have reached your specified workspace API usage limits."),
+    ],
+}
+
+
+@pytest.mark.parametrize("cause", LASTING_LIMITS)
+async def test_a_limit_that_no_retry_gets_past_stops_at_once_with_its_cause(judge, endpoint, cause):
+    made = judge()
+    for refusal in LASTING_LIMITS[cause]:
+        for call in (lambda: made.rank(GROUP), lambda: made.rewrite(["A passage."])):
+            endpoint.reset()
+            endpoint.script = [refusal()]
+            with pytest.raises((SetupError, JudgeFailed), match=cause) as raised:
+                await call()
+            assert (len(endpoint.bodies), KEY in str(raised.value)) == (1, False)
+
+
+async def test_a_limit_that_passes_in_a_minute_is_not_taken_for_a_lasting_one(judge, endpoint):
+    busy = f"Rate limit reached {TOKEN_RATE} Used 29000, Requested 2000."
+    endpoint.script = [error(429, busy, {"Retry-After": "0"}), gemini_quota("Minute", 10)]
+    assert (await judge().rank(GROUP)).order
+    assert len(endpoint.bodies) == 3
+
+
 async def test_the_users_openai_account_is_not_sent_to_another_endpoint(
     judge, endpoint, monkeypatch
 ):
