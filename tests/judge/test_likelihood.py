@@ -112,10 +112,8 @@ def test_bfloat16_is_used_only_where_the_hardware_has_it(monkeypatch, gpu, nativ
     monkeypatch.setattr(
         torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native != gpu}, raising=False
     )
-    assert choose_hardware() == (
-        "cuda" if gpu else "cpu",
-        torch.bfloat16 if native else torch.float32,
-    )
+    otherwise = torch.float16 if gpu else torch.float32
+    assert choose_hardware() == ("cuda" if gpu else "cpu", torch.bfloat16 if native else otherwise)
 
 
 def test_a_torch_that_cannot_describe_the_cpu_runs_in_float32(monkeypatch):

@@ -5,10 +5,25 @@ from pathlib import Path
 
 INSTRUCT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
-_QWEN_TEMPLATE = (
+_TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
-    "<|im_start|>assistant\n{% if enable_thinking is false %}<think>\n\n</think>\n\n{% endif %}"
+    "<|im_start|>assistant\n"
 )
+_QWEN_TEMPLATE = _TEMPLATE + "{% if enable_thinking is false %}<think>\n\n</think>\n\n{% endif %}"
+
+
+def byte_tokenizer():
+    """It has a token for each byte and none to end on, and needs no network."""
+    import tokenizers
+    import transformers
+
+    alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
+    by_byte = tokenizers.Tokenizer(
+        tokenizers.models.BPE({c: n for n, c in enumerate(alphabet)}, [])
+    )
+    by_byte.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    by_byte.decoder = tokenizers.decoders.ByteLevel()
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=by_byte, chat_template=_TEMPLATE)
 
 
 def tiny_qwen(folder):

@@ -4,13 +4,11 @@ import copy
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
-import transformers
 
 from das.errors import SetupError
-from das_judge.causal import CausalModel, choose_hardware
+from das_judge.causal import CausalModel, Prefix, choose_hardware, inference
 from das_judge.chat import Completion
 from das_judge.prompting import Messages
 from das_judge.spec import JudgeSpec
@@ -42,8 +40,8 @@ class InstructModel(CausalModel):
             raise SetupError(
                 f"{name} has no chat template. The chat judge needs an instruct model."
             )
-        #: The tokens that the last batch's prompts began with, and the model's state after them.
-        self._shared: tuple[list[int], Any] = ([], None)
+        #: What the last batch's prompts began with.
+        self._shared = Prefix([])
 
     @property
     def control_tokens(self) -> Sequence[str]:
@@ -57,15 +55,15 @@ class InstructModel(CausalModel):
             prompt += "</think>\n\n"  # This template cannot be told not to think.
         return list(self.tokenizer.encode(prompt + reply_opening, add_special_tokens=False))
 
-    @torch.inference_mode()
+    @inference
     def next_log_probabilities(self, prompt: Sequence[int]) -> Sequence[float]:
-        states = self.model.base_model(self._tensor([prompt]), use_cache=False)[0]
+        state = self._last_state(prompt, self._new_cache() if self._piece_tokens else None)
         # Two labels would often tie in bfloat16, and a tie favours the first slot.
         head = self.model.get_output_embeddings()
-        parts = [rows.float() @ states[0, -1].float() for rows in head.weight.split(16_384)]
+        parts = [rows.float() @ state.float() for rows in head.weight.split(16_384)]
         return torch.cat(parts).log_softmax(-1).tolist()
 
-    @torch.inference_mode()
+    @inference
     def generate(self, prompt: Sequence[int], limit: int, stop: str) -> tuple[str, int]:
         """The reply up to its first `stop`, and how many tokens that took."""
         tokens = self._tensor([prompt])
@@ -74,12 +72,13 @@ class InstructModel(CausalModel):
             attention_mask=torch.ones_like(tokens),
             max_new_tokens=limit,
             do_sample=False,
+            prefill_chunk_size=self._piece_tokens,
             stop_strings=[stop],
             tokenizer=self.tokenizer,
         )[0, len(prompt) :]
         return str(self.tokenizer.decode(reply, skip_special_tokens=True)), len(reply)
 
-    @torch.inference_mode()
+    @inference
     def complete(
         self, prompts: Sequence[Sequence[int]], limits: Sequence[int], opening: Sequence[int]
     ) -> list[Completion]:
@@ -109,7 +108,9 @@ class InstructModel(CausalModel):
         columns = enumerate(zip(opening, *rows, strict=False))
         differing = (place for place, column in columns if len(set(column)) > 1)
         read = min(next(differing, len(opening)), length - 1)
-        cache = self._state_after(list(opening[:read]))
+        if (self._shared.tokens, self._shared.dtype) != (opening[:read], self.dtype):
+            self._shared = self._prefix(opening[:read])
+        cache = copy.deepcopy(self._shared.cache)
         cache.reorder_cache(self._tensor([0] * len(rows)))
         active = list(range(len(rows)))
         while active:
@@ -140,13 +141,6 @@ class InstructModel(CausalModel):
             eos_token_id=sorted(self._end_tokens) or None,
         )
         return list(reply[0, len(prompt) :].tolist())
-
-    def _state_after(self, tokens: list[int]) -> Any:
-        if self._shared[0] != tokens:
-            cache = transformers.DynamicCache(config=self.model.config)
-            self.model.base_model(self._tensor([tokens]), cache=cache, use_cache=True)
-            self._shared = (tokens, cache)
-        return copy.deepcopy(self._shared[1])
 
     @cached_property
     def _end_tokens(self) -> set[int]:
