@@ -44,7 +44,7 @@ from das_linking import Habit, Span
 
 if TYPE_CHECKING:
     from das._audit.outcome import Audit
-    from das._audit.run import audit, estimate_audit
+    from das._audit.run import estimate_audit
     from das._audit.settings import AuditOptions
     from das._check.outcome import Check, Passage, Suggestion
     from das._check.run import check, check_against, estimate_check
@@ -54,13 +54,14 @@ if TYPE_CHECKING:
     from das._measure.in_memory import InProcess
     from das._protect.outcome import Protected, Protection
     from das._protect.rewriting import estimate_protect
-    from das._protect.run import protect
     from das._protect.settings import ProtectOptions
     from das._readers.corpus import CorpusStream, Dataset, read_corpus, stream_corpus
     from das._readers.documents.drafts import read_text
+    from das._readers.frames import read_frame
     from das._readers.inspection import Inspection, inspect_corpus
     from das._readers.options import ReadOptions
     from das._readers.source import ReadSummary, Source
+    from das.api import audit, protect
     from das.record import make_record
     from das.releases import read_previous, read_release, write_release
     from das.report.export import export_audit
@@ -86,7 +87,7 @@ _LAZY = {
     "Protection": "das._protect.outcome",
     "even_out": "das._editing.evening",
     "estimate_protect": "das._protect.rewriting",
-    "protect": "das._protect.run",
+    "protect": "das.api",
     "render_protection": "das.report.protection",
     "read_previous": "das.releases",
     "read_release": "das.releases",
@@ -97,11 +98,12 @@ _LAZY = {
     "CorpusStream": "das._readers.corpus",
     "Dataset": "das._readers.corpus",
     "ReadOptions": "das._readers.options",
-    "audit": "das._audit.run",
+    "audit": "das.api",
     "estimate_audit": "das._audit.run",
     "export_audit": "das.report.export",
     "render_report": "das.report.page",
     "read_corpus": "das._readers.corpus",
+    "read_frame": "das._readers.frames",
     "read_text": "das._readers.documents.drafts",
     "Inspection": "das._readers.inspection",
     "inspect_corpus": "das._readers.inspection",
@@ -173,6 +175,7 @@ __all__ = [
     "make_record",
     "protect",
     "read_corpus",
+    "read_frame",
     "read_previous",
     "read_release",
     "read_text",
@@ -188,3 +191,8 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'das' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    """List the names that load on first use too, so that a notebook can complete them."""
+    return sorted({*globals(), *__all__})

@@ -5,9 +5,9 @@ from collections import defaultdict
 from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from das._audit.settings import ReleasedTexts
+from das._protect.outcome import Protected, passed_table
 from das._readers.corpus import Dataset, read_corpus
 from das._readers.files import suffix_of
 from das._readers.options import ReadOptions
@@ -16,12 +16,9 @@ from das._release_files.key import Key, cell_reader, key_to_csv, read_key
 from das._release_files.table import ReleaseTable
 from das._release_files.xlsx import check_fits_sheet
 from das._types import Document
-from das.errors import InvalidInput, Refused
+from das.errors import InvalidInput
 from das.files import private_path, writing
 from das.spreadsheets import to_excel_cell
-
-if TYPE_CHECKING:
-    from das._protect.outcome import Protected
 
 
 def check_release_paths(out: Path, key: Path | None) -> None:
@@ -49,7 +46,7 @@ def check_release_fits(out: Path, dataset: Dataset) -> None:
 
 
 def write_release(
-    protected: "Protected",
+    protected: Protected,
     out: str | os.PathLike[str],
     key: str | os.PathLike[str] | None = None,
     *,
@@ -61,8 +58,7 @@ def write_release(
     the files. Without `replace`, a file that exists is refused. With it, an earlier key is still
     kept, as the only way back from an earlier release: its new name is returned.
     """
-    if protected.summary.refusal:
-        raise Refused(protected.summary.refusal)
+    table = passed_table(protected)
     out_path = Path(out)
     key_path = None if key is None else Path(key)
     check_release_paths(out_path, key_path)
@@ -70,7 +66,6 @@ def write_release(
         if path and path.exists() and not replace:
             raise InvalidInput(f"{path} exists. Write somewhere else, or say replace=True.")
 
-    table = ReleaseTable.from_records(protected.rows, protected.text_columns)
     release = WRITERS[out_path.suffix.lower()](table)
     kept = None
     # The key takes its name first, so that no release is ever without it.

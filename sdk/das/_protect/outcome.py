@@ -2,13 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from das._measure.attacks import AdversaryResult
 from das._measure.shares import Interval
 from das._protect.columns import ColumnRisk
+from das._protect.settings import as_keywords
+from das._readers.frames import FrameKind
 from das._readers.source import ReadSummary
+from das._release_files.frames import to_frame
+from das._release_files.table import ReleaseTable
 from das._rewriting.outcome import Rewriting
 from das._types import Document
+from das.errors import Refused
 from das.wording import count
 
 
@@ -220,7 +226,7 @@ class Protection:
 class Protected:
     """The result of `protect`: what would be released, the way back, and what was measured.
 
-    Release it through `write_release`, which refuses what did not pass the gate.
+    Release it through `to_frame` or `write_release`, which refuse what did not pass the gate.
     """
 
     #: With random ids, in random order.
@@ -236,6 +242,25 @@ class Protected:
     #: The share of its words that each document lost, by its new id.
     changed: Mapping[str, float] = field(default_factory=dict)
     summary: Protection
+    #: The kind of table that `to_frame` makes.
+    kind: FrameKind = field(default_factory=FrameKind)
+
+    def to_frame(self) -> Any:
+        """Return the release as the kind of table that came in, or for files as an Arrow table.
+
+        It has the release's own ids, order and columns. A protection that was refused raises `Refused`.
+        """
+        return to_frame(passed_table(self), self.kind)
 
     def __repr__(self) -> str:
         return repr(self.summary).replace("<Protection", "<Protected")
+
+
+def passed_table(protected: Protected) -> ReleaseTable:
+    """Give the release's table, or raise `Refused`. Every way out of a protection leads through here."""
+    found = protected.summary
+    if found.refusal:
+        keywords = as_keywords(found.next_options or ())
+        hint = f" In Python, give das.ProtectOptions {keywords}." if keywords else ""
+        raise Refused(f"{found.refusal}{hint}")
+    return ReleaseTable.from_records(protected.rows, protected.text_columns)

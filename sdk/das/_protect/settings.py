@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from das._identifiers import KINDS
 from das._protect.columns import column_name
+from das._protect.columns.specs import parse_spec
+from das._readers.tables.names import key
 from das.errors import InvalidInput
 from das.limits import check_range
 from das.plugins import Rewriter, is_plugin_name
@@ -65,7 +67,14 @@ class ProtectOptions:
         """The metadata fields that must be read for it."""
         return list(dict.fromkeys(filter(None, [*map(column_name, self.keep_fields), self.task])))
 
+    def coarsens(self, field: str) -> bool:
+        """Say whether `keep_fields` asks for a coarser form of this field."""
+        specs = (parse_spec(spec, [field]) for spec in self.keep_fields)
+        return any(spec.grain and key(spec.name) == key(field) for spec in specs)
+
     def __post_init__(self) -> None:
+        if isinstance(self.keep_fields, str):
+            raise InvalidInput(f"keep_fields takes a list, such as [{self.keep_fields!r}].")
         for name in ("max_linked", "max_named", "max_change", "max_withheld"):
             value = getattr(self, name)
             if value is not None and not 0 <= value <= 1:
@@ -82,6 +91,23 @@ class ProtectOptions:
         _check_names("--allow", self.allow, KINDS)
         if isinstance(self.rewriter, str) and not is_plugin_name(self.rewriter):
             raise InvalidInput(f"Name the rewriter as MODULE:FUNCTION, not as {self.rewriter!r}.")
+
+
+def as_keywords(words: Sequence[str]) -> str:
+    """Spell a command's options as the keywords of `ProtectOptions`."""
+    lists = {"--accept": "accept", "--allow": "allow", "--keep-field": "keep_fields"}
+    values: dict[str, list[str]] = {}
+    for word in words:
+        if word.startswith("--"):
+            own = values.setdefault(word, [])
+        else:
+            own.append(word)
+    return ", ".join(
+        f"{lists[flag]}={own!r}"
+        if flag in lists
+        else f"{flag[2:].replace('-', '_')}={own[-1] if own else True}"
+        for flag, own in values.items()
+    )
 
 
 def _check_names(option: str, given: Collection[str], known: Sequence[str]) -> None:

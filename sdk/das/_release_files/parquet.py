@@ -12,13 +12,13 @@ def to_parquet(table: ReleaseTable) -> bytes:
     import pyarrow
 
     columns = {
-        name: _column([row[index] for row in table.rows])
+        name: arrow_column([row[index] for row in table.rows])
         for index, name in enumerate(table.columns)
     }
     return _write(pyarrow.table(columns))
 
 
-def _column(values: Sequence[object]) -> Any:
+def arrow_column(values: Sequence[object]) -> Any:
     """Make a column of the values' own type, or of strings where no one type holds them all."""
     import pyarrow
 
