@@ -158,6 +158,9 @@ def test_a_million_ids_can_be_fetched_scanned_or_left_out(collection, million_id
         (failure(429, SECRET, {"Retry-After": "3"}), Overloaded, "HTTP 429"),
         (failure(429, SECRET, {"Retry-After": "Fri, 1 Jan 2027 00:00:00 GMT"}), Overloaded, "429"),
         (failure(503, SECRET), Unavailable, "HTTP 503"),
+        (failure(500, SECRET), Unavailable, "HTTP 500"),
+        (failure(500, f"No space left on device: {SECRET}"), SetupError, "disk is full"),
+        (failure(507, SECRET), SetupError, "disk is full"),
     ],
 )
 def test_only_a_passing_failure_may_be_retried_and_none_quotes_a_document(
@@ -286,10 +289,83 @@ def test_two_retrievers_that_create_the_marker_at_once_both_succeed(qdrant):
     qdrant.interfere = wait_for_the_other
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(write, [b"one", b"two"]))
-    assert [request.parameters["ordering"] for request in qdrant.sent("upsert")] == ["strong"] * 2
+    assert [request.parameters["ordering"] for request in qdrant.sent("upsert")] == ["medium"] * 2
 
 
 def test_a_refusal_to_create_the_marker_is_not_taken_for_a_lost_race(qdrant, store):
     qdrant.interfere = lambda request: failure(403, "") if request.action == "create" else None
     with pytest.raises(SetupError, match="HTTP 403"):
         store.write_marker(b"marker")
+
+
+def test_a_search_on_several_shards_is_exact_though_one_holds_all_the_best(qdrant):
+    ids = [str(uuid.UUID(int=number)) for number in range(1200)]
+    scores = [number + (2000 if number % 6 == 0 else 1) for number in range(1200)]
+    vectors = SparseRows.of([vector(1, score) for score in scores])
+    with store_at(qdrant.url, shards=6) as store:
+        store.create(NAME, 0).add(Points(ids, [{}] * 1200, [()] * 1200, vectors))
+        (found,) = store.open(NAME).search(SparseRows.of([vector(1, 1)]), [Filter()], 200, [])
+    best = sorted(scores, reverse=True)[:200]
+    assert [record.score for record in found] == best
+
+    search = {
+        "query": {"nearest": {"indices": [0], "values": [1]}},
+        "using": "sparse",
+        "limit": 200,
+    }
+    (inexact,) = qdrant.collections[f"das-{NAME}"].query_batch({"searches": [search]})
+    assert [point["score"] for point in inexact["points"]] != best
+
+
+def test_the_marker_is_written_once_the_cluster_knows_that_its_leader_is_dead(qdrant):
+    qdrant.peers = [1, 2, 3]
+    with store_at(qdrant.url, replicas=3) as store:
+        store.write_marker(b"first")
+        qdrant.down = {3}
+        with pytest.raises(Unavailable):
+            store.write_marker(b"second", replacing=[b"first"])
+        qdrant.dead = {3}
+        store.write_marker(b"second", replacing=[b"first"])
+        assert store.read_markers() == [b"second"]
+
+
+@pytest.mark.parametrize(
+    ("peers", "dead", "asked_first", "asked_now", "words"),
+    [
+        ([1, 2, 3], set(), 3, 3, ""),
+        ([1, 2, 3], set(), 2, 2, ""),
+        ([1], set(), None, None, ""),
+        ([1], set(), 3, 3, "1 of 3 copies"),
+        ([1, 2], set(), 3, None, "2 of 3 copies"),
+        ([1, 2, 3], set(), None, 2, "1 of 2 copies"),
+        ([1, 2, 3], {1}, 2, 2, "1 of 2 copies"),
+        ([1, 2, 3], {1}, None, None, "0 of 1 copies"),
+    ],
+)
+def test_fewer_working_copies_than_were_asked_for_are_a_fault(
+    qdrant, peers, dead, asked_first, asked_now, words
+):
+    qdrant.peers = peers
+    with store_at(qdrant.url, replicas=asked_first) as store:
+        store.create(NAME, 0)
+        store.write_marker(b"marker")
+    qdrant.peers, qdrant.dead = [1, 2, 3], dead
+    with store_at(qdrant.url, replicas=asked_now) as store:
+        faults = store.faults()
+    found = [*faults.general, *faults.by_generation.values()]
+    assert [words in fault for fault in found] == ([True, True] if words else [])
+
+
+def test_the_deployed_release_suits_the_client_and_a_distant_one_is_a_fault(qdrant, store):
+    assert not store.faults().general
+    for qdrant.release in ("1.19.2", "1.23.0", "2.21.0"):
+        (fault,) = store.faults().general
+        assert f"Qdrant {qdrant.release} and qdrant-client 1.21" in fault
+
+
+def test_snapshots_are_a_fault(qdrant, store):
+    store.create(NAME, 0)
+    qdrant.snapshots = {"": 1, f"das-{NAME}": 2}
+    faults = store.faults()
+    assert "1 snapshot of its whole storage" in faults.general[0]
+    assert "has 2 snapshots. No erasure reaches" in faults.by_generation[NAME]

@@ -1,13 +1,15 @@
-"""A stand-in for a Qdrant server's REST API on loopback, with the limits that Qdrant documents.
+"""A stand-in for a Qdrant server's REST API on loopback, as strict as Qdrant's docs and source.
 
-It is one node: it records shards and replicas, and does nothing with them.
+It keeps each point once. Its peers decide only where it says that copies are, and which writes fail.
 """
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from qdrant_client import QdrantClient, models
@@ -16,6 +18,10 @@ from tests.support.qdrant_points import StoredPoints
 
 LIMIT_BYTES = 32 << 20
 DEFAULT_TIMEOUT_SECONDS = 60
+#: The release that the manifests deploy.
+(RELEASE,) = re.findall(
+    r"qdrant/qdrant:v([\d.]+)", (Path(__file__).parents[2] / "deploy/compose.yaml").read_text()
+)
 
 # By the method, and the path after the collection's name.
 _ACTIONS = {
@@ -23,6 +29,8 @@ _ACTIONS = {
     ("PUT", ""): "create",
     ("DELETE", ""): "delete",
     ("GET", "exists"): "exists",
+    ("GET", "cluster"): "cluster",
+    ("GET", "snapshots"): "snapshots",
     ("PUT", "index"): "index",
     ("PUT", "points"): "upsert",
     ("POST", "points"): "retrieve",
@@ -32,7 +40,10 @@ _ACTIONS = {
     ("POST", "points/query/batch"): "query_batch",
 }
 _WRITES = ("index", "upsert", "set_payload", "delete_points")
-_WITHOUT_TIMEOUT = ("list", "describe", "exists")
+# By the whole path.
+_SERVER_ACTIONS = {"/": "version", "/collections": "list", "/snapshots": "snapshots"}
+_WITHOUT_TIMEOUT = ("version", "list", "describe", "exists", "cluster", "snapshots")
+_NO_SPACE = "No space left on device: WAL buffer size exceeds available disk space"
 
 
 @dataclass(frozen=True)
@@ -68,6 +79,15 @@ class StandIn:
         self.interfere = lambda request: None
         #: How long each call pretends to take. Nothing really waits.
         self.seconds_needed = 0
+        self.release = RELEASE
+        self.is_disk_full = False
+        #: The peers that the cluster knows. The first one answers.
+        self.peers = [1]
+        #: Those that do not answer, and those of them whose copies the cluster has marked as dead.
+        self.down = set()
+        self.dead = set()
+        #: How many snapshots each collection has, even a deleted one. The whole storage's name is "".
+        self.snapshots = {}
         self._api_key = api_key
         self._prefix = prefix
         self._lock = threading.Lock()
@@ -85,7 +105,7 @@ class StandIn:
         if request.size > LIMIT_BYTES:
             message = f"JSON payload ({request.size} bytes) is larger than allowed"
             return failure(400, f"Payload error: {message} (limit: {LIMIT_BYTES} bytes).")
-        if reply := self.interfere(request) or self._timed_out(request):
+        if reply := self.interfere(request) or self._timed_out(request) or self._refused(request):
             return reply
         with self._lock:
             return self._perform(request, json.loads(content or "{}"))
@@ -93,8 +113,9 @@ class StandIn:
     def _parse(self, method, url, size):
         parts = urlsplit(url)
         root = f"{self._prefix}/collections"
-        if parts.path == root:
-            return Request("list", "", {}, size)
+        for path, action in _SERVER_ACTIONS.items():
+            if parts.path == self._prefix + path:
+                return Request(action, "", {}, size)
         collection, _, rest = parts.path.removeprefix(f"{root}/").partition("/")
         if not parts.path.startswith(f"{root}/") or (method, rest) not in _ACTIONS:
             return None
@@ -108,9 +129,52 @@ class StandIn:
             return _success({"operation_id": 0, "status": "wait_timeout"})
         return failure(408, f"Timeout: Operation timed out after {timeout} seconds")
 
+    def _refused(self, request):
+        """The failure of a change that the disk or the peers do not allow, if it is one."""
+        cause = ""
+        if self.is_disk_full and request.action in ("create", *_WRITES):
+            cause = _NO_SPACE
+        elif request.action in ("create", "delete") and 2 * len(self.down) >= len(self.peers):
+            cause = "Waiting for consensus operation commit failed"
+        elif request.action in _WRITES and request.collection in self.collections:
+            cause = self._missing_peer(self.collections[request.collection], request)
+        return failure(500, f"Service internal error: {cause}") if cause else None
+
+    def _missing_peer(self, points, request):
+        for holders in points.holders:
+            alive = set(holders) - self.dead
+            leaders = {"strong": holders, "medium": alive}.get(request.parameters.get("ordering"))
+            if leaders and max(leaders) in self.down:
+                return f"Failed to apply update via leader peer {max(leaders)}"
+            needed = min(points.config.get("write_consistency_factor", 1), len(alive))
+            if len(alive - self.down) < max(needed, 1):
+                return "Too few replicas applied the update"
+        return ""
+
+    def _cluster(self, points):
+        copies = [
+            {"shard_id": shard, "peer_id": peer, "state": "Dead" if peer in self.dead else "Active"}
+            for shard, holders in enumerate(points.holders)
+            for peer in holders
+        ]
+        own = self.peers[0]
+        return {
+            "peer_id": own,
+            "shard_count": len(points.holders),
+            "local_shards": [one | {"points_count": 0} for one in copies if one["peer_id"] == own],
+            "remote_shards": [one for one in copies if one["peer_id"] != own],
+            "shard_transfers": [],
+        }
+
     def _perform(self, request, body):
         name = request.collection
         match request.action:
+            case "version":
+                return Reply(200, {"title": "qdrant", "version": self.release})
+            case "snapshots" if not name or name in self.collections:
+                return _success([{"name": "one", "size": 1}] * self.snapshots.get(name, 0))
+            case "cluster" if name in self.collections:
+                return _success(self._cluster(self.collections[name]))
             case "list":
                 return _success({"collections": [{"name": one} for one in self.collections]})
             case "exists":
@@ -120,7 +184,7 @@ class StandIn:
             case "create" if name in self.collections:
                 return failure(409, f"Wrong input: Collection `{name}` already exists!")
             case "create":
-                self.collections[name] = StoredPoints(body)
+                self.collections[name] = StoredPoints(body, self.peers)
                 return _success(True)
         if name not in self.collections:
             return failure(404, f"Not found: Collection `{name}` doesn't exist!")
@@ -144,7 +208,9 @@ def _description(config):
     """Local mode fills in the many fields that a description must have."""
     local = QdrantClient(":memory:")
     local.create_collection("one", models.CreateCollection(**config).vectors)
-    return local.get_collection("one").model_dump(mode="json")
+    description = local.get_collection("one").model_dump(mode="json")
+    description["config"]["params"]["replication_factor"] = config.get("replication_factor", 1)
+    return description
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,15 +1,29 @@
-"""The points of one collection of the stand-in for Qdrant, with its filters and exact search.
+"""The points of one collection of the stand-in for Qdrant, with its shards, filters and search.
 
 It takes and gives the JSON of Qdrant's REST API. qdrant-client's local mode would be too slow.
 """
 
+import uuid
+from collections import defaultdict
+
 import numpy as np
 import scipy.sparse
+import scipy.stats
+
+# From this limit on, Qdrant asks each of several shards for less, unless the search is exact.
+_SAMPLING_LIMIT = 128
 
 
 class StoredPoints:
-    def __init__(self, config):
+    def __init__(self, config, peers):
         self.config = config
+        # Qdrant makes no more copies than it has peers, and does not say so.
+        copies = min(config.get("replication_factor", 1), len(peers))
+        #: For each shard, the peers that hold it.
+        self.holders = [
+            [peers[(shard * copies + copy) % len(peers)] for copy in range(copies)]
+            for shard in range(config.get("shard_number", len(peers)))
+        ]
         self.indexes = {}
         self.payloads = {}
         self._vectors = {}
@@ -50,10 +64,24 @@ class StoredPoints:
         allowed = self._allowed(search.get("filter", {}))
         scores = self._scores(search["using"], search["query"]["nearest"])
         best = sorted(allowed & scores.keys(), key=lambda point: (-scores[point], point))
+        if not search.get("params", {}).get("exact"):
+            best = self._sampled(best, search["limit"])
         return [
             self._record(point, search) | {"score": scores[point], "version": 0}
             for point in best[: search["limit"]]
         ]
+
+    def _sampled(self, ranked, limit):
+        """Keep of each shard as many points as would very likely be enough, were they spread evenly."""
+        shards = len(self.holders)
+        if shards == 1 or limit < _SAMPLING_LIMIT:
+            return ranked
+        most = int(scipy.stats.poisson.ppf(0.999 ** (1 / shards), 1.2 * limit / shards))
+        by_shard = defaultdict(list)
+        for point in ranked:
+            by_shard[uuid.UUID(point).int % shards].append(point)
+        kept = {point for points in by_shard.values() for point in points[:most]}
+        return [point for point in ranked if point in kept]
 
     def _scores(self, using, query):
         ids = [point for point, vectors in self._vectors.items() if using in vectors]

@@ -15,6 +15,7 @@ import pytest
 import das_local
 from das import Client, Document, SearchOptions
 from das.errors import SetupError
+from das_retriever.stores.edge.checksums import record_checksums
 from tests.support import speeches
 from tests.support.commands import eventually, holds
 from tests.support.deployments import unpack_format
@@ -100,6 +101,25 @@ def test_a_rebuild_mends_damage_and_an_export_outlives_it(healthy, tmp_path, kin
         assert sorted(client.documents("kept"), key=str) == sorted(DOCUMENTS, key=str)
         client.index("kept", [])
         assert not failures(client)
+        assert ranking(client.search("kept", FIRST.id)) == healthy[1]
+
+
+@pytest.mark.slow
+def test_an_index_of_another_version_asks_for_a_rebuild(healthy, tmp_path):
+    home = copy_of(healthy[0], tmp_path / "home")
+    (generation,) = (path.parent for path in home.glob("retriever/*/manifest.gz"))
+    (version,) = generation.rglob("vector_index-sparse/version.info")
+    assert version.read_text() == "0.2.0", "With this Edge, stored corpora need a rebuild. Say so."
+    version.write_text("0.1.0")
+    record_checksums(generation)
+    for cause in ("this release of Qdrant Edge cannot use its index", "has changed"):
+        with (
+            das_local.start(home, judge="none") as client,
+            pytest.raises(SetupError, match=f"{cause}. Run `das corpus rebuild kept`"),
+        ):
+            client.search("kept", FIRST.id)
+    with das_local.start(home, judge="none") as client:
+        client.index("kept", [])
         assert ranking(client.search("kept", FIRST.id)) == healthy[1]
 
 

@@ -88,6 +88,11 @@ class RetrieverStub:
                 request_serializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
                 _registered_method=True)
+        self.CheckStore = channel.unary_unary(
+                '/das.v1.Retriever/CheckStore',
+                request_serializer=das_dot_v1_dot_retriever__pb2.CheckStoreRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_retriever__pb2.CheckStoreResponse.FromString,
+                _registered_method=True)
 
 
 class RetrieverServicer:
@@ -167,6 +172,13 @@ class RetrieverServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CheckStore(self, request, context):
+        """Says what is amiss in a store that still answers: its release, missing copies, or snapshots.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RetrieverServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -219,6 +231,11 @@ def add_RetrieverServicer_to_server(servicer, server):
                     servicer.Describe,
                     request_deserializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.FromString,
                     response_serializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.SerializeToString,
+            ),
+            'CheckStore': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckStore,
+                    request_deserializer=das_dot_v1_dot_retriever__pb2.CheckStoreRequest.FromString,
+                    response_serializer=das_dot_v1_dot_retriever__pb2.CheckStoreResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -495,6 +512,33 @@ class Retriever:
             '/das.v1.Retriever/Describe',
             das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
             das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckStore(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Retriever/CheckStore',
+            das_dot_v1_dot_retriever__pb2.CheckStoreRequest.SerializeToString,
+            das_dot_v1_dot_retriever__pb2.CheckStoreResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,6 +57,8 @@ class RetrieverStub:
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]
     """Reads what a finished generation says of itself."""
+    CheckStore: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.CheckStoreRequest, _retriever_pb2.CheckStoreResponse]
+    """Says what is amiss in a store that still answers: its release, missing copies, or snapshots."""
 
 @_typing.type_check_only
 class RetrieverAsyncStub(RetrieverStub):
@@ -87,6 +89,8 @@ class RetrieverAsyncStub(RetrieverStub):
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]  # type: ignore[assignment]
     """Reads what a finished generation says of itself."""
+    CheckStore: _aio.UnaryUnaryMultiCallable[_retriever_pb2.CheckStoreRequest, _retriever_pb2.CheckStoreResponse]  # type: ignore[assignment]
+    """Says what is amiss in a store that still answers: its release, missing copies, or snapshots."""
 
 class RetrieverServicer(metaclass=_abc_1.ABCMeta):
     """Keeps documents in Qdrant and finds the nearest. Only the orchestrator calls it.
@@ -174,5 +178,13 @@ class RetrieverServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_retriever_pb2.DescribeResponse, _abc.Awaitable[_retriever_pb2.DescribeResponse]]:
         """Reads what a finished generation says of itself."""
+
+    @_abc_1.abstractmethod
+    def CheckStore(
+        self,
+        request: _retriever_pb2.CheckStoreRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_retriever_pb2.CheckStoreResponse, _abc.Awaitable[_retriever_pb2.CheckStoreResponse]]:
+        """Says what is amiss in a store that still answers: its release, missing copies, or snapshots."""
 
 def add_RetrieverServicer_to_server(servicer: RetrieverServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -157,6 +157,7 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
                 await _attempt(corpora.sweep)
         for chore in (
             corpora.renew_pins,
+            pairing.catch_up,
             cache.purge,
             table.purge,
             under_way.purge,

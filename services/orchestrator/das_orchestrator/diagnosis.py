@@ -46,6 +46,7 @@ class Diagnosis:
         }
         found = list(await asyncio.gather(*map(_tried, parts, parts.values())))
         if all(finding.ok for finding in found):
+            found.append(await _tried("store", self._store()))
             found.append(await _tried("corpora", self._corpora()))
             found.append(await _tried("unknown data", self._unknown()))
         if gateway := self.searcher.judge:
@@ -73,6 +74,17 @@ class Diagnosis:
         stored = await self.searcher.corpora.pairing.check()
         count = len(stored.generations)
         return f"its store answers, with {count} generation{'' if count == 1 else 's'}"
+
+    async def _store(self) -> str:
+        found = await self.searcher.retriever.store_faults()
+        faults = list(found.general)
+        for corpus in await self.searcher.corpora.lasting():
+            for part in await self.searcher.corpora.parts(corpus):
+                if fault := found.by_generation.get(part.generation):
+                    faults.append(f"The corpus {corpus.name}: {fault}")
+        if faults:
+            raise SetupError(" ".join(faults))
+        return "no fault in its release, copies or snapshots"
 
     async def _unknown(self) -> str:
         if unknown := await self.searcher.corpora.pairing.unknown():

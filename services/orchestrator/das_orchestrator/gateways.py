@@ -131,9 +131,16 @@ class RetrieverGateway:
         response = await call(self._stub.ListGenerations, retriever_pb2.ListGenerationsRequest())
         return decode(response, messages.Inventory)
 
-    async def mark(self, marker: messages.StoreMarker, *, force: bool = False) -> None:
+    async def mark(
+        self, marker: messages.StoreMarker, *, force: bool = False, patient: bool = True
+    ) -> None:
+        call = self._peer.call if patient else self._peer.call_once
         request = encode({"marker": marker, "force": force}, retriever_pb2.MarkRequest)
-        await self._peer.call(self._stub.Mark, request)
+        await call(self._stub.Mark, request)
+
+    async def store_faults(self) -> messages.StoreFaults:
+        response = await self._peer.call(self._stub.CheckStore, retriever_pb2.CheckStoreRequest())
+        return decode(response, messages.StoreFaults)
 
     async def describe(self, generation: str, *, verify: bool = False) -> messages.Manifest:
         request = retriever_pb2.DescribeRequest(generation=generation, verify=verify)

@@ -208,6 +208,11 @@ class _Servicer(rpc.RetrieverServicer):
         describe = partial(self._retriever.describe, request.generation, verify=request.verify)
         return encode(await self._in_thread(describe, request.generation), pb.DescribeResponse)
 
+    async def CheckStore(
+        self, request: pb.CheckStoreRequest, context: Context
+    ) -> pb.CheckStoreResponse:
+        return encode(await self._in_thread(self._retriever.store.faults), pb.CheckStoreResponse)
+
     async def Drop(self, request: pb.DropRequest, context: Context) -> pb.DropResponse:
         await self._in_thread(lambda: self._retriever.drop(request.generation))
         return pb.DropResponse()

@@ -6,15 +6,17 @@ deletes those that it had read, and the highest of what is left counts.
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
-from das.errors import SetupError
+from das.errors import SetupError, Unavailable
 from das_retriever.stores.base import Store
 from das_serving.wire.messages import StoreMarker
 
 MARKER_VERSION = 1
 
+_TURN_SECONDS = 8
 _DAMAGED = StoreMarker(deployment="")
 _FOREIGN = "The retriever's store belongs to another catalog."
 
@@ -38,7 +40,7 @@ class Marker:
         return stored.marker if stored else None
 
     def write(self, marker: StoreMarker, *, force: bool) -> None:
-        with self._lock:
+        with self._turn():
             earlier = self._store.read_markers()
             stored = _highest(earlier)
             takeovers = stored.takeovers if stored else 0
@@ -52,6 +54,16 @@ class Marker:
             self._store.write_marker(json.dumps(fields).encode(), replacing=earlier)
             if (self.read() or _DAMAGED).deployment != marker.deployment:
                 raise SetupError(_FOREIGN)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Wait briefly for the write before. Behind one that hangs, the waiting would use up the threads."""
+        if not self._lock.acquire(timeout=_TURN_SECONDS):
+            raise Unavailable("The retriever's store is slow to take a write. Try again later.")
+        try:
+            yield
+        finally:
+            self._lock.release()
 
 
 def _highest(markers: Sequence[bytes]) -> _Stored | None:

@@ -95,6 +95,14 @@ class Inventory:
 
 
 @dataclass(frozen=True)
+class StoreFaults:
+    """Says what is amiss in a store that still answers, and how to mend it."""
+
+    general: Sequence[str] = ()
+    by_generation: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class CandidateFilter:
     """Says which documents are one target's candidates."""
 

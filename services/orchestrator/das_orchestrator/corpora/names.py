@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from das import Corpus, Progress
-from das.errors import DasError, DeadlineExceeded, NotFound, SetupError, Unavailable
+from das.errors import DasError, NotFound, SetupError, Unavailable
 from das.limits import check_corpus_name
 from das_orchestrator.corpora.pairing import Pairing
 from das_orchestrator.gateways import RetrieverGateway
@@ -143,13 +143,11 @@ class Corpora:
             is_last_try = time.time() > deadline
             try:
                 await self.sweep(patient=True)
-            except (Unavailable, DeadlineExceeded):
-                raise Unavailable(
-                    f"{still_stored}, since the retriever cannot be reached. The deletion finishes "
-                    "by itself when the retriever is back."
+            except DasError as error:
+                kind = SetupError if isinstance(error, SetupError) else Unavailable
+                raise kind(
+                    f"{still_stored}. {error} The deletion finishes by itself once that is mended."
                 ) from None
-            except SetupError as error:
-                raise SetupError(f"{still_stored}. {error}") from None
             if is_last_try or not await self._erasure_deadline(name):
                 break
             await asyncio.sleep(_ERASE_POLL_SECONDS)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from das.errors import DeadlineExceeded, NotFound, SetupError, Unavailable
+from das.errors import DasError, DeadlineExceeded, NotFound, SetupError, Unavailable
 from das_orchestrator.gateways import RetrieverGateway
 from das_orchestrator.sql.catalog import Catalog
 from das_orchestrator.sql.generations import Generations
@@ -24,11 +24,13 @@ class Pairing:
         self._records = records
         self._retriever = retriever
         self._matched = False
+        self._is_behind = False
 
     async def check(self, *, patient: bool = True, must_mark: bool = True) -> Inventory:
         """Raise unless catalog and store belong together. It comes before every build and deletion.
 
-        Without `must_mark` the marker may stay behind: a full disk must allow reading and deleting.
+        Without `must_mark` the marker may stay behind, since a store that takes no write must still
+        allow reading and deleting. `catch_up` then writes it later.
         """
         # In this order: a marker is written after the change that it counts.
         stored = await self._retriever.inventory(patient=patient)
@@ -37,13 +39,20 @@ class Pairing:
         self._matched = not cause
         if cause:
             raise SetupError(f"{cause} {_CURE}")
-        if stored.marker is None or stored.marker.sequence < own.sequence:
+        self._is_behind = stored.marker is None or stored.marker.sequence < own.sequence
+        if self._is_behind:
             try:
-                await self._retriever.mark(own)
-            except SetupError:
+                await self._retriever.mark(own, patient=must_mark)
+                self._is_behind = False
+            except DasError:
                 if must_mark:
                     raise
         return stored
+
+    async def catch_up(self) -> None:
+        """Write the marker, if the last check had to leave it behind."""
+        if self._is_behind:
+            await self.check(patient=False, must_mark=False)
 
     async def check_once(self) -> None:
         """Check the pairing for a reader, unless it has passed already.

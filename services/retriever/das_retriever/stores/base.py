@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from das.errors import NotFound
 from das_linking.sparse import Floats, SparseRows
+from das_serving.wire.messages import StoreFaults
 
 SPARSE = "sparse"
 DENSE = "dense"
@@ -115,6 +116,9 @@ class Store(Protocol):
 
     def verify(self, name: str) -> None:
         """Read all that can be checked of a collection, and raise `Damaged` at a fault."""
+
+    def faults(self) -> StoreFaults:
+        """Say where the store falls short of its settings, or of an erasure, although it answers."""
 
     def names(self) -> list[str]: ...
 

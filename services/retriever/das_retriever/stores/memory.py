@@ -22,6 +22,7 @@ from das_retriever.stores.base import (
     missing,
 )
 from das_serving.fairness.processor import paced
+from das_serving.wire.messages import StoreFaults
 
 
 class MemoryStore:
@@ -49,6 +50,9 @@ class MemoryStore:
 
     def verify(self, name: str) -> None:
         self.open(name)
+
+    def faults(self) -> StoreFaults:
+        return StoreFaults()
 
     def names(self) -> list[str]:
         return list(self._collections)

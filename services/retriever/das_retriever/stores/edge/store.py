@@ -24,6 +24,7 @@ from das_retriever.stores.edge.files import write_whole
 from das_retriever.stores.edge.shard import EdgeCollection
 from das_retriever.stores.edge.write_shard import INDEX_FOLDER
 from das_retriever.stores.edge.writer import EdgeWriter
+from das_serving.wire.messages import StoreFaults
 
 _MARKER = "deployment.json"
 _NO_ROOM_BYTES = 1 << 20
@@ -48,9 +49,14 @@ class EdgeStore:
         with self._locks[name]:
             if name not in self._open:
                 self._check_index(name)
-                self._open[name] = EdgeCollection(
-                    name, self._load(name), lambda: self._check_index(name)
-                )
+                collection = EdgeCollection(name, self._load(name), lambda: self._check_index(name))
+                try:
+                    collection.check()
+                except Damaged:
+                    # Edge makes an index of another version anew, from the vectors that were blanked.
+                    collection.close()
+                    raise Damaged("this release of Qdrant Edge cannot use its index") from None
+                self._open[name] = collection
             return self._open[name]
 
     def blob(self, name: str, blob: str) -> bytes | None:
@@ -83,6 +89,9 @@ class EdgeStore:
             self._upgrade_if_format_1(name)
             self._checksums[name] = checksums.Checksums(self._folder / name)
             self._checksums[name].check(read_all=True)
+
+    def faults(self) -> StoreFaults:
+        return StoreFaults()
 
     def names(self) -> list[str]:
         return [path.name for path in self._folder.iterdir() if path.is_dir()]

@@ -82,7 +82,8 @@ def _blank_raw_vectors(folder: Path, sparse: str) -> None:
     Edge keeps each sparse vector twice: in its inverted index, and whole, to index it anew.
     A sealed shard is never indexed anew, and searches read the index alone. So the whole copies, two
     fifths of the folder, become holes. Edge has no option for this: it rests on the layout of the
-    pinned release, and a test compares every kind of search with plain arithmetic.
+    pinned release, and a test compares every kind of search with plain arithmetic. A release with
+    another version of the index would make it anew, and empty. `EdgeStore.open` refuses that.
     """
     for segment in (folder / "segments").iterdir():
         if (segment / f"vector_index-{sparse}" / "inverted_index.dat").exists():

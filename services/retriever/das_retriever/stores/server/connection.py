@@ -36,6 +36,7 @@ def connect(url: str, api_key: str) -> QdrantClient:
             port=_HTTPS_PORT if is_https else _QDRANT_PORT,
             api_key=api_key or None,
             timeout=TIMEOUT_SECONDS,
+            # Its own check only warns, once and from a thread. `upkeep.release_faults` applies its rule.
             check_compatibility=False,
         )
     except ValueError:

@@ -29,6 +29,8 @@ def to_query(
         using=SPARSE if isinstance(vector, Row) else DENSE,
         filter=to_filter(allowed),
         limit=limit,
+        # Otherwise each of several shards returns only the share that it is likely to have.
+        params=models.SearchParams(exact=True),
         with_payload=list(keys),
     )
 

@@ -19,6 +19,7 @@ from das_retriever.stores.base import missing
 from das_retriever.stores.server.connection import TIMEOUT_SECONDS
 
 _BUSY = "Qdrant has too many requests (HTTP 429). Try again later."
+_DISK_FULL = "Qdrant's disk is full. Make room, as by deleting a corpus."
 _TOO_SLOW = f"Qdrant did not finish within {TIMEOUT_SECONDS} seconds. Try again later."
 _NOT_QDRANT = "The answer is not one of Qdrant's. Check DAS_QDRANT_URL, with its port and path."
 _TOO_LARGE = "The request is too large. Let Qdrant, and any proxy before it, take 32 MiB."
@@ -74,9 +75,11 @@ def _from_response(response: UnexpectedResponse, generation: str) -> DasError:
         return Unavailable(_TOO_SLOW)
     if status == 429:
         return Overloaded(_BUSY)
+    message = _qdrants_message(response)
+    if status == 507 or (status == 500 and "no space left on device" in message.lower()):
+        return SetupError(_DISK_FULL)
     if status >= 500:
         return Unavailable(f"Qdrant answered with HTTP {status}. Its log says why.")
-    message = _qdrants_message(response)
     # A proxy's 404 says nothing about the collection.
     if status == 404 and generation and message:
         return missing(generation)

@@ -18,7 +18,14 @@ from das_retriever.stores.server.placement import (
     create_for_marker,
     create_for_points,
 )
+from das_retriever.stores.server.upkeep import (
+    copy_faults,
+    full_snapshot_faults,
+    release_faults,
+    snapshot_faults,
+)
 from das_retriever.stores.server.writer import ServerWriter
+from das_serving.wire.messages import StoreFaults
 
 _MARKER = "das_deployment"
 # Each retriever leaves at most one, and the next write deletes them all.
@@ -58,6 +65,18 @@ class ServerStore:
         """Check only that the collection is there. Its files are the server's to check."""
         self.open(name)
 
+    def faults(self) -> StoreFaults:
+        with translating():
+            general = [*release_faults(self._client), *full_snapshot_faults(self._client)]
+        if self._exists(_MARKER):
+            general += [
+                f"The collection {_MARKER} {fault}. Start the missing peers. If that does not mend "
+                "it, delete that collection, which `das doctor` then writes anew."
+                for fault in self._copy_faults(_MARKER)
+            ]
+        found = {name: " ".join(self._faults_of(name)) for name in self.names()}
+        return StoreFaults(general, {name: faults for name, faults in found.items() if faults})
+
     def names(self) -> list[str]:
         with translating():
             names = [found.name for found in self._client.get_collections().collections]
@@ -82,15 +101,16 @@ class ServerStore:
         )
         replaced = models.PointIdsList(points=[_marker_id(one) for one in replacing if one != data])
         # Several retrievers write these points, and all their replicas must end up alike.
-        strong = models.WriteOrdering.STRONG
+        # Strong ordering would also wait for one fixed peer, even once it is known to be down.
+        ordering = models.WriteOrdering.MEDIUM
         with translating():
             result = self._client.upsert(
-                _MARKER, [point], wait=True, ordering=strong, timeout=TIMEOUT_SECONDS
+                _MARKER, [point], wait=True, ordering=ordering, timeout=TIMEOUT_SECONDS
             )
             check_completed(result)
             if replaced.points:
                 self._client.delete(
-                    _MARKER, replaced, wait=True, ordering=strong, timeout=TIMEOUT_SECONDS
+                    _MARKER, replaced, wait=True, ordering=ordering, timeout=TIMEOUT_SECONDS
                 )
 
     def close(self) -> None:
@@ -99,6 +119,21 @@ class ServerStore:
     def _exists(self, collection: str) -> bool:
         with translating():
             return self._client.collection_exists(collection)
+
+    def _faults_of(self, name: str) -> Iterator[str]:
+        # It may have been dropped since it was listed.
+        with suppress(NotFound):
+            for fault in self._copy_faults(PREFIX + name):
+                yield (
+                    f"Its collection {PREFIX + name} {fault}. Start the missing peers. If that does "
+                    "not mend it, run `das corpus rebuild`."
+                )
+            with translating(name):
+                yield from snapshot_faults(self._client, PREFIX + name)
+
+    def _copy_faults(self, collection: str) -> list[str]:
+        with translating(collection):
+            return copy_faults(self._client, collection, self._placement)
 
     def _create_marker_collection(self) -> None:
         try:
