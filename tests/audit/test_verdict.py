@@ -21,7 +21,7 @@ from das._measure.setting import Setting
 from das._measure.shares import beats_chance
 from das._measure.suspects import name_suspects
 from das.errors import InvalidInput
-from tests.support import speeches
+from tests.support import speeches, writers
 
 DATA = speeches.dataset()
 ALL = ("text", "profile", "account")
@@ -52,6 +52,7 @@ def adversary(first, chance=0.01, targets=500, authors=100):
         ({"text": adversary(0.016), "account": adversary(0.1, 0.05, 20)}, "chance", "text"),
         ({"text": adversary(0.02, targets=50)}, "unmeasured", "text"),
         ({"text": adversary(1, chance=0.5, authors=3)}, "unmeasured", "text"),
+        ({"text": adversary(1, targets=19, authors=9)}, "unmeasured", ""),
         ({}, "unmeasured", ""),
     ],
 )
@@ -59,7 +60,8 @@ def test_the_level_follows_the_documented_rules(adversaries, level, about):
     verdict = decide(adversaries, Circumstances())
     assert (verdict.level, verdict.adversary) == (level, about)
     assert ". " not in verdict.sentence
-    assert not adversaries or "guessing gives" in verdict.sentence
+    assert ("guessing gives" in verdict.sentence) == ("%" in verdict.sentence) == bool(about)
+    assert verdict.cannot_tell == (level in ("unmeasured", "chance"))
     assert verdict.advice
 
 
@@ -86,14 +88,30 @@ def test_each_adversary_stands_beside_its_chance_and_the_verdict_opens_the_json(
 
 @pytest.mark.parametrize("among", [(), pytest.param((2,), marks=pytest.mark.slow)])
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
-def test_shuffled_labels_give_the_verdict_chance(among, seed):
+def test_shuffled_labels_are_put_in_doubt(among, seed):
     rows = random.Random(seed).sample(speeches.all_rows(), 200)
     data = speeches.dataset([row | {"author": str(n // 10)} for n, row in enumerate(rows)])
     found = audit(data, adversaries=ALL, one_to_many=among, seed=seed)
-    assert found.verdict.level == "chance"
+    assert (found.verdict.level, found.verdict.labels_in_doubt) == ("chance", True)
+    assert found.verdict.sentence.startswith("The labels explain nothing and may be wrong")
     authors = found.headline
     assert authors.authors_linked.value == pytest.approx(authors.authors_chance, abs=0.15)
     assert found.pool.holds_match.value == pytest.approx(found.pool.chance, abs=0.15)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_defence_clears_only_texts_that_were_linked_before_it(shuffled):
+    chance = random.Random(0)
+    rows = writers.rows(60, 2, 1)
+    if shuffled:
+        rows = [
+            a | {"author": b["author"]} for a, b in zip(rows, chance.sample(rows, 120), strict=True)
+        ]
+    noise = {row["id"]: " ".join(chance.choices("abcdefgh", k=40)) for row in rows}
+    verdict = audit(writers.dataset(rows), rewritten=noise, adversaries=["text"]).verdict
+    assert (verdict.level, verdict.cannot_tell) == ("chance", shuffled)
+    assert "the defence" in verdict.sentence
 
 
 class Recorder:

@@ -264,5 +264,5 @@ def test_filler_rows_do_not_hide_the_passages_of_real_posts():
     )
     found = das.protect(posts, options).summary
     assert found.after.named < 0.1
-    assert "longest texts, it names" in found.verdict.sentence
+    assert "longest texts, it names" in found.verdict.sentence.split(". ")[0]
     assert not found.met

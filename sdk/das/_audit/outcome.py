@@ -83,6 +83,14 @@ class Verdict:
     advice: Sequence[str]
     #: The name of the adversary that the sentence is about.
     adversary: str = ""
+    #: The level is "chance", and nothing shows that the labels are the true authors. Wrong ones
+    #: would give the same figures, so DAS cannot tell.
+    labels_in_doubt: bool = False
+
+    @property
+    def cannot_tell(self) -> bool:
+        """Whether the risk is unknown, for lack of texts or of trust in the labels."""
+        return self.level == "unmeasured" or self.labels_in_doubt
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -178,7 +186,7 @@ class _Answer:
     adversaries: Mapping[str, AdversaryResult] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Audit(Scenario, _Answer):
     """All that an audit found. Its own scenario is the first one."""
 
@@ -209,3 +217,12 @@ class Audit(Scenario, _Answer):
     style_model: ModelGain | None = None
     #: The columns and the counts of the whole input, before any sample was drawn.
     read: ReadSummary | None = None
+
+    def __repr__(self) -> str:
+        return f"<Audit: {self.verdict.level}. {self.verdict.sentence}>"
+
+    def _repr_html_(self) -> str:
+        """Show the verdict and its chart in a notebook."""
+        from das.report.notebook import audit_html
+
+        return audit_html(self)

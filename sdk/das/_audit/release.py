@@ -15,6 +15,7 @@ from das._audit.settings import AuditOptions
 from das._audit.verdict import Circumstances, decide
 from das._measure.adversaries import TEXT
 from das._measure.attacks import AdversaryResult, Attack
+from das._measure.shares import beats_chance
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def measure_defence(
     return Release(after, attacks, run.scenario, pasted, defence)
 
 
-def verdict_on(release: Release, within: int) -> Verdict:
+def verdict_on(release: Release, within: int, *, halved: bool) -> Verdict:
+    """Decide on a release. Where its texts were `halved`, their labels are DAS's own."""
     exposure = release.exposure
     corpus = exposure.corpus
     scenario = release.scenario
@@ -86,11 +88,22 @@ def verdict_on(release: Release, within: int) -> Verdict:
         others=others,
         near_misses=near_misses,
         defended=release.defence is not None,
+        labels_hold=halved or _was_linked(release.defence, within),
         directed=corpus.known is not None,
         judge_gains=bool(scenario.judge_gain and scenario.judge_gain.intervals.rank_at[1][0] > 0),
         pasted_texts=sum(map(corpus.is_pasted, corpus.near_duplicates)),
     )
     return decide({name: attack.result for name, attack in release.attacks.items()}, facts)
+
+
+def _was_linked(defence: Defence | None, within: int) -> bool:
+    """Say whether anybody beat chance before the defence."""
+    if defence is None:
+        return False
+    before = [one.before for one in defence.adversaries.values()]
+    if chance := defence.retrieval.chance:
+        before.append(_as_adversary(defence.retrieval.before, chance, within))
+    return any(beats_chance(one.first, one.chance, one.targets) for one in before)
 
 
 def _as_adversary(stage: Stage, chance: Stage, cutoff: int) -> AdversaryResult:

@@ -105,8 +105,9 @@ def audit(
     scenario = main.scenario
     judged = main.results.get("final", [])
     paid = searches.judged_results
-    verdict = verdict_on(release, within)
-    if has_only_lone_texts(checked.dataset):
+    halved = has_only_lone_texts(checked.dataset)
+    verdict = verdict_on(release, within, halved=halved)
+    if halved:
         verdict = as_an_estimate(verdict, dataset)
     if isinstance(options.rewritten, ReleasedTexts):
         verdict = replace(verdict, sentence=f"{verdict.sentence} {_FLATTERED}")

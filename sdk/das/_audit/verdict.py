@@ -14,6 +14,8 @@ from das.wording import count, percent
 STRONG_LIFT = 0.2
 #: With fewer targets, finding nothing is no finding.
 MIN_TARGETS = 100
+#: With fewer, no figure is quoted: a text or two would change it altogether.
+MIN_QUOTED_TARGETS = 20
 _SUSPICION = 0.02
 
 _NEAR_MISS = "reads the ten texts nearest to one meets another by its author"
@@ -21,6 +23,10 @@ _NEAR_MISS = "reads the ten texts nearest to one meets another by its author"
 _MEASURE_MORE = (
     "Audit more authors, each with two texts or more. Add older texts by the same people if you "
     "have them."
+)
+_CHECK_LABELS = (
+    "Check that the author column holds the true authors, and was not shifted or sorted apart from "
+    "the texts. People's texts can nearly always be linked, and shuffled labels give this very result."
 )
 _NO_GUARANTEE = (
     "Read for names, places and facts that only one person could know. The audit measures style."
@@ -37,6 +43,8 @@ class Circumstances:
     #: The text adversary within its ten nearest. It counts where no first guess beats chance.
     near_misses: AdversaryResult | None = None
     defended: bool = False
+    #: The labels are DAS's own, for the halves of texts, or the texts were linked before a defence.
+    labels_hold: bool = False
     directed: bool = False
     judge_gains: bool = False
     pasted_texts: int = 0
@@ -50,6 +58,10 @@ def decide(adversaries: Mapping[str, AdversaryResult], facts: Circumstances) -> 
             [_MEASURE_MORE],
         )
     results = [_Result(name, ADVERSARIES[name].deed(one), one) for name, one in adversaries.items()]
+    # Of those who show nothing, the one with the most targets says most.
+    most = max(results, key=lambda result: result.figures.targets)
+    if most.figures.targets < MIN_QUOTED_TARGETS:
+        return Verdict("unmeasured", f"{_too_few(most)}.", [_MEASURE_MORE, *_pasted_advice(facts)])
     clear = [result for result in results if result.is_clear]
     to_beat = max((result.figures.first for result in clear), default=0)
     for deed, one in facts.others.items():
@@ -61,36 +73,32 @@ def decide(adversaries: Mapping[str, AdversaryResult], facts: Circumstances) -> 
         clear = [near] if near.is_clear else []
 
     suspicious = [result for result in results if result.is_suspicious]
-    # Of those who show nothing, the one with the most targets says most.
-    best = max(results, key=lambda result: result.figures.targets)
-    best = max(clear or suspicious or [best], key=lambda result: _lift(result.figures))
+    best = max(clear or suspicious or [most], key=lambda result: _lift(result.figures))
+    after = "after the defence, " if facts.defended else ""
     figures = best.figures
     cannot_rule_out = not clear and (bool(suspicious) or figures.targets < MIN_TARGETS)
     if figures.authors < MIN_AUTHORS or cannot_rule_out:
-        tested = f"{count(figures.authors, 'author')} and {count(figures.targets, 'target')}"
-        sentence = f"With {tested} there are too few to tell, so do not take this as safe: {best}."
+        sentence = f"{_too_few(best)}: {after}{best}."
         return Verdict("unmeasured", sentence, [_MEASURE_MORE, *_pasted_advice(facts)], best.name)
 
     opening = "Even with the defence, " if facts.defended else ""
-    if not clear:
+    in_doubt = not (clear or facts.labels_hold)
+    if in_doubt:
+        level = "chance"
+        sentence = f"The labels explain nothing and may be wrong, so do not take this as safe: {after}{best}."
+    elif not clear:
         opening = "With the defence, " if facts.defended else ""
         level = "chance"
-        sentence = (
-            f"{opening}no adversary did clearly better than guessing ({best}), which is no "
-            "guarantee: check the labels and the content before a release."
-        )
+        sentence = f"{opening}no adversary did clearly better than guessing ({best}), which is no guarantee."
     elif best.may_be_strong and _lift(figures) >= STRONG_LIFT:
         level = "strong"
         sentence = f"{opening}{best}, so do not release these texts as anonymous."
     else:
         level = "weak"
-        sentence = (
-            f"{opening}{best}, so some authors can be found: withhold or rewrite the riskiest "
-            "texts before a release."
-        )
+        sentence = f"{opening}{best}, so some authors can be found."
     highest = max(one.interval[1] for one in adversaries.values())
-    advice = _advice(level, highest, facts)
-    return Verdict(level, sentence[0].upper() + sentence[1:], advice, best.name)
+    advice = [*([_CHECK_LABELS] if in_doubt else []), *_advice(level, highest, facts)]
+    return Verdict(level, sentence[0].upper() + sentence[1:], advice, best.name, in_doubt)
 
 
 @dataclass(frozen=True)
@@ -121,6 +129,14 @@ class _Result:
         )
 
 
+def _too_few(result: _Result) -> str:
+    targets = count(
+        result.figures.targets, "text" if ADVERSARIES[result.name].by_row else "account"
+    )
+    authors = count(result.figures.authors, "author")
+    return f"With {targets} by {authors} to test, there are too few to tell, so do not take this as safe"
+
+
 def _lift(adversary: AdversaryResult) -> float:
     if adversary.chance >= 1:
         return -math.inf
@@ -140,29 +156,21 @@ def _advice(level: str, highest: float, facts: Circumstances) -> list[str]:
     advice = []
     if level == "chance":
         advice.append(
-            "Check that the labels are the true authors: wrong or shuffled ones give this result too."
-        )
-        advice.append(
             f"A rate of up to {percent(highest)} is not ruled out, and a stronger adversary "
             "may do better. Try a style model from `das fit`, or a large model as judge."
         )
     else:
         if level == "strong":
-            advice.append(
-                "Do not promise anonymity for these texts. Removing names is not enough: ask the "
-                "authors' consent, or share the texts only under an agreement."
-            )
-        advice.append(
+            advice.append("Do not promise anonymity for these texts. Removing names is not enough.")
+        advice += [
+            "Run `das protect`, which makes a release that holds up, or refuses to write one. If it "
+            "refuses, ask the authors' consent, or share the texts only under an agreement.",
             "See which texts are most exposed with --rows FILE.csv. After withholding any, audit "
-            "the rest again: others take their place."
-        )
-        if not facts.defended:
-            advice.append(
-                "Measure a rewriting before you rely on it, with --defence or --rewritten."
-            )
+            "the rest again: others take their place.",
+        ]
     advice += _pasted_advice(facts)
     if facts.judge_gains:
-        advice.append("The judge clearly improved on retrieval, so the true risk is higher still.")
+        advice.append("The judge clearly found more, so the true risk is higher still.")
     if not facts.directed:
         advice.append(
             "If these authors have signed texts elsewhere, add those and mark them with --known: "

@@ -32,19 +32,20 @@ def check_within(
         rate = attack.right(within)
         sentence = (
             f"Of the rows, {percent(rate.value)} have one by their author {place} in {_AMONG[name]} "
-            f"(guessing: {percent(rate.chance)}; limit: {percent(limit)})."
+            f"(guessing: {percent(rate.chance)}; limit: {percent(limit)})"
         )
-        if rate.chance > limit:
-            sentence += " Even guessing links more than the limit: the authors are few."
         fails = rate.value > limit and can_be_trusted(rate)
         hidden = found_among(attack, within, cured.longest, max(limit, _MOST_LINKED))
         if hidden and not fails:
-            sentence += f" Of the {LONGEST} longest, {percent(hidden)} do."
+            sentence += f"; of the {LONGEST} longest, {percent(hidden)} do"
         # The ranker that guided the masks flatters them, so another that clearly does better counts.
         other = max(other_rankers, key=other_rankers.__getitem__, default="")
         if name == "within" and other_rankers.get(other, 0) > max(limit, rate.interval[1]):
             fails = fails or is_enough(rate)
-            sentence += f" By {other}, which guided nothing, {percent(other_rankers[other])} do."
+            sentence += f"; by {other}, which guided nothing, {percent(other_rankers[other])} do"
+        sentence += "."
+        if rate.chance > limit:
+            sentence += " Even guessing links more than the limit: the authors are few."
         passed = not (fails or hidden)
         found.append(_finding("within", passed, rate, limit, sentence, options))
     return max(found, key=lambda one: (not one.passed, one.figure), default=None)
@@ -61,11 +62,11 @@ def check_outside(cured: Cured, texts_held: int, options: ProtectOptions) -> Gat
     sentence = (
         f"Someone who holds {count(texts_held, 'other text')} by each author names the author of "
         f"{percent(named.value)} of the rows (guessing: {percent(named.chance)}), and exposes "
-        f"{percent(exposed.value)} of the authors (limit for both: {percent(limit)} above chance)."
+        f"{percent(exposed.value)} of the authors (limit for both: {percent(limit)} above chance)"
     )
     if named.above_chance <= limit and (hidden := outsider.named_among_longest(limit)):
-        sentence += f" In the {LONGEST} longest texts, it names {percent(hidden)}."
-    return _finding("outside", not outsider.exceeds(limit), named, limit, sentence, options)
+        sentence += f"; in the {LONGEST} longest texts, it names {percent(hidden)}"
+    return _finding("outside", not outsider.exceeds(limit), named, limit, f"{sentence}.", options)
 
 
 def check_measured(corpus: Corpus, cured: Cured | None, options: ProtectOptions) -> GateFinding:

@@ -1,11 +1,13 @@
 """Says what a protection achieved, what it did not, and what to run next. It never says anonymous."""
 
 import shlex
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
+from das._measure.shares import beats_chance
 from das._protect.gate import blocking
 from das._protect.outcome import Alternative, Conclusion, GateFinding, Protection
-from das._protect.settings import USUAL_CHANGE
+from das._protect.settings import USUAL_CHANGE, ProtectOptions
 from das.wording import percent
 
 _READ_THEM = (
@@ -21,18 +23,38 @@ _NO_CONTEXT = (
     "Tell the release's users that a passage has lost its context: what came before and after it is "
     "gone, and may have changed its sense."
 )
-# The worst first.
-_ORDER = ("outside", "within", "columns", "unmeasured")
+# No figure of the texts as they were given rests on many more.
+_MOST_TARGETS = 2000
+# What each figure of a `Risk` says. The gate does not test the last two.
+_NAMED = {
+    "named": "an outsider names the author of {} of the rows",
+    "exposed": "an outsider exposes {} of the authors",
+}
+_LINKED = {
+    "within": "{} of the rows are linked to each other",
+    "public": "{} of the rows are linked to the public texts",
+    "previous": "{} of the rows are linked to earlier releases",
+}
+_UNGATED = {
+    "exposed_at_half": "an outsider who accepts being wrong half of the time exposes {} of the authors",
+    "outside": "{} of the rows still have their author among an outsider's ten best guesses",
+}
+# One of those counts where it holds for most, and lies this far above its chance.
+_WELL_ABOVE_CHANCE = 0.2
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """Why a release that passed is no all-clear: in a few words, and as a clause with its figure."""
+
+    title: str
+    clause: str
 
 
 def conclude(found: Protection) -> Protection:
     """Add the verdict to a protection, and the refusal where the gate does not let it through."""
-    findings = sorted(found.findings, key=lambda one: (one.passed, _ORDER.index(one.name)))
-    failed = [one for one in findings if not one.passed]
-    blockers = blocking(findings)
-    # A figure that rests on too little evidence is not quoted as if it had passed.
-    shown = failed or [one for one in findings if one.name in ("outside", "within")]
-    sentences = [_opening(failed, blockers), *(one.sentence for one in shown)]
+    failed = [one for one in _worst_first(found) if not one.passed]
+    blockers = blocking(failed)
     advice = [*_next_steps(found, blockers), *_accepted(failed)]
     refusal = ""
     if blockers:
@@ -42,7 +64,7 @@ def conclude(found: Protection) -> Protection:
         advice += [*([_NO_CONTEXT] if found.passage_words else []), _READ_THEM, _ONE_VERSION]
     return replace(
         found,
-        verdict=Conclusion(" ".join(sentences), advice),
+        verdict=Conclusion(" ".join(statements(found)), advice),
         met=not failed,
         unmet=[one.name for one in failed],
         accepted=[one.name for one in failed if one.accepted],
@@ -51,13 +73,101 @@ def conclude(found: Protection) -> Protection:
     )
 
 
-def _opening(failed: list[GateFinding], blockers: list[GateFinding]) -> str:
-    if blockers:
-        return f"The release is refused ({', '.join(one.name for one in blockers)})."
-    if failed:
-        names = ", ".join(one.name for one in failed)
-        return f"The release does not pass ({names}), and that was accepted."
-    return "The release passes."
+def brief_refusal(found: Protection) -> str:
+    """Word a refusal for someone who has the verdict before them, and the next command after it."""
+    blockers = blocking(_worst_first(found))
+    names = [one.name for one in blockers]
+    steps = _next_steps(found, blockers)
+    if found.next_options is not None:
+        steps = []
+        if {"within", "outside"} & set(names) and (cure := _passing(found)):
+            steps.append(
+                f"A trial of this passed, keeping {percent(cure.words_kept)} of the words."
+            )
+        if "unmeasured" in names:
+            steps.append(
+                "Add more texts by the same authors, or release at a risk that nobody knows."
+            )
+    return " ".join([f"No release was written ({', '.join(names)}).", *steps])
+
+
+def statements(found: Protection) -> list[str]:
+    """Word the verdict. The first statement gives the outcome, with the worst figure."""
+    findings = _worst_first(found)
+    # A figure that rests on too little evidence is not quoted as if it had passed.
+    if failed := [one.sentence for one in findings if not one.passed]:
+        outcome = "is refused" if blocking(findings) else "does not pass, and that was accepted"
+        return [f"The release {outcome}: {_lowered(failed[0])}", *failed[1:]]
+    passed = [
+        one.sentence for name in ("outside", "within") for one in findings if one.name == name
+    ]
+    if doubt := reservation(found):
+        return [f"The release passes, but {doubt.clause}.", *passed]
+    return [f"The release passes: {_lowered(passed[0])}", *passed[1:]]
+
+
+def reservation(found: Protection) -> Reservation | None:
+    """Find the worst thing that the gate let through."""
+    after = found.after
+    usual = ProtectOptions()
+    figures: dict[str, float] = {name: getattr(after, name) for name in after.chance}
+
+    def highest(clauses: Mapping[str, str], least: float, above_chance: float) -> str:
+        over = [
+            name
+            for name, figure in figures.items()
+            if name in clauses and figure > max(least, after.chance[name] + above_chance)
+        ]
+        if not (name := max(over, key=figures.__getitem__, default="")):
+            return ""
+        clause = clauses[name].format(percent(figures[name]))
+        return f"{clause} (guessing: {percent(after.chance[name])})"
+
+    named = highest(_NAMED, 0, usual.max_named)
+    if clause := named or highest(_LINKED, usual.max_linked, usual.max_named):
+        clause += ", which the usual limits would refuse"
+        return Reservation("Passes only your looser limits", clause)
+    if clause := highest(_UNGATED, 0.5, _WELL_ABOVE_CHANCE):
+        return Reservation("Passes, but most stay within reach", clause)
+    if _labels_explain_nothing(found):
+        before = found.before
+        return Reservation(
+            "Cannot tell: the labels may be wrong",
+            "the labels explain nothing and may be wrong, so do not take this as safe: even before "
+            f"the cure, an outsider named {percent(before.named or 0)} of the rows (guessing: "
+            f"{percent(before.chance['named'])})",
+        )
+    return None
+
+
+def _labels_explain_nothing(found: Protection) -> bool:
+    """Say whether nobody beat chance on the texts as they were given, as with shuffled labels."""
+    before = found.before
+    if before.named is None or 2 * found.estimated > found.documents:
+        return False
+    targets = min(found.documents, _MOST_TARGETS)
+    return not any(
+        beats_chance(getattr(before, name), before.chance[name], targets)
+        for name in ("named", *_LINKED)
+        if name in before.chance
+    )
+
+
+def _worst_first(found: Protection) -> list[GateFinding]:
+    """Order the findings: what blocks the release, then what was accepted, each by its excess."""
+
+    def excess(one: GateFinding) -> float:
+        if one.limit is None:
+            return -1
+        if one.name == "outside":
+            return max(one.figure - (one.chance or 0), found.after.exposed or 0) - one.limit
+        return one.figure - one.limit
+
+    return sorted(found.findings, key=lambda one: (one.passed, one.accepted, -excess(one)))
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
 
 
 def _passing(found: Protection) -> Alternative | None:

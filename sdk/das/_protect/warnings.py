@@ -23,11 +23,11 @@ def warnings_of(found: Protection, corpus: Corpus, editor: Editor) -> Iterator[s
     if wordless := sum(not row.draft.pieces for row in corpus.rows):
         yield f"Texts without a word, which were withheld: {wordless:,}."
     if found.max_change and (foreign := sum(not row.draft.maskable for row in corpus.own.values())):
-        yield f"Texts that got no mask, since DAS does not know their language's negations: {foreign:,}."
+        yield f"Texts that got no mask: {foreign:,}. DAS does not know their language's negations."
     if marked := _with_own_literal(corpus):
         yield (
-            f"Texts with a long number or piece of markup that only their author repeats: {marked:,}. "
-            "Such things are never masked, and a search for one links its texts."
+            f"Texts with a telltale number or markup: {marked:,}. Only their author repeats it, it is "
+            "never masked, and a search for it links them."
         )
     if isinstance(editor, Paraphraser) and editor.unfaithful:
         yield (
