@@ -52,6 +52,7 @@ class LogLevel(StrEnum):
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders to read.")]
 CorpusName = Annotated[str, typer.Option("--corpus", metavar="NAME", help="The corpus.")]
 OutputFormat = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Print every finding and table.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what the judge would cost, and stop.")]
 Encoding = Annotated[
     str, option("Input", "The files' encoding, if not UTF-8. auto guesses each one's.", "NAME|auto")

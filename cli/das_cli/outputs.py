@@ -27,7 +27,12 @@ def check_page(path: Path | None) -> None:
 def write_page(path: Path, page: str) -> None:
     with writing(path):
         path.write_text(page, encoding="utf-8")
-    note(f"Wrote {path}.")
+
+
+def note_written(files: Sequence[object]) -> None:
+    """Name the files in one line. None stands for one that was not asked for."""
+    if names := [str(name) for name in files if name]:
+        note(f"Wrote {', '.join(names)}.")
 
 
 def check_rows(path: Path | None, inputs: Sequence[Path]) -> None:

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
     from das import CorpusStream, Dataset
 
-_PLAIN_PROGRESS_SECONDS = 15
+# A log gets a line after the first of these, and then ever more seldom, up to the second.
+_LOG_SECONDS = (15, 300)
 _NAMES_SHOWN = 10
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
@@ -53,7 +54,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def say(message: str) -> None:
-    print(printable(message))
+    print(printable(message), flush=True)
 
 
 def note(message: str) -> None:
@@ -116,19 +117,19 @@ def _some(names: Sequence[str]) -> str:
 
 @contextmanager
 def progress_display() -> Iterator[Callable[[Progress], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
+    """Show a total and the time left: as a bar on a terminal, and a line now and then in a log."""
     if not sys.stderr.isatty():
-        yield _PlainProgress()
+        yield _ProgressLog()
         return
     from rich import progress as bars
 
     columns = (
         bars.SpinnerColumn(),
+        bars.BarColumn(bar_width=20),
+        bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
     )
+    pace = _Pace()
     # Results printed meanwhile go above the bar, unless stdout is a file or a pipe.
     with bars.Progress(
         *columns, console=console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
@@ -137,43 +138,60 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
 
         def show(progress: Progress) -> None:
             (task,) = display.tasks
-            stage = printable(progress.stage)
-            total = progress.total or None
-            if stage == task.description and progress.done >= task.completed:
-                display.update(task.id, completed=progress.done, total=total)
-            else:
-                # A task that is only reset keeps its total, and the next stage may have none.
-                display.remove_task(task.id)
-                display.add_task(stage, completed=progress.done, total=total)
+            # `update` cannot take a total away, nor restart a task that has reached one.
+            task.total = progress.total or None
+            task.finished_time = None
+            line = printable(pace.describe(progress, time.monotonic()))
+            display.update(task.id, description=line, completed=progress.done)
 
         yield show
 
 
-class _PlainProgress:
-    def __init__(self) -> None:
-        self._first = Progress("", 0)
-        self._last = self._first
-        self._began = time.monotonic()
-        self._shown = self._began
+class _Pace:
+    """Estimates the time left from how fast a count has risen towards its total."""
 
-    def __call__(self, progress: Progress) -> None:
-        now = time.monotonic()
+    def __init__(self) -> None:
+        self._last = Progress("", 0)
+        self._first = self._last
+        self._began = 0.0
+
+    def describe(self, progress: Progress, now: float) -> str:
+        last = self._last
+        # Stages that share a total are steps of one count.
+        goes_on = progress.stage == last.stage or 0 < progress.total == last.total
         # The pace is taken from the first finished unit on: before it, a model may have been loading.
-        if (
-            progress.stage != self._last.stage
-            or progress.done < self._last.done
-            or not self._last.done
-        ):
+        if not goes_on or progress.done < last.done or not last.done:
             self._first = progress
             self._began = now
         self._last = progress
-        elapsed = now - self._began
-        gained = progress.done - self._first.done
-        if now - self._shown < _PLAIN_PROGRESS_SECONDS or elapsed < 2 or gained <= 0:
-            return
-        line = f"{progress.stage}: {progress.done:,}"
-        if progress.total >= progress.done:
-            left = elapsed * (progress.total - progress.done) / gained
-            line += f" of {progress.total:,}, about {left:.0f} s left"
-        note(line)
-        self._shown = now
+        if not progress.total or progress.done > progress.total:
+            return f"{progress.stage}: {progress.done:,}" if progress.done else progress.stage
+        line = f"{progress.stage}: {progress.done:,} of {progress.total:,}"
+        if self.is_known(now) and progress.done < progress.total:
+            gained = progress.done - self._first.done
+            left = (now - self._began) * (progress.total - progress.done) / gained
+            line += f", about {_duration(left)} left"
+        return line
+
+    def is_known(self, now: float) -> bool:
+        return self._last.done > self._first.done and now - self._began >= 2
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+class _ProgressLog:
+    def __init__(self) -> None:
+        self._pace = _Pace()
+        self._began = time.monotonic()
+        self._due = self._began + _LOG_SECONDS[0]
+
+    def __call__(self, progress: Progress) -> None:
+        now = time.monotonic()
+        line = self._pace.describe(progress, now)
+        if now >= self._due and self._pace.is_known(now):
+            note(line)
+            self._due = now + min(now - self._began, _LOG_SECONDS[1])

@@ -65,8 +65,7 @@ if TYPE_CHECKING:
     from das.record import make_record
     from das.releases import read_previous, read_release, write_release
     from das.report.export import export_audit
-    from das.report.page import render_report
-    from das.report.protection import render_protection
+    from das.report.page import render_protection, render_report
     from das.style_models import load_style_model
 
 # These load on first use, so that a command pays only for the libraries that it needs.
@@ -88,7 +87,7 @@ _LAZY = {
     "even_out": "das._editing.evening",
     "estimate_protect": "das._protect.rewriting",
     "protect": "das.api",
-    "render_protection": "das.report.protection",
+    "render_protection": "das.report.page",
     "read_previous": "das.releases",
     "read_release": "das.releases",
     "make_record": "das.record",

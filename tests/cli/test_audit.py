@@ -2,6 +2,7 @@ import asyncio
 import json
 import random
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import speeches
+from das_cli.command_lines import unused_paths
+from tests.support import speeches, writers
 from tests.support.browser import chromium, fits_its_width
 from tests.support.commands import eventually, holds
 
@@ -68,7 +70,7 @@ def test_the_report_stands_alone_and_holds_no_text_id_or_label(das_command, spee
         page.goto(path.as_uri())
         assert requests == [path.as_uri()]
         assert page.inner_text(".opening").startswith("Even with the defence")
-        assert "no guarantee" in page.inner_text(".caution")
+        assert "no guarantee" in page.inner_text(".limits")
         assert "--exclude-same year" in page.inner_text("pre")
         assert page.locator("svg").count() >= 2
         assert fits_its_width(page)
@@ -118,7 +120,7 @@ def test_an_audit_states_its_cost_and_goes_on_after_ctrl_c_leaving_no_copy(
 
 @pytest.mark.slow
 def test_the_terminal_says_why_a_band_may_be_missing(das_command, speeches_file):
-    shown = das_command("audit", speeches_file, "--judge", "none").stdout
+    shown = das_command("audit", speeches_file, "--verbose").stdout
     assert shown.count("fewer than five authors") == shown.count("Risk by") > 0
 
 
@@ -139,7 +141,7 @@ def test_the_examples_for_researchers_run_as_documented(das_command, speeches_fi
     shutil.copy(examples / "defence.py", das_command.folder / "mine.py")
     outputs = ("--rows", "rows.csv", "--export", "out", "--report", "out/report.html")
     plugins = ("--run", "words.run", "--defence", "mine:keep_common_words")
-    shown = das_command("audit", speeches_file, *plugins, *outputs).stdout
+    shown = das_command("audit", speeches_file, *plugins, *outputs, "--verbose").stdout
     assert shown.startswith("Strongly linkable. Even with the defence")
     assert "The run that you gave links" in shown
     assert (
@@ -205,9 +207,45 @@ def test_a_verdict_that_fails_exits_with_8_after_the_json_and_the_report(das_com
 
 
 @pytest.mark.slow
-def test_a_verdict_of_chance_passes_the_strictest_level(das_command):
+def test_labels_that_explain_nothing_fail_the_laxest_level_and_lead_to_inspect(das_command):
     sample = random.Random(0).sample(speeches.all_rows(), 120)
     rows = [{"text": row["text"][:300], "author": f"a{n % 20}"} for n, row in enumerate(sample)]
     (das_command.folder / "a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    found = das_command.json("audit", "a.jsonl", "--fail-on", "weak", "--adversary", "text")
-    assert found["verdict"]["level"] == "chance"
+    done = das_command("audit", "a.jsonl", "--fail-on", "strong", "--adversary", "text", status=8)
+    assert done.stdout.startswith("Cannot tell. The labels explain nothing and may be wrong")
+    assert done.stdout.endswith("\nNext: das inspect a.jsonl\n")
+    assert "DAS cannot tell, which fails --fail-on strong" in done.stderr
+
+
+@pytest.mark.slow
+def test_audit_and_protect_are_brief_and_each_next_command_runs(das_command):
+    folder = das_command.folder
+    name = "-Ann's $HOME export.jsonl"
+    rows = [{"what I said": row["text"], "-by": row["author"]} for row in writers.rows(60, 4, 5)]
+    (folder / name).write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (folder / "release.csv").write_text("mine")
+    das_command.environment["DAS_NAME_MODEL"] = "none"
+
+    def next_after(*command):
+        done = das_command(*command)
+        said, _, proposed = done.stdout.partition("\nNext: das ")
+        assert "Chance" in said
+        assert len((done.stdout + done.stderr).split()) <= 130
+        return shlex.split(proposed)
+
+    reading = ["--text-field", "what I said", "--author-field", "-by"]
+    protect = next_after("audit", *reading, "--queries", 100, "--report", "a.html", "--", name)
+    assert protect[:6] == ["protect", f"./{name}", *reading]
+    inspect = next_after(*protect, "--meaning-model", "none")
+    assert inspect == ["inspect", "release-2.csv"]
+    assert 'Text from "text"' in das_command(*inspect).stdout
+    assert (folder / "release.csv").read_text() == "mine"
+    assert "what I said" not in (folder / "a.html").read_text().partition("<pre>")[2]
+
+
+def test_proposed_files_lie_outside_a_folder_that_is_read(tmp_path, monkeypatch):
+    (tmp_path / "in/deep").mkdir(parents=True)
+    (tmp_path / "b.html").touch()
+    monkeypatch.chdir(tmp_path / "in/deep")
+    assert unused_paths([Path("x.csv")], "a.csv", "b.html") == ["a.csv", "b.html"]
+    assert unused_paths([Path("..")], "a.csv", "b.html") == ["../../a-2.csv", "../../b-2.html"]

@@ -1,10 +1,13 @@
 import hashlib
 import json
 import shlex
+from dataclasses import replace
 
 import pytest
 
-from tests.support import speeches, writers
+from das.report.summaries import brief_refusal
+from das_cli.verdicts import show_protection
+from tests.support import protections, speeches, writers
 
 BARE = ("--meaning-model", "none", "--name-model", "none")
 
@@ -72,13 +75,27 @@ def test_a_refusal_writes_no_release_and_prints_a_command_that_passes(das_comman
     _, *command = shlex.split(refused.stderr.split("Next: ")[1])
     assert "--passages" in command
     done = das_command(*command, "--format", "table", "--compare")
-    assert done.stdout.startswith("The release passes.")
+    assert done.stdout.startswith("The release passes")
     assert "Identifiers removed alone " in done.stdout
     assert "Passages: passes" in done.stdout
     assert "Risk against usefulness" in (folder / "r.html").read_text()
     assert (folder / "out.xlsx").exists()
     shown = refused.stdout + refused.stderr + done.stdout + done.stderr
     assert not [row for row in rows if row["text"][:30] in shown or row["id"] in shown]
+
+
+def test_a_refusal_is_brief_with_any_number_of_warnings_and_verbose_has_the_rest(capsys):
+    warnings = [f"Texts of kind {n}: 3. Here is why that matters." for n in range(5)]
+    found = replace(protections.made(named=0.44), warnings=warnings)
+    show_protection(found, verbose=False)
+    brief = "".join(capsys.readouterr()) + brief_refusal(found)
+    assert len(brief.split()) < 110
+    assert "3 more warnings" in brief
+    show_protection(found, verbose=True)
+    everything = "".join(capsys.readouterr())
+    assert [
+        part for part in (*warnings, "Step by step", "What it cost") if part not in everything
+    ] == []
 
 
 @pytest.mark.slow

@@ -1,6 +1,5 @@
 """`das audit` measures how linkable a labelled corpus is."""
 
-import shlex
 from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from pathlib import Path
@@ -11,21 +10,18 @@ import typer
 import das
 from das.errors import InvalidInput, Refused
 from das.wording import count
-from das_cli import flags, results
+from das_cli import command_lines, flags, results
 from das_cli.flags import option
 from das_cli.loading import allow_modules_from_working_folder
-from das_cli.outputs import check_apart, check_folder, check_page, check_rows, write_page
-from das_cli.terminal import (
-    note,
-    note_reading,
-    print_json,
-    progress_display,
+from das_cli.outputs import (
+    check_apart,
+    check_folder,
+    check_page,
+    check_rows,
+    note_written,
+    write_page,
 )
-
-# Where things are says nothing of the result, and a path can name a person.
-_PLACES = ("rewritten", "key", "encoder", "style_model", "judge_model", "prompts", "judges", "run")
-_UNSHOWN = ("paths", "report", "trec", "rows", "export", "output", "home", "server", "log_level")
-_PATH_PATTERNS = {"author_pattern": "REGEX", "include": "GLOB", "exclude": "GLOB"}
+from das_cli.terminal import note, note_reading, print_json, progress_display, say
 
 
 class Level(StrEnum):
@@ -163,6 +159,7 @@ def audit(
     ] = None,
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
+    verbose: flags.Verbose = False,
 ) -> None:
     """Measure how linkable a corpus is, from its author labels."""
     check_page(report)
@@ -195,27 +192,35 @@ def audit(
             on_estimate=lambda cost: note(results.describe_estimate(cost)),
         )
     if report:
-        write_page(report, das.render_report(outcome, _command(services.context)))
-    if rows:
-        note(
-            f"Wrote {rows}. Keep it private. Its risk is one over the true author's rank, not a probability."
-        )
-    if export:
-        note(f"Wrote {count(len(das.export_audit(outcome, export)), 'file')} in {export}.")
-    for warning in outcome.warnings:
-        note(f"Warning: {warning}")
+        write_page(report, das.render_report(outcome, command_lines.for_report(services.context)))
+    exported = export and f"{count(len(das.export_audit(outcome, export)), 'file')} in {export}"
+    note_written([report, rows and f"{rows} (keep it private)", exported])
+    verdict = outcome.verdict
     if output == flags.Format.JSON:
+        for warning in outcome.warnings:
+            note(f"Warning: {warning}")
         print_json(asdict(outcome))
     else:
-        from das_cli.audits import show_audit
+        from das_cli.verdicts import show_audit
 
-        show_audit(outcome)
-    level = outcome.verdict.level
-    if fail_on and level not in _PASSING[fail_on]:
-        raise Refused(
-            f"The verdict is {level!r}, which fails --fail-on {fail_on}. `das protect` makes a "
-            "release that passes, where there is one."
-        )
+        show_audit(outcome, verbose=verbose)
+        _say_what_next(outcome, paths, services.context)
+    if fail_on and (verdict.cannot_tell or verdict.level not in _PASSING[fail_on]):
+        found = "DAS cannot tell" if verdict.cannot_tell else f"The verdict is {verdict.level!r}"
+        raise Refused(f"{found}, which fails --fail-on {fail_on}.")
+
+
+def _say_what_next(found: "das.Audit", paths: list[Path], context: typer.Context) -> None:
+    verdict = found.verdict
+    if verdict.cannot_tell:
+        say("Check the author column." if verdict.labels_in_doubt else verdict.advice[0])
+        say(f"Next: {command_lines.on_same_corpus(context, 'inspect')}")
+        return
+    out, report = command_lines.unused_paths(paths, "release.csv", "protection.html")
+    # Whole texts that are strongly linkable hardly ever pass.
+    cure = ["--passages"] if verdict.level == "strong" else []
+    options = ("--out", out, *cure, "--report", report)
+    say(f"Next: {command_lines.on_same_corpus(context, 'protect', *options)}")
 
 
 def _read_rewritten(
@@ -239,22 +244,3 @@ def _read_rewritten(
         ) from None
     note_reading(dataset, "rewritten text")
     return dict.fromkeys(dataset.blank, "") | {document.id: document.text for document in dataset}
-
-
-def _command(context: typer.Context) -> str:
-    words = ["das", "audit", "CORPUS"]
-    for parameter in context.command.params:
-        name = parameter.name or ""
-        source = context.get_parameter_source(name)
-        value = context.params.get(name)
-        if name in _UNSHOWN or not source or source.name == "DEFAULT":
-            continue
-        for one in value if isinstance(value, list | tuple) else [value]:
-            shown = (
-                name.upper() if name in _PLACES and one and Path(str(one)).exists() else str(one)
-            )
-            shown = _PATH_PATTERNS.get(name, shown)
-            if name == "known":
-                shown = f"{shown.partition('=')[0]}=VALUE"
-            words += [parameter.opts[0]] if one is True else [parameter.opts[0], shown]
-    return shlex.join(words)

@@ -5,7 +5,6 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 
 import json
 import shlex
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields, replace
@@ -19,12 +18,12 @@ from das.errors import InvalidInput, Refused
 from das.files import writing
 from das.judges import pick_rewriting_judge
 from das.wording import count
-from das_cli import flags, results
+from das_cli import command_lines, flags, results
 from das_cli.flags import option
 from das_cli.loading import allow_modules_from_working_folder
 from das_cli.optional_models import load_meaning_model, load_name_model
-from das_cli.outputs import check_apart, check_folder, check_page, write_page
-from das_cli.terminal import note, note_reading, print_json, progress_display
+from das_cli.outputs import check_apart, check_folder, check_page, note_written, write_page
+from das_cli.terminal import note, note_reading, print_json, progress_display, say
 
 
 @dataclass(frozen=True)
@@ -200,11 +199,11 @@ class Files:
     def write(self, protected: "das.Protected", inputs: Sequence[Path]) -> "das.Protection":
         """Write the release where the gate allows it, and the report and the record in any case."""
         found = replace(protected.summary, written=not protected.summary.refusal)
+        written: list[object] = []
         if found.written:
             earlier_key = das.write_release(protected, self.out, self.key, replace=True)
-            note(f"Wrote {count(len(protected.rows), 'row')} to {self.out}.")
-            if self.key:
-                note(f"Wrote {self.key}. It undoes the protection, so keep it private.")
+            rows = count(len(protected.rows), "passage" if found.passage_words else "row")
+            written += [f"{rows} to {self.out}", self.key and f"{self.key} (keep it private)"]
             if earlier_key:
                 note(f"The key that stood there is now {earlier_key}.")
         elif self.out.exists():
@@ -216,7 +215,7 @@ class Files:
         if self.record:
             with writing(self.record):
                 self.record.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-            note(f"Wrote {self.record}.")
+        note_written([*written, self.report, self.record])
         return found
 
 
@@ -246,6 +245,7 @@ def protect(
     ] = "",
     dry_run: flags.DryRun = False,
     output: flags.OutputFormat = flags.Format.TABLE,
+    verbose: flags.Verbose = False,
 ) -> None:
     """Write a release of a corpus that names no one and holds against an outsider, or refuse."""
     from das.releases import check_release_fits
@@ -289,28 +289,35 @@ def protect(
             )
 
     found = files.write(protected, [*paths, *(known.outside or ()), *(known.previous or ())])
-    for warning in found.warnings:
-        note(f"Warning: {warning}")
+    context = rewriting.services.context
     if output == flags.Format.JSON:
+        for warning in found.warnings:
+            note(f"Warning: {warning}")
         print_json(asdict(found))
-    else:
-        from das_cli.protections import show_protection
+        if found.refusal:
+            raise Refused(f"{found.refusal}{_next_command(found, context)}")
+        return
+    from das.report.summaries import brief_refusal
+    from das_cli.verdicts import show_protection
 
-        show_protection(found)
+    show_protection(found, verbose=verbose)
     if found.refusal:
-        raise Refused(f"{found.refusal}{_next_command(found)}")
+        raise Refused(f"{brief_refusal(found)}{_next_command(found, context)}")
+    columns = protected.text_columns if len(protected.text_columns) > 1 else ()
+    reading_it = [word for name in columns for word in ("--text-field", name)]
+    say("Read it first: facts can name people.")
+    say(
+        f"Next: {shlex.join(['das', 'inspect', command_lines.as_argument(files.out), *reading_it])}"
+    )
 
 
-def _next_command(found: "das.Protection") -> str:
+def _next_command(found: "das.Protection", context: typer.Context) -> str:
     """Spell out this command again, with the options that the refusal proposes."""
     if found.next_options is None:
         return ""
-    words = sys.argv[1:]
+    replaced = []
     if "columns" in found.unmet and "columns" not in found.accepted:
-        pairs = zip(["", *words], words, strict=False)
-        words = [
-            w
-            for before, w in pairs
-            if before != "--keep-field" and not w.startswith("--keep-field")
-        ]
-    return f" Next: {shlex.join(['das', *words, *found.next_options])}"
+        replaced.append("keep_field")
+    if "--passages" in found.next_options:
+        replaced += ["passages", "max_change", "rewriter"]
+    return f" Next: {command_lines.repeated(context, replaced, found.next_options)}"

@@ -17,7 +17,7 @@ from das.errors import DasError, InvalidInput, NotFound, SetupError, Unavailable
 from das_cli import flags
 from das_cli.flags import env_option
 from das_cli.groups import grouped
-from das_cli.outputs import check_page, write_page
+from das_cli.outputs import check_page, note_written, write_page
 from das_cli.server_flags import data_folder, number, switch
 from das_cli.terminal import note, print_json, print_table, say
 
@@ -167,6 +167,7 @@ def totals(
         note("No batch of answers is complete yet.")
     elif report:
         write_page(report, totals_page(found))
+        note_written([report])
 
 
 def _check_ids(

@@ -1,4 +1,4 @@
-"""A table of an audit's figures, as numbers that each reader formats in its own way."""
+"""The parts of a report, as data that the page, the notebook and the terminal each lay out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from das._measure.shares import MIN_AUTHORS, Interval, Share
 from das.wording import percent, points
 
 TOO_FEW = "Too few to tell"
+BEFORE = "Before the defence"
+AFTER = "After the defence"
 
 
 @dataclass(frozen=True)
@@ -68,3 +70,36 @@ class Table:
     note: str
     columns: Sequence[str]
     rows: Sequence[tuple[str, Sequence[Figure | None]]]
+    #: In an audit with a defence: whether the figures are from before it, or after.
+    when: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A drawing as SVG."""
+
+    title: str
+    svg: str
+    note: str = ""
+    #: As in a table.
+    when: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """A report's first screen."""
+
+    #: It gives the headline its colour.
+    tone: Literal["alarm", "caution", "unknown", "calm"]
+    headline: str
+    #: The answer, with the worst figure.
+    opening: str
+    more: Sequence[str] = ()
+    #: Empty unless the figures come from a sample.
+    sample: str = ""
+    #: None where there are too few texts to tell.
+    table: Table | None
+    caution: str
+    warnings: Sequence[str]
+    #: The counts and the columns that were read.
+    read: str

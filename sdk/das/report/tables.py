@@ -1,13 +1,34 @@
 """An audit's tables, the same for the terminal, the page and the export."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from das._audit.outcome import CUTOFFS, Audit, Band, Defended, Scenario, Stage
-from das.report.cells import Figure, Table
+from das._measure.adversaries import ADVERSARIES
+from das._measure.attacks import AdversaryResult
+from das.report.cells import AFTER, BEFORE, Figure, Table
 
 _RANK_COLUMNS = ["", "Targets", *(f"@{k}" for k in CUTOFFS), "Miss", "MRR"]
 _CHANCE = "Chance"
+
+
+def first_guesses(audit: Audit) -> Table:
+    """The small table of the first screen."""
+    rows = []
+    for name, one in audit.adversaries.items():
+        figures: list[Figure | None] = [_first(one), Figure(one.chance)]
+        if audit.defence:
+            defended = audit.defence.adversaries.get(name)
+            figures.insert(0, _first(defended.before) if defended else None)
+        rows.append((ADVERSARIES[name].holds, figures))
+    measured = ["Before defence", "After defence"] if audit.defence else ["Right"]
+    return Table(
+        "First guesses",
+        "How often the first guess is the right author. Each has its 95% interval.",
+        ["Someone holds", *measured, _CHANCE],
+        rows,
+    )
 
 
 def adversaries(audit: Audit) -> Table:
@@ -16,7 +37,7 @@ def adversaries(audit: Audit) -> Table:
         figures: list[Figure | None] = [
             Figure(one.targets, "count"),
             Figure(one.candidates, "count"),
-            Figure(one.first, "share", one.interval, one.authors),
+            _first(one),
             Figure(one.chance),
             Figure(one.exposed, "share", one.exposed_interval, one.authors),
             Figure(one.exposed_chance),
@@ -44,11 +65,30 @@ def adversaries(audit: Audit) -> Table:
             "Falsely accuses",
         ],
         rows,
+        AFTER if audit.defence else "",
     )
 
 
 def details(audit: Audit) -> Iterator[Table]:
-    """The text adversary's tables. They are for the texts as they were given, but for the defence's."""
+    """The text adversary's tables. With a defence, its own come first, and the others say so."""
+    if audit.defence is None:
+        yield from _as_given(audit)
+        return
+    for title, defended in (
+        ("the whole release", audit.defence.retrieval),
+        ("rewritten rows alone", audit.defence.rewritten_rows),
+        ("judged targets", audit.defence.judged),
+    ):
+        if defended:
+            yield from _defence(title, defended)
+    yield from (replace(table, when=BEFORE) for table in _as_given(audit))
+
+
+def _first(one: AdversaryResult) -> Figure:
+    return Figure(one.first, "share", one.interval, one.authors)
+
+
+def _as_given(audit: Audit) -> Iterator[Table]:
     scenarios: dict[str, Scenario] = {
         f", among {n} authors": one for n, one in audit.one_to_many.items()
     }
@@ -64,14 +104,6 @@ def details(audit: Audit) -> Iterator[Table]:
         if gains:
             yield _differences(f"Paired differences{suffix}", gains)
         yield _precision(f"Precision@k{suffix}", stages)
-    if audit.defence:
-        for title, defended in (
-            ("the whole release", audit.defence.retrieval),
-            ("rewritten rows alone", audit.defence.rewritten_rows),
-            ("judged targets", audit.defence.judged),
-        ):
-            if defended:
-                yield from _defence(title, defended)
     yield from _bands(audit)
     if audit.mean_ranks:
         curves = {"By round": audit.mean_ranks.by_round, "By trial": audit.mean_ranks.by_trial}
@@ -100,9 +132,9 @@ def band_name(band: Band) -> str:
 
 def defence_stages(defended: Defended) -> dict[str, Stage]:
     return {
-        "No defence": defended.before,
-        "Adversary has the originals": defended.target_only.stage,
-        "Adversary has the release": defended.whole_corpus.stage,
+        BEFORE: defended.before,
+        "After, against the originals": defended.target_only.stage,
+        "After, within the release": defended.whole_corpus.stage,
     }
 
 
@@ -129,8 +161,8 @@ def _defence(title: str, defended: Defended) -> Iterator[Table]:
     note = "A rewritten text is never matched to its own original."
     yield _ranks(f"Rank@k with the defence, {title}", note, stages)
     changes = {
-        "Adversary has the originals": defended.target_only.gain,
-        "Adversary has the release": defended.whole_corpus.gain,
+        "After, against the originals": defended.target_only.gain,
+        "After, within the release": defended.whole_corpus.gain,
     }
     yield _differences(f"The defence's paired change, {title}", changes)
 

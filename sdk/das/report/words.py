@@ -6,19 +6,9 @@ from das._audit.outcome import Audit, Defence, Defended, Stage
 from das._measure.adversaries import ADVERSARIES
 from das._measure.attacks import AdversaryResult
 from das._measure.thresholds import MIN_HALF_TARGETS
-from das.report.cells import Figure
+from das.report.cells import AFTER, BEFORE, Figure
 from das.wording import count, model_name, percent
 
-CAUTION = (
-    "These figures are a lower bound. A stronger method, or a reader who knows the people, may link "
-    "more, so a low figure is no guarantee of anonymity."
-)
-LEVELS = {
-    "strong": "Strongly linkable",
-    "weak": "Weakly linkable",
-    "chance": "No link found",
-    "unmeasured": "Cannot tell",
-}
 BRACKETS = "Brackets hold the range in which the true figure lies with 95% confidence."
 
 
@@ -41,14 +31,6 @@ def judge_cost(audit: Audit) -> str:
     )
 
 
-def what_was_read(audit: Audit) -> str:
-    """Empty for an audit that does not say."""
-    if audit.read is None:
-        return ""
-    counts = f"{count(audit.read.documents, 'text')} by {count(audit.read.authors or 0, 'author')}"
-    return f"Read {counts}. {audit.read.sentence()}".rstrip()
-
-
 def defence_result(audit: Audit) -> Iterator[str]:
     defence = audit.defence
     if defence is None:
@@ -62,8 +44,8 @@ def defence_result(audit: Audit) -> Iterator[str]:
             else ""
         )
         yield (
-            f"The {name} adversary's first guess is right {percent(now.first)} of the time, against "
-            f"{percent(one.before.first)} without the defence{change}. Guessing gives "
+            f"The {name} adversary's first guess is right {percent(now.first)} of the time after the "
+            f"defence, against {percent(one.before.first)} before{change}. Guessing gives "
             f"{percent(now.chance)}."
         )
     yield _linked_after("Of the release as it would go out", defence.retrieval, audit)
@@ -76,8 +58,17 @@ def defence_result(audit: Audit) -> Iterator[str]:
 
 
 def findings(audit: Audit) -> Iterator[str]:
+    """With a defence, each says whether it is from before or after."""
+    before, after = (f"{when}. " if audit.defence else "" for when in (BEFORE, AFTER))
     for name, adversary in audit.adversaries.items():
-        yield _adversary(name, adversary)
+        yield after + _adversary(name, adversary)
+    for finding in _as_given(audit):
+        yield before + finding
+    if audit.judge_gain:
+        yield judge_cost(audit)
+
+
+def _as_given(audit: Audit) -> Iterator[str]:
     yield from _text_findings(audit)
     within = audit.headline.within
     if model := audit.style_model:
@@ -91,13 +82,12 @@ def findings(audit: Audit) -> Iterator[str]:
             f"style alone linked {percent(audit.retrieval_on_judged.rank_at[within])} and guessing "
             f"would {percent(chance.rank_at[within])}: a change of {_gain(audit.judge_gain, within)}."
         )
-        yield judge_cost(audit)
     if other := audit.variants.get("run"):
         yield (
             f"The run that you gave links {percent(other.stage.rank_at[within])} of its "
             f"{count(other.stage.targets, 'target')}, where guessing would "
             f"{percent((other.chance or audit.chance).rank_at[within])}. It differs from our "
-            f"retrieval by {_gain(other.gain, within)}."
+            f"ranking by {_gain(other.gain, within)}."
         )
 
 
@@ -120,9 +110,8 @@ def _adversary(name: str, one: AdversaryResult) -> str:
 def _text_findings(audit: Audit) -> Iterator[str]:
     headline = audit.headline
     place = "the nearest" if headline.within == 1 else f"among the {headline.within} nearest"
-    opening = "Without the defence, that holds" if audit.defence else "That holds"
     yield (
-        f"A text is called linked when another by its author is {place} to it in style. {opening} for "
+        f"A text is called linked when another by its author is {place} to it in style. That holds for "
         f"{Figure.of(headline.texts_linked).in_words} of the {count(audit.queries, 'text')} tested, and "
         f"guessing would give {percent(headline.chance)}. Of {count(audit.documents, 'text')} in all, "
         f"{headline.eligible:,} could be tested: that takes another by the same author."
@@ -178,9 +167,10 @@ def _linked_after(opening: str, defended: Defended, audit: Audit) -> str:
     worse = max(defended.target_only, defended.whole_corpus, key=lambda v: v.stage.rank_at[within])
     place = "as the nearest" if within == 1 else f"among the {within} nearest"
     return (
-        f"{opening}, {Figure.of(defended.risk).in_words} have a text by their author {place}, against "
-        f"{percent(defended.before.rank_at[within])} before: a change of {_gain(worse.gain, within)}. "
-        f"Guessing gives {percent((worse.chance or audit.chance).rank_at[within])}."
+        f"{opening}, {Figure.of(defended.risk).in_words} have a text by their author {place} after "
+        f"the defence, against {percent(defended.before.rank_at[within])} before: a change of "
+        f"{_gain(worse.gain, within)}. Guessing gives "
+        f"{percent((worse.chance or audit.chance).rank_at[within])}."
     )
 
 

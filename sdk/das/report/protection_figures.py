@@ -1,59 +1,47 @@
-"""A protection's figures as tables and sentences, and as one self-contained HTML page."""
+"""A protection's figures as tables and sentences, the same for the terminal and the page."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from das._measure.adversaries import ADVERSARIES
 from das._protect.outcome import Protection, Risk, Task, Usefulness
-from das.record import make_record
 from das.report.cells import Figure, Table
-from das.report.templates import fill_template
 from das.wording import count, model_name, percent
 
-CAUTION = (
-    "These figures are a lower bound. A stronger method, a smaller crowd, or what a text says can "
-    "still give an author away."
-)
-
 _RISKS = {
-    "named": "Rows whose author an outsider names",
-    "exposed": "Authors exposed, 9 in 10 guesses right",
-    "exposed_at_half": "Authors exposed, half the guesses right",
-    "within": "Rows linked within the release",
-    "public": "Rows linked to the public texts",
-    "previous": "Rows linked to earlier releases",
-    "outside": "Rows with their author in an outsider's top ten",
+    "named": "Rows named",
+    "exposed": "Authors exposed",
+    "within": "Rows linked together",
+    "public": "Linked to public texts",
+    "previous": "Linked to earlier releases",
 }
-_GATED = ("named", "exposed", "within", "public", "previous")
+_UNGATED_RISKS = {
+    "exposed_at_half": "Authors exposed by bolder guesses",
+    "outside": "Rows with the author in a top ten",
+}
 _STAGES = {
     "original": "As given",
-    "evened": "Scrubbed and evened",
-    "cut": "Scrubbed, evened and cut",
-    "edited": "Words changed",
+    "evened": "Names out, style evened",
+    "cut": "Names out, cut into passages",
+    "edited": "Words masked",
     "rewritten": "Passages rewritten",
     "withheld": "Rows withheld",
 }
 
 
-def render_protection(found: Protection, record: Mapping[str, Any] | None = None) -> str:
-    """Make the page. It holds no text, id or label. `record` is from `make_record`, with the hashes."""
-    level, title = ("chance", "Passes")
-    if not found.met:
-        level, title = ("strong", "Refused" if found.refusal else "Does not pass: risk accepted")
-    return fill_template(
-        "protection.html",
-        found=found,
-        level=level,
-        title=title,
-        read=f"Read {count(found.read.documents, 'text')}. {found.read.sentence()}",
-        caution=CAUTION,
-        costs=list(costs(found)),
-        charts=_charts(found),
-        risks=risks(found, every=True),
-        alternatives=alternatives(found),
-        tables=details(found),
-        record=record or make_record(found),
+def has_figures(found: Protection) -> bool:
+    """Say whether there is a risk to show. Figures of too few texts would read as one, or as none."""
+    measured = found.after.named is not None or found.after.within is not None
+    return measured and (
+        "unmeasured" not in found.unmet or not {"within", "outside"}.isdisjoint(found.unmet)
     )
+
+
+def stage_name(stage: str, found: Protection) -> str:
+    if stage == "edited" and found.rewriter:
+        return "Sentences paraphrased"
+    if stage == "withheld" and found.passage_words:
+        return "Passages withheld"
+    return _STAGES[stage]
 
 
 def risks(found: Protection, *, every: bool) -> Table:
@@ -70,16 +58,19 @@ def risks(found: Protection, *, every: bool) -> Table:
         if after.linked_within == 1
         else "one of its ten nearest is"
     )
+    rows = [
+        (title, [figure(found.before, name), figure(after, name), Figure(after.chance[name])])
+        for name, title in (_RISKS | _UNGATED_RISKS if every else _RISKS).items()
+        if name in after.chance
+    ]
     return Table(
-        "Risk",
-        f"The outsider holds {count(found.outside_texts, 'other text')} by each author. A row is "
-        f"linked when {nearest} by its author.",
+        "Before and after",
+        f"An outsider holds {count(found.outside_texts, 'other text')} by each author. It names a row "
+        "when its first guess is right, and exposes an author among its surest guesses, nine in ten "
+        f"of them right (bolder: half). A row is linked when {nearest} by its author. Each share "
+        "has its 95% interval.",
         ("", "Before", "After", "Chance"),
-        [
-            (title, [figure(found.before, name), figure(after, name), Figure(after.chance[name])])
-            for name, title in _RISKS.items()
-            if name in after.chance and (every or name in _GATED)
-        ],
+        [*rows, ("Words kept", [Figure(1), Figure(found.words_kept), None])],
     )
 
 
@@ -134,6 +125,8 @@ def costs(found: Protection) -> Iterator[str]:
 
 
 def details(found: Protection) -> list[Table]:
+    if not has_figures(found):
+        return []
     built = (_steps(found), _adversaries(found), _other_rankers(found))
     return [table for table in built if table.rows]
 
@@ -208,7 +201,7 @@ def _steps(found: Protection) -> Table:
         ("Step", "Words changed", "Rows withheld", "Linked within", "Named"),
         [
             (
-                _STAGES[step.stage],
+                stage_name(step.stage, found),
                 [
                     Figure(step.changed),
                     Figure(step.withheld, "count"),
@@ -223,26 +216,3 @@ def _steps(found: Protection) -> Table:
 
 def _share(value: float | None) -> Figure | None:
     return None if value is None else Figure(value)
-
-
-def _charts(found: Protection) -> dict[str, str]:
-    # Matplotlib takes a second to load, and a terminal needs only the tables.
-    from das.report import charts
-
-    drawn = {}
-    # Of several rounds of one stage, the last shows its part.
-    steps = {_STAGES[step.stage]: step for step in found.steps}
-    curves = {
-        "Named by an outsider": {name: step.named for name, step in steps.items()},
-        "Linked within the release": {name: step.within for name, step in steps.items()},
-    }
-    if found.after.chance:
-        drawn["What each step achieved"] = charts.by_step(curves)
-    points = {
-        one.name: (one.words_kept, one.risk.named)
-        for one in found.alternatives
-        if one.risk.named is not None
-    }
-    if len(points) > 1:
-        drawn["Risk against usefulness"] = charts.risk_against_use(points, found.max_named)
-    return drawn

@@ -1,0 +1,45 @@
+import io
+import re
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from das import Progress
+from das_cli import terminal
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    return clock
+
+
+def test_an_hours_log_has_few_lines_and_each_has_the_total_and_the_time_left(clock, capsys):
+    with terminal.progress_display() as show:
+        for clock.now in range(3600):
+            show(Progress(f"step {clock.now // 10}", clock.now, 3600))
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[0] == "step 1: 15 of 3,600, about 60 min left"
+    assert len(lines) < 20
+    assert all(re.search(r"of 3,600, about \d+ (s|min) left$", line) for line in lines)
+
+
+def test_a_terminal_shows_the_total_and_the_time_left_of_the_latest_stage(clock, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "100")
+    with terminal.progress_display() as show:
+        for clock.now, progress in (
+            (0, Progress("reading", 9, 9)),
+            (100, Progress("[b]ranking", 1, 10)),
+            (140, Progress("[b]ranking", 5, 10)),
+        ):
+            show(progress)
+    assert "[b]ranking: 5 of 10, about 50 s left" in sys.stderr.getvalue()
