@@ -41,7 +41,7 @@ def measure(client: das.Client, corpus: str, writers: Works, shift: int) -> list
 
 
 def describe(checks: Sequence[das.Check]) -> str:
-    in_top = sum((one.mine[0].rank or 1001) <= one.within for one in checks)
+    in_top = sum((one.mine[0].rank or 1001) <= (one.within or 0) for one in checks)
     verdicts = dict(Counter(one.verdict for one in checks))
     return (
         f"{verdicts}; {in_top} in the top ten, {sum(bool(c.passages) for c in checks)} by a passage"
@@ -56,7 +56,7 @@ def main() -> None:
         for name, (writers, _) in kinds.items():
             report(f"{name}, own drafts", describe(measure(client, name, writers, 0)))
             strangers = [*measure(client, name, writers, 1), *measure(client, name, writers, 2)]
-            chance = fmean(one.chance for one in strangers)
+            chance = fmean(one.chance or 0 for one in strangers)
             flagged = fmean(one.verdict == "linked" for one in strangers)
             report(f"{name}, strangers", describe(strangers), f"{chance:.1%}", flagged <= chance)
             unlike = measure(client, KINDS[name], writers, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from das.notices import BACKGROUND_KIND, CHECK_CAUTION, CHECK_HEADLINES
 from das.wording import count, percent
 from das_cli.habits import in_context, marked, name_habit, quoted
 from das_cli.terminal import console, print_table, printable, shortened
@@ -10,15 +11,6 @@ from das_cli.terminal import console, print_table, printable, shortened
 if TYPE_CHECKING:
     from das import Check, Passage, Suggestion
 
-CAUTION = (
-    "Passing is no guarantee: a stronger method, a smaller crowd, texts of yours that you did not "
-    "give, or what the draft says can still give you away."
-)
-_HEADLINES = {
-    "linked": "This draft points to you",
-    "not linked": "No link was found",
-    "cannot tell": "Cannot tell",
-}
 _SUGGESTION_HEADLINES = {
     "linked": "The suggestion failed: it still points to you",
     "not linked": "No link was found from the suggestion",
@@ -30,15 +22,22 @@ _PASSAGE_CHARACTERS = 300
 
 def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
     screen = console()
-    headline = _HEADLINES[outcome.verdict]
-    is_by_rank = outcome.verdict == "not linked" or (outcome.mine[0].rank or 1001) <= outcome.within
+    headline = CHECK_HEADLINES[outcome.verdict]
+    rank = outcome.mine[0].rank or 1001
+    is_by_rank = outcome.verdict == "not linked" or rank <= (outcome.within or 0)
     if outcome.passages or outcome.verdict == "cannot tell" or not is_by_rank:
         screen.print(f"{headline}. {outcome.reason}", style="bold")
     else:
         screen.print(f"{headline}: your nearest text {_place(outcome)}.", style="bold")
         screen.print(
             f"By chance it would rank about {outcome.chance_rank:,.0f}, and be in the top "
-            f"{outcome.within} for {percent(outcome.chance)} of drafts."
+            f"{outcome.within} for {percent(outcome.chance or 0)} of drafts."
+        )
+    if outcome.points is not None:
+        screen.print(
+            f"Shared rare words and habits give it {_points(outcome)}. From "
+            f"{outcome.linking_points:.0f} on it counts as linked, which about 1 stranger's draft in "
+            "100 reaches, and more on your own subject."
         )
     if outcome.identifiers:
         screen.print("\nDetails that name someone. Remove those that lead to you.", style="bold")
@@ -52,13 +51,18 @@ def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
         )
     if before:
         _show_change(before, outcome)
+    if outcome.candidates is not None:
+        _show_ranks(outcome)
+    _show_habits(outcome, draft)
 
+
+def _show_ranks(outcome: "Check") -> None:
+    screen = console()
     screen.print()
     ranks = [[f"{p.rank:,}" if p.rank else "over 1,000", p.id] for p in outcome.mine[:_SHOWN]]
     print_table((f"Rank of {outcome.candidates:,}", "Your text"), ranks)
     if len(outcome.mine) > _SHOWN:
         screen.print(f"and {len(outcome.mine) - _SHOWN:,} more, lower down.")
-    _show_habits(outcome, draft)
 
 
 def show_suggestion(suggestion: "Suggestion", original: "Check") -> None:
@@ -101,7 +105,17 @@ def show_suggestion(suggestion: "Suggestion", original: "Check") -> None:
 
 def show_caution(outcome: "Check") -> None:
     judged = f"Judged by {printable(outcome.judge_model)}. " if outcome.judge_model else ""
-    console().print(f"\n{judged}{CAUTION}")
+    console().print(f"\n{judged}{caution(outcome)}")
+
+
+def caution(outcome: "Check") -> str:
+    if outcome.candidates is not None:
+        return CHECK_CAUTION
+    return f"To learn whether your style gives you away, add --background PATH. {BACKGROUND_KIND}"
+
+
+def _points(outcome: "Check") -> str:
+    return count(max(int(outcome.points or 0), 0), "point")
 
 
 def _place(outcome: "Check") -> str:
@@ -124,9 +138,9 @@ def _show_change(before: "Check", after: "Check") -> None:
     screen = console()
     screen.print("\nWhat your edit changed", style="bold")
     for title, one in (("Before", before), ("Now", after)):
+        figure = f"Your nearest text {_place(one)}" if one.candidates else f"It has {_points(one)}"
         screen.print(
-            f"- {title}: {one.verdict}. Your nearest text {_place(one)}, with "
-            f"{count(len(one.passages), 'shared passage')}."
+            f"- {title}: {one.verdict}. {figure}, with {count(len(one.passages), 'shared passage')}."
         )
     old = list(map(name_habit, before.habits))
     new = list(map(name_habit, after.habits))
@@ -141,8 +155,9 @@ def _show_change(before: "Check", after: "Check") -> None:
 def _show_habits(outcome: "Check", draft: str) -> None:
     screen = console()
     if outcome.habits:
+        which = "nearest" if outcome.candidates else "earlier"
         screen.print(
-            "\nWhat the draft shares with your nearest texts, strongest first", style="bold"
+            f"\nWhat the draft shares with your {which} texts, strongest first", style="bold"
         )
     for number, habit in enumerate(outcome.habits, start=1):
         times = count(len(habit.spans), "time")

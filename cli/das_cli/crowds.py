@@ -11,14 +11,14 @@ import das
 from das.errors import DasError
 from das.judges import needs_judge, pick_judge
 from das_cli import flags
-from das_cli.terminal import note_reading, progress_display
+from das_cli.terminal import note, note_reading, progress_display
 
 _SUGGESTION_TEXTS = 1000
 
 
 @dataclass(frozen=True)
 class Crowd:
-    """Other people's texts: a corpus at the services, or those that were read, or both."""
+    """Other people's texts: a corpus at the services, or those that were read, both or neither."""
 
     client: "das.Client | None"
     corpus: str
@@ -38,8 +38,10 @@ class Crowd:
                     ignore_versions=ignore,
                     on_progress=show,
                 )
+            if self.texts is None:
+                return das.check(draft, mine, ignore_versions=ignore)
             return das.check_against(
-                self.texts or (), draft, mine, ignore_versions=ignore, on_progress=show
+                self.texts, draft, mine, ignore_versions=ignore, on_progress=show
             )
 
     def rewriting_judge(self, search: das.SearchOptions) -> str:
@@ -64,6 +66,12 @@ def open_crowd(
     judge: flags.Judge,
     services: flags.Services,
 ) -> Iterator[Crowd]:
+    is_named = judge.judge not in ("", das.NO_JUDGE) or needs_judge(ranking.options(judge))
+    if not (background or corpus):
+        if is_named or judge.judge_url:
+            note("Without a background nothing is ranked, so no judge is used.")
+        yield Crowd(None, "", None)
+        return
     if not background:
         with services.connect(None, judge, ranking.preset) as client:
             yield Crowd(client, corpus, None)
@@ -71,7 +79,6 @@ def open_crowd(
     texts = das.read_corpus(*background, options=reading.options(), labelled=False)
     note_reading(texts, "background text")
     judges = services.embedded_judges(judge, ranking.preset)
-    is_named = judge.judge not in ("", das.NO_JUDGE) or needs_judge(ranking.options(judge))
     if not is_named and all(spec.on_request for spec in judges):
         yield Crowd(None, "", texts)
         return

@@ -8,3 +8,12 @@ BACKGROUND_KIND = (
     "A background should be a few hundred texts or more by other people, from the place where the "
     "draft will appear: the same forum's posts, or the same venue's reviews."
 )
+CHECK_HEADLINES = {
+    "linked": "This draft points to you",
+    "not linked": "No link was found",
+    "cannot tell": "Cannot tell",
+}
+CHECK_CAUTION = (
+    "Passing is no guarantee: a stronger method, a smaller crowd, texts of yours that you did not "
+    "give, or what the draft says can still give you away."
+)

@@ -111,6 +111,31 @@ def test_a_suggestion_uses_the_judge_and_says_when_it_failed(das_command, speech
     assert len(remote.bodies) <= most
 
 
-def test_without_a_background_the_message_says_what_would_serve(das_command):
-    done = das_command("check", "draft.txt", "--mine", "posts", status=2)
+def test_a_suggestion_without_a_background_is_told_what_would_serve(das_command):
+    done = das_command("check", "draft.txt", "--mine", "posts", "--suggest", "new.txt", status=2)
     assert "by other people, from the place where the draft will appear" in done.stderr
+
+
+@pytest.mark.slow
+def test_without_a_background_a_writer_sees_what_is_shared_and_never_a_pass(das_command):
+    das, plain = das_command, [row["text"] for row in speeches.all_rows()[3::300][:4]]
+    (das.folder / "mine").mkdir()
+    for name, text in zip(("draft", "a", "b", "c"), plain, strict=True):
+        quirky = text.replace(", ", " ,, ").replace(". ", ", definately. Snorfle! ", 2)
+        (das.folder / f"mine/{name}.txt").write_text(quirky)
+    (das.folder / "edited.txt").write_text(speeches.all_rows()[-1]["text"] + " \x1b[2J")
+
+    shown = " ".join(das("check", "mine/draft.txt", "--mine", "mine").stdout.split())
+    assert shown.startswith("This draft points to you.")
+    for part in ("the word “Snorfle”", "[definately]", "two commas in a row", "add --background"):
+        assert part in shown
+    assert "Rank" not in shown
+
+    edited = ("check", "edited.txt", "--mine", "mine", "--before", "mine/draft.txt")
+    shown = das(*edited, "--fail-on", "linked", status=8).stdout
+    assert shown.startswith("Cannot tell.")
+    assert "Before: linked" in shown
+    assert "\x1b" not in shown
+    found = das.json(*edited)
+    assert (found["verdict"], found["candidates"], found["chance"]) == ("cannot tell", None, None)
+    assert not das.home.exists()

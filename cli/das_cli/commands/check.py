@@ -73,7 +73,10 @@ def check(
     ] = None,
     background: Annotated[
         list[Path] | None,
-        typer.Option(metavar="PATH", help="Other people's texts of the same kind. It may repeat."),
+        typer.Option(
+            metavar="PATH",
+            help="Other people's texts of the same kind. Without any, no draft passes. It may repeat.",
+        ),
     ] = None,
     corpus: Annotated[
         str, typer.Option("--corpus", metavar="NAME", help="Or an indexed corpus of them.")
@@ -86,8 +89,7 @@ def check(
     output: flags.OutputFormat = flags.Format.TABLE,
 ) -> None:
     """See whether a draft points to your earlier texts. Neither is stored."""
-    if bool(background) == bool(corpus):
-        raise InvalidInput(f"Give either --background PATH or --corpus NAME. {BACKGROUND_KIND}")
+    _check_background(background, corpus, revising)
     own_paths = [*mine, *(more or ())]
     drafts = {path: _read_draft(path, reading) for path in filter(None, (draft, revising.before))}
     _check_suggestion_path(revising.suggest, [*drafts, *own_paths, *(background or ())])
@@ -122,7 +124,7 @@ def check(
     if output == flags.Format.JSON:
         extras = {"before": before, "suggestion": suggestion}
         print_json(asdict(outcome) | {name: asdict(one) for name, one in extras.items() if one})
-        note(checks.CAUTION)
+        note(checks.caution(outcome))
     else:
         checks.show_check(outcome, drafts[draft], before)
         if suggestion:
@@ -130,6 +132,13 @@ def check(
         checks.show_caution(outcome)
     if fail_on and outcome.verdict != "not linked":
         raise Refused(f"The verdict is {outcome.verdict!r}, which fails --fail-on {fail_on}.")
+
+
+def _check_background(background: Sequence[Path] | None, corpus: str, revising: Revising) -> None:
+    if background and corpus:
+        raise InvalidInput("Give --background PATH or --corpus NAME, and not both.")
+    if revising.suggest and not (background or corpus):
+        raise InvalidInput(f"--suggest needs --background PATH or --corpus NAME. {BACKGROUND_KIND}")
 
 
 def _read_draft(path: Path, reading: flags.Reading) -> str:

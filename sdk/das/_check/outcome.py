@@ -33,7 +33,10 @@ class Passage:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Check:
-    """The result of `check`: how a writer's earlier texts rank for a draft, beside chance."""
+    """The result of `check`: how a writer's earlier texts rank for a draft, beside chance.
+
+    Without a background nothing is ranked, so every rank and chance is None.
+    """
 
     #: "linked", "not linked" or "cannot tell", and why, as a sentence.
     verdict: str = CANNOT_TELL
@@ -42,27 +45,35 @@ class Check:
     passages: Sequence[Passage] = ()
     #: The direct identifiers in the draft, in order. Contact details link it.
     identifiers: Sequence[Identifier] = ()
-    candidates: int
+    candidates: int | None = None
     #: The writer's texts, nearest first.
     mine: Sequence[Placing]
     #: The rank of the nearest for someone who evens out all texts first. None where the draft was
     #: linked without that, or the background could not be read.
     evened_rank: int | None = None
     #: A text in the top `within` links the draft. A random order puts one there with this chance.
-    within: int
-    chance: float
+    within: int | None = None
+    chance: float | None = None
     #: The mean rank of the writer's first text in a random order.
-    chance_rank: float
+    chance_rank: float | None = None
     #: What the draft shares with the writer's nearest texts, strongest first.
     habits: Sequence[Habit]
+    #: Without a background: the points for shared rare words and habits, and how many link a draft.
+    points: float | None = None
+    linking_points: float | None = None
     #: How unlike the background the writer's texts are. Above 1 it is of another kind.
     mismatch: float | None = None
-    judge_model: str
-    judge_calls: int
+    judge_model: str = ""
+    judge_calls: int = 0
     warnings: Sequence[str]
 
     def __repr__(self) -> str:
         return f"<Check: {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        from das._check.display import check_html
+
+        return check_html(self)
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
 from das._check import crowds
+from das._check.alone import check_alone
 from das._check.evened import EvenedCrowd
 from das._check.outcome import LINKED, Check, Placing
 from das._check.verdict import HIGH_CHANCE, by_identifiers, decide, worst
@@ -27,6 +28,15 @@ if TYPE_CHECKING:
 _HABITS = 12
 
 
+@overload
+def check(
+    draft: str,
+    mine: Iterable[Document | str],
+    *,
+    ignore_versions: bool = False,
+    name_model: NameModel | None = None,
+) -> Check: ...
+@overload
 def check(
     client: "Client",
     corpus: str,
@@ -37,11 +47,29 @@ def check(
     ignore_versions: bool = False,
     name_model: NameModel | None = None,
     on_progress: OnProgress | None = None,
-) -> Check:
-    """Hide `mine` among a corpus, and rank them for `draft`. Nothing is stored or cached.
+) -> Check: ...
+def check(*args: Any, **kwargs: Any) -> Check:
+    """Say whether a draft points to its writer's earlier texts. Nothing is stored or cached.
 
+    `check(draft, mine)` needs no background, and so never says "not linked".
+    `check(client, corpus, draft, mine, options)` hides `mine` among a stored corpus and ranks them.
     With `ignore_versions`, texts that are largely the draft are taken for unpublished earlier drafts.
     """
+    has_client = hasattr(args[0], "search_many") if args else "client" in kwargs
+    return _check_at_services(*args, **kwargs) if has_client else check_alone(*args, **kwargs)
+
+
+def _check_at_services(
+    client: "Client",
+    corpus: str,
+    draft: str,
+    mine: Iterable[Document],
+    options: SearchOptions | None = None,
+    *,
+    ignore_versions: bool = False,
+    name_model: NameModel | None = None,
+    on_progress: OnProgress | None = None,
+) -> Check:
     writer = Writer.of(draft, mine, ignore_versions=ignore_versions)
     ranked = crowds.rank_at_services(client, corpus, draft, writer.texts, options, on_progress)
     sample = crowds.stored_sample(client, corpus)
@@ -137,11 +165,7 @@ def _conclude(
         as_evened = (verdict, f"{reason} That is for someone who evens out all texts first.")
     verdict, reason = worst(as_written, as_evened, by_identifiers(identifiers))
 
-    warnings = list(ranked.warnings)
-    if writer.ignored:
-        warnings.append(
-            f"Texts of yours that are the draft, or a version of it, were left out: {writer.ignored:,}."
-        )
+    warnings = [*ranked.warnings, *writer.warnings()]
     if chance > HIGH_CHANCE:
         warnings.append("The background is too small to hide in: even chance would often link you.")
     if as_written[0] == LINKED and not passages and unlike is not None and unlike > DOUBTFUL:

@@ -142,7 +142,7 @@ class _AdaptedCrowd:
             passages=(),
             rank=rank,
             others=len(self._others),
-            chance=checked.chance,
+            chance=checked.chance or 0.0,
             mismatch=checked.mismatch,
             strangers_as_near=as_near if len(self._others) >= FEWEST_TEXTS else None,
         )

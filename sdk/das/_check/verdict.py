@@ -43,6 +43,14 @@ def by_identifiers(identifiers: Sequence[Identifier]) -> Decision | None:
     return LINKED, f"It holds details that lead straight to their owner: {', '.join(kinds)}."
 
 
+def by_passages(passages: Sequence[Passage]) -> Decision | None:
+    """Decide from the passages that the draft shares with earlier texts, if it has any."""
+    if not passages:
+        return None
+    texts = count(len({passage.id for passage in passages}), "earlier text")
+    return LINKED, f"It repeats {texts} of yours word for word, which any search would find."
+
+
 def decide(
     *,
     passages: Sequence[Passage],
@@ -53,9 +61,8 @@ def decide(
     strangers_as_near: Callable[[], float] | None,
 ) -> Decision:
     """Decide from the ranking and the shared passages. `others` counts the background's texts."""
-    if passages:
-        texts = count(len({passage.id for passage in passages}), "earlier text")
-        return LINKED, f"It repeats {texts} of yours word for word, which any search would find."
+    if pasted := by_passages(passages):
+        return pasted
     if others < FEWEST_TEXTS:
         return (
             CANNOT_TELL,

@@ -1,5 +1,6 @@
 """The writer's side of a check: the draft, the earlier texts, and what they repeat of each other."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -22,10 +23,12 @@ class Writer:
     ignored: int
 
     @classmethod
-    def of(cls, draft: str, mine: Iterable[Document], *, ignore_versions: bool) -> "Writer":
+    def of(cls, draft: str, mine: Iterable[Document | str], *, ignore_versions: bool) -> "Writer":
+        if not isinstance(draft, str):
+            raise InvalidInput("Give the draft's text. das.read_text reads it from a file.")
         if not draft.strip():
             raise InvalidInput("The draft is empty.")
-        given = [document for document in mine if document.text.strip()]
+        given = [document for document in _documents(mine) if document.text.strip()]
         for document in given:
             check_text(document.text, f"The text {document.id!r}")
         check_text(draft, "The draft")
@@ -44,6 +47,10 @@ class Writer:
     def texts(self) -> list[str]:
         return [document.text for document in self.mine]
 
+    def warnings(self) -> list[str]:
+        left_out = "Texts of yours that are the draft, or a version of it, were left out"
+        return [f"{left_out}: {self.ignored:,}."] if self.ignored else []
+
     def passages(self, background: Sequence[str]) -> list[Passage]:
         """The longest first. A version that is too short for a passage counts as one."""
         passages = []
@@ -54,3 +61,21 @@ class Writer:
                     Passage(self.mine[number].id, span, self.draft[span.start : span.end])
                 )
         return sorted(passages, key=lambda passage: -len(passage.text))
+
+
+def _documents(mine: Iterable[Document | str]) -> list[Document]:
+    """Take a plain string for a text, with its number as its id."""
+    texts = (
+        [None] if isinstance(mine, str | os.PathLike) or hasattr(mine, "columns") else list(mine)
+    )
+    documents = [
+        Document(str(number), one) if isinstance(one, str) else one
+        for number, one in enumerate(texts, start=1)
+        if isinstance(one, str | Document)
+    ]
+    if len(documents) < len(texts):
+        raise InvalidInput(
+            "Give your earlier texts as a list of strings or documents, or read them with "
+            "das.read_corpus or das.read_frame."
+        )
+    return documents

@@ -71,14 +71,17 @@ def per_million(word: str, language: str) -> float:
 
 
 @cache
-def common_words(language: str) -> Mapping[str, float]:
-    """The frequency of each word that a language uses once in a million or more, if known."""
+def common_words(language: str, size: str = "small") -> Mapping[str, float]:
+    """The frequency of each word that a language uses once in a million or more, if known.
+
+    With the size "best", the list goes down to once in a hundred million where there are figures.
+    """
     import wordfreq
 
     name = _WORDFREQ_NAMES.get(language, language)
     if name not in wordfreq.available_languages("small"):
         return {}
-    frequencies: Mapping[str, float] = wordfreq.get_frequency_dict(name, "small")
+    frequencies: Mapping[str, float] = wordfreq.get_frequency_dict(name, size)
     return frequencies
 
 
