@@ -192,6 +192,7 @@ class _ProgressLog:
     def __call__(self, progress: Progress) -> None:
         now = time.monotonic()
         line = self._pace.describe(progress, now)
-        if now >= self._due and self._pace.is_known(now):
+        # It waits a little for a pace, and then says at least where the work stands.
+        if now >= self._due + (0 if self._pace.is_known(now) else _LOG_SECONDS[0]):
             note(line)
             self._due = now + min(now - self._began, _LOG_SECONDS[1])

@@ -48,7 +48,9 @@ def show_protection(found: Protection, *, verbose: bool) -> None:
 
 def _show_summary(summary: Summary, opening: str, *, verbose: bool) -> None:
     screen = console()
-    screen.print(printable(opening), style=f"bold {_COLOURS[summary.tone]}")
+    # In a log, the verdict stays on one line.
+    style = f"bold {_COLOURS[summary.tone]}"
+    screen.print(printable(opening), style=style, soft_wrap=not screen.is_terminal)
     for line in filter(None, [*(summary.more if verbose else ()), summary.sample]):
         screen.print(printable(line))
     if verbose:

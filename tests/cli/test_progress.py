@@ -31,6 +31,13 @@ def test_an_hours_log_has_few_lines_and_each_has_the_total_and_the_time_left(clo
     assert all(re.search(r"of 3,600, about \d+ (s|min) left$", line) for line in lines)
 
 
+def test_a_log_is_not_silent_through_stages_without_a_pace(clock, capsys):
+    with terminal.progress_display() as show:
+        for clock.now, stage in ((0, "reading"), (20, "cutting"), (40, "measuring")):
+            show(Progress(stage, 0))
+    assert capsys.readouterr().err == "measuring\n"
+
+
 def test_a_terminal_shows_the_total_and_the_time_left_of_the_latest_stage(clock, monkeypatch):
     monkeypatch.setattr(sys, "stderr", Terminal())
     monkeypatch.setenv("TERM", "xterm")

@@ -203,7 +203,7 @@ class Files:
         if found.written:
             earlier_key = das.write_release(protected, self.out, self.key, replace=True)
             rows = count(len(protected.rows), "passage" if found.passage_words else "row")
-            written += [f"{rows} to {self.out}", self.key and f"{self.key} (keep it private)"]
+            written += [f"{self.out} ({rows})", self.key and f"{self.key} (keep it private)"]
             if earlier_key:
                 note(f"The key that stood there is now {earlier_key}.")
         elif self.out.exists():

@@ -32,7 +32,7 @@ def judge_warnings(results: Sequence[SearchResult]) -> list[str]:
     if untrusted := tested.count(False):
         warnings.append(
             f"The judge was not trusted in {untrusted:,} of {len(tested):,} searches, which keep "
-            "retrieval's ranking. On groups with a known answer, it could not be told from guessing."
+            "the order by style. On groups with a known answer, it could not be told from guessing."
         )
     if failed := sum(result.failed_calls for result in results):
         warnings.append(f"Groups on which the judge gave no verdict: {failed:,}.")
