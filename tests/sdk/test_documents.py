@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from das import read_text
 from das._readers.documents.printed_lines import Line, join_lines
 from das.errors import InvalidInput
+from tests.sdk.test_expansion import with_parts
 from tests.sdk.test_readers import workbook
 from tests.support import files
 from tests.support.files import DOCUMENTS, PROSE, read, run, texts, write
@@ -94,6 +95,97 @@ RICH = {
 @pytest.mark.parametrize("name", RICH)
 def test_links_lists_tables_notes_and_tracked_changes_add_no_markup(tmp_path, name):
     assert text_of(tmp_path, name, RICH[name]) == "See this new.\nA\tB\nItem\nLeft\nRight"
+
+
+def paragraph(content, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{content}</w:p>"
+
+
+def field(code, result):
+    mark = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
+    code = f"<w:r><w:instrText>{code}</w:instrText></w:r>"
+    return f"{mark('begin')}{code}{mark('separate')}{result}{mark('end')}"
+
+
+def control(properties, content):
+    return f"<w:sdt><w:sdtPr>{properties}</w:sdtPr><w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+
+GALLERY = '<w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj>'
+ENTRY = run("Lakes") + field("PAGEREF a", run("3"))
+STYLES = (
+    '<w:style w:styleId="Verzeichnis1"><w:name w:val="toc 1"/></w:style>'
+    '<w:style w:styleId="Aside"><w:name w:val="Aside"/><w:rPr><w:vanish/></w:rPr></w:style>'
+)
+NOT_THE_WRITERS = {
+    "contents in a block": control(GALLERY, paragraph(run("Contents"))),
+    "contents in a field": paragraph(field(r" TOC \o", f"{ENTRY}</w:p><w:p>{ENTRY}")),
+    "contents by style": paragraph(run("Lakes 3"), '<w:pStyle w:val="Verzeichnis1"/>'),
+    "an index": paragraph(f'<w:fldSimple w:instr="INDEX">{run("Lakes, 3")}</w:fldSimple>'),
+    "a placeholder": paragraph(control("<w:showingPlcHdr/>", run("Click here to enter text."))),
+    "a hidden style": paragraph('<w:r><w:rPr><w:rStyle w:val="Aside"/></w:rPr><w:t>Hm</w:t></w:r>'),
+    "a deleted row": "<w:tbl><w:tr><w:trPr><w:del/></w:trPr><w:tc><w:p/></w:tc></w:tr></w:tbl>",
+}
+
+
+@pytest.mark.parametrize("kind", NOT_THE_WRITERS)
+def test_what_word_generated_or_hides_is_left_out(tmp_path, kind):
+    own = paragraph(run("See ") + field("REF a", run("Lakes")) + control("", run(", below.")))
+    data = files.docx_of(NOT_THE_WRITERS[kind] + own, STYLES)
+    assert text_of(tmp_path, "a.docx", data) == "See Lakes, below."
+
+
+@pytest.mark.parametrize("mark", ["del", "moveFrom", "vanish"])
+def test_paragraphs_that_a_change_joins_are_one(tmp_path, mark):
+    first = paragraph(run("It is "), f"<w:rPr><w:{mark}/></w:rPr>")
+    data = files.docx_of(first + paragraph(run("not far.")) + paragraph(run("Next")))
+    assert text_of(tmp_path, "a.docx", data) == "It is not far.\nNext"
+
+
+def test_a_field_without_an_end_loses_no_text(tmp_path):
+    opened = field("TOC", "").replace('"end"', '"separate"')
+    assert text_of(tmp_path, "a.docx", files.docx_of(paragraph(opened + run("Kept")))) == "Kept"
+
+
+def test_a_text_box_follows_its_paragraph(tmp_path):
+    box = f"<w:r><w:pict><w:txbxContent>{paragraph(run('Box'))}</w:txbxContent></w:pict></w:r>"
+    data = files.docx_of(paragraph(run("One ") + box + run("line")) + paragraph(run("Next")))
+    assert text_of(tmp_path, "a.docx", data) == "One line\nBox\nNext"
+
+
+def test_strict_open_xml_reads_as_the_usual_form(tmp_path):
+    data = with_parts(RICH["a.docx"], files.as_strict)
+    assert text_of(tmp_path, "a.docx", data) == "See this new.\nA\tB\nItem\nLeft\nRight"
+
+
+def test_what_writer_generated_or_hides_is_left_out(tmp_path):
+    data = files.odt_of(
+        "<text:alphabetical-index><text:index-body><text:p>Lakes 3</text:p></text:index-body>"
+        '</text:alphabetical-index><text:section text:display="none"><text:p>Hm</text:p>'
+        "</text:section><text:p>Kept<text:placeholder>Name</text:placeholder>"
+        '<text:span text:style-name="T1">Hm</text:span>.</text:p>',
+        '<style:style style:name="T1"><style:text-properties text:display="none"/></style:style>',
+    )
+    assert text_of(tmp_path, "a.odt", data) == "Kept."
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        r"\v hidden\v0 ",
+        r"\v1 hid\'e9\u233?\par\tab\{\plain ",
+        r"\deleted old {\b older}\par\deleted0 ",
+        r"\v\deleted both\v0 old\deleted0 ",
+        r"{\v hidden{\plain}still}",
+        r"\v a{\footnote\plain Note}b\v0 ",
+        r"{\field{\*\fldinst {\b  TOC \\o}}{\fldrslt Lakes\tab 3\par}}",
+        r"{\pict\bin4 }}\v}",
+        r"\b\-",
+    ],
+)
+def test_rtf_goes_on_after_what_it_hides(tmp_path, unseen):
+    data = rf"{{\rtf1\ansi one {unseen}two\par three\page four}}"
+    assert text_of(tmp_path, "a.rtf", data) == "one two\nthree\nfour"
 
 
 @pytest.mark.parametrize(

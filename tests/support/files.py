@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -48,35 +49,52 @@ def zipped(parts):
     return out.getvalue()
 
 
-def docx_of(body):
+def links(kind, target):
+    office = "http://schemas.openxmlformats.org"
+    return (
+        f'<Relationships xmlns="{office}/package/2006/relationships"><Relationship Id="r1" '
+        f'Type="{office}/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>'
+    )
+
+
+def docx_of(body, styles=""):
     office = "http://schemas.openxmlformats.org"
     main = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
+    word = f'xmlns:w="{office}/wordprocessingml/2006/main"'
     return zipped(
         {
             "[Content_Types].xml": f'<Types xmlns="{office}/package/2006/content-types">'
             f'<Override PartName="/word/document.xml" ContentType="{main}"/></Types>',
-            "_rels/.rels": f'<Relationships xmlns="{office}/package/2006/relationships">'
-            f'<Relationship Id="r1" Type="{office}/officeDocument/2006/relationships/officeDocument" '
-            'Target="word/document.xml"/></Relationships>',
-            "word/document.xml": f'<w:document xmlns:w="{office}/wordprocessingml/2006/main">'
-            f"<w:body>{body}</w:body></w:document>",
+            "_rels/.rels": links("officeDocument", "word/document.xml"),
+            "word/_rels/document.xml.rels": links("styles", "styles.xml"),
+            "word/styles.xml": f"<w:styles {word}>{styles}</w:styles>",
+            "word/document.xml": f"<w:document {word}><w:body>{body}</w:body></w:document>",
         }
     )
+
+
+def as_strict(parts):
+    """Give the parts of an Office file the namespaces of Strict Open XML."""
+    usual = rb"schemas\.openxmlformats\.org/(\w+ml|officeDocument)/2006/"
+    return {name: re.sub(usual, rb"purl.oclc.org/ooxml/\1/", part) for name, part in parts.items()}
 
 
 def run(text):
     return f'<w:r><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
-def odt_of(body):
+def odt_of(body, styles=""):
     oasis = "urn:oasis:names:tc:opendocument:xmlns"
-    names = " ".join(f'xmlns:{name}="{oasis}:{name}:1.0"' for name in ("office", "text", "table"))
+    names = " ".join(
+        f'xmlns:{name}="{oasis}:{name}:1.0"' for name in ("office", "text", "table", "style")
+    )
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.text",
             "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{oasis}:manifest:1.0"/>',
-            "content.xml": f"<office:document-content {names}><office:body><office:text>{body}"
-            "</office:text></office:body></office:document-content>",
+            "content.xml": f"<office:document-content {names}><office:automatic-styles>{styles}"
+            f"</office:automatic-styles><office:body><office:text>{body}</office:text>"
+            "</office:body></office:document-content>",
         }
     )
 

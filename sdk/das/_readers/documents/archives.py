@@ -1,11 +1,13 @@
 """Checks a zipped document or workbook against the limits, before a library unpacks it."""
 
 import io
+import posixpath
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from xml.etree import ElementTree
 
 from das._readers.files import expands_too_far, over_expansion, over_limit
 from das.errors import InvalidInput
@@ -53,6 +55,23 @@ def blocks_of(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes
     """Reading a part to its end also shows that the archive gave its true size."""
     with archive.open(part) as file:
         yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
+
+
+def related_parts(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
+    """Find the parts of one kind that a part of an Office file points to, by their ids.
+
+    The file itself is the part "".
+    """
+    folder, name = posixpath.split(part)
+    names = {name.lower(): name for name in archive.namelist()}
+    links = names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
+    paths = {
+        link.get("Id", ""): posixpath.normpath(posixpath.join(folder, link.get("Target", "")))
+        for link in (ElementTree.fromstring(archive.read(links)) if links else ())
+        if link.get("Type", "").endswith(kind)
+    }
+    found = {key: names.get(path.lstrip("/").lower(), "") for key, path in paths.items()}
+    return {key: name for key, name in found.items() if name}
 
 
 def _check_size(nodes: int, text_bytes: int, where: str) -> None:
