@@ -48,6 +48,30 @@ def test_answers_between_and_below_quotations_stay():
     assert own_words("On Monday, Bo wrote:\n> One?\nYes.\n> Two?\nNo.") == "Yes.\nNo."
 
 
+@pytest.mark.parametrize("kind", ["alternative", "mixed"])
+@pytest.mark.parametrize("plain", ["", " \n\u00a0\n", "--\nboats mailing list\n"])
+def test_a_plain_part_without_words_gives_way_to_the_html(tmp_path, kind, plain):
+    made = message(1, plain)
+    getattr(made, f"make_{kind}")()
+    made.attach(message(2, '<p>The words.<i style="display: none">Hm</i></p>', subtype="html"))
+    assert texts(read(tmp_path, {"a.eml": made.as_bytes()})) == ["The words."]
+
+
+@pytest.mark.parametrize(
+    ("plain", "html", "text"),
+    [
+        ("To read this, use a program that shows HTML.", "<p>The words.", "The words."),
+        ("Send it as HTML.", "<img src=x>", "Send it as HTML."),
+        ("The  words.", "<p>The words.", "The  words."),
+        ("👍", "<img src=x>", "👍"),
+    ],
+)
+def test_the_plain_form_is_read_unless_it_stands_in_for_the_html(tmp_path, plain, html, text):
+    made = message(1, plain)
+    made.add_alternative(html, subtype="html")
+    assert texts(read(tmp_path, {"a.eml": made.as_bytes()})) == [text]
+
+
 def test_mbox_maildir_and_eml_give_the_same_documents(tmp_path):
     messages = [
         message(1, "From the start.\n" + OWN, cte="quoted-printable", charset="latin-1"),

@@ -1,7 +1,7 @@
 """Extracts the text of a message as its sender typed it, before quotations are taken out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from email.message import Message
 from typing import cast
 
@@ -24,45 +24,73 @@ _FOOTER_CHARACTERS = 2000
 _SCRUBBED = re.compile(
     r"^-{14} (?:next part|n.chster Teil|section suivante|pr.xima parte) -{14}$", re.MULTILINE
 )
+# What a program writes as the plain form of a message that it sends as HTML.
+_STAND_IN = re.compile(r"html|browser|mime|plain.?text", re.IGNORECASE)
+_STAND_IN_CHARACTERS = 300
+_UNSEEN = 'head, style, script, [hidden], [style*="display:none" i], [style*="display: none" i]'
+
+_ReadPart = Callable[[Message], str]
 
 
 def body_of(message: Message, encoding: Encoding, where: str) -> str:
-    texts = [_without_footer(_text(part, encoding, where)) for part in _body_parts(message)]
+    texts = _body_texts(message, lambda part: _without_footer(_text(part, encoding, where)))
     if len(texts) == 1:
         return texts[0]
     return "\n\n".join(text.lstrip("\n").rstrip() for text in texts if text.strip())
 
 
-def _body_parts(part: Message) -> list[Message]:
-    """Return the parts that a mail program shows as the message, in their order."""
+def _body_texts(part: Message, read: _ReadPart) -> list[str]:
+    """Return the texts that a mail program shows as the message, in their order."""
     if part.get_content_disposition() == "attachment":
         return []
     if part.get_content_type() in ("text/plain", "text/html"):
-        return [part]
+        return [read(part)]
     if part.get_content_maintype() != "multipart" or not part.is_multipart():
         return []
     parts = cast("list[Message]", part.get_payload())
     if part.get_content_subtype() == "alternative":
-        forms = [form for form in map(_body_parts, parts) if form]
-        plain = [form for form in forms if form[0].get_content_subtype() == "plain"]
-        return (plain or forms or [[]])[0]
+        return _best_form(parts, read)
     if part.get_content_subtype() == "related":
         start = part.get_param("start")
         parts = [child for child in parts if start and child["content-id"] == start] or parts
-        return _body_parts(parts[0]) if parts else []
-    return list(_in_sequence(parts))
+        return _body_texts(parts[0], read) if parts else []
+    return list(_in_sequence(parts, read))
 
 
-def _in_sequence(parts: list[Message]) -> Iterator[Message]:
-    """Yield the first text, and each that goes on after a picture or a file. Any other was attached."""
+def _best_form(forms: list[Message], read: _ReadPart) -> list[str]:
+    """Choose the plain form of a message, unless it is empty or only stands in for the HTML."""
+    best: list[str] = []
+    for form in sorted(forms, key=lambda form: _first_subtype(form) != "plain"):
+        texts = _body_texts(form, read)
+        text = "".join(texts).strip()
+        has_words = bool(re.search(r"\w", text))
+        if has_words and (len(text) > _STAND_IN_CHARACTERS or not _STAND_IN.search(text)):
+            return texts
+        if has_words or not "".join(best).strip():
+            best = texts or best
+    return best
+
+
+def _first_subtype(form: Message) -> str:
+    texts = (part for part in form.walk() if part.get_content_maintype() == "text")
+    return next(texts, form).get_content_subtype()
+
+
+def _in_sequence(parts: list[Message], read: _ReadPart) -> Iterator[str]:
+    """Yield the first text, and each that goes on after a picture, a file or an empty text.
+
+    Any other was attached.
+    """
     has_begun = False
     is_interrupted = False
     for part in parts:
-        texts = _body_parts(part)
-        if not has_begun or (is_interrupted and not part.get_filename()):
+        is_body = not has_begun or (is_interrupted and not part.get_filename())
+        # An attached text is not decoded, so its charset cannot fail the read.
+        texts = _body_texts(part, read if is_body else lambda _: "attached")
+        if is_body:
             yield from texts
         has_begun |= bool(texts)
-        is_interrupted = not texts and part.get_content_maintype() != "message"
+        is_interrupted = not "".join(texts).strip() and part.get_content_maintype() != "message"
 
 
 def _text(part: Message, encoding: Encoding, where: str) -> str:
@@ -109,7 +137,7 @@ def _plain(html: str) -> str:
     page = BeautifulSoup(re.sub(r"[ \t\n]+", " ", html), "html.parser")
     for quotation in page.select("blockquote"):
         quotation.replace_with("\n>\n")
-    for element in page.select("head, style, script"):
+    for element in page.select(_UNSEEN):
         element.extract()
     for element in page.select("br"):
         element.replace_with("\n")
