@@ -2,12 +2,14 @@
 
 import gzip
 import io
+import json
 import subprocess
 import sys
 import zipfile
 import zlib
 
 import openpyxl
+import pyarrow.parquet
 import pytest
 
 from das import read_corpus, read_text
@@ -69,6 +71,25 @@ def ods(*rows):
     return with_parts(data, lambda parts: parts | kind)
 
 
+def repeated(size, rows, *, in_a_list=False, **options):
+    """Write one string many times over, without ever holding the copies."""
+    column = pyarrow.DictionaryArray.from_arrays(pyarrow.repeat(0, rows), ["a " * (size // 2)])
+    if in_a_list:
+        column = pyarrow.ListArray.from_arrays([0, rows], column)
+    table = pyarrow.table({"text": column})
+    pyarrow.parquet.write_table(
+        table, out := io.BytesIO(), compression="zstd", store_schema=False, **options
+    )
+    return out.getvalue()
+
+
+def shared_prefixes():
+    table = pyarrow.table({"text": pyarrow.chunked_array([pyarrow.array(["a " * 250_000])] * 1200)})
+    options = {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}
+    pyarrow.parquet.write_table(table, out := io.BytesIO(), compression="zstd", **options)
+    return out.getvalue()
+
+
 BOMBS = {
     "a.txt.gz": lambda: packed(b"", b"a "),
     "a.html.gz": lambda: packed(b"<p>", b"a "),
@@ -88,6 +109,13 @@ BOMBS = {
     "a.ods": lambda: ods((1, "text"), (1_000_000, "a " * 1000)),
     "a.pdf": lambda: b"%PDF-1.3\n1 0 obj<<>>stream\n" + zlib.compress(bytes(100 * MEGABYTE)),
     "a.parquet": lambda: parquet([{"text": "a" * 100 * MEGABYTE}], compression="zstd"),
+    "long values.parquet": lambda: repeated(3 * MEGABYTE, 2000),
+    "short values.parquet": lambda: repeated(1000, 1_000_000),
+    "many rows.parquet": lambda: repeated(2, 4_000_000),
+    "row groups.parquet": lambda: repeated(20_000, 200_000, row_group_size=1000),
+    "one list.parquet": lambda: repeated(MEGABYTE // 2, 4000, in_a_list=True),
+    "prefixes.parquet": shared_prefixes,
+    "a.zip": lambda: files.zipped({"_chat.txt": b"3/2/26, 9:14 - Ann: " + b"a " * 40 * MEGABYTE}),
 }
 _UNDER_A_CAP = """
 import resource, sys
@@ -114,6 +142,24 @@ def test_a_draft_is_refused_before_it_is_unpacked_whole(tmp_path):
     path = write(tmp_path, {"a.txt.gz": packed(b"", b"a ", 20) + b"damaged"})
     with pytest.raises(InvalidInput, match="over the limit of 4,194,304 bytes for a text"):
         read_text(path)
+
+
+def test_a_parquet_value_may_repeat_within_the_limit(tmp_path):
+    assert len(read(tmp_path, {"a.parquet": repeated(1000, 300)})) == 300
+    (text,) = texts(read(tmp_path, {"a.parquet": repeated(1000, 300, in_a_list=True)}))
+    assert text.count("a") == 500 * 300
+
+
+@pytest.mark.parametrize("text", ["a" * (5 << 20), ["a" * 40] * 120_000], ids=["string", "list"])
+def test_a_json_text_past_the_limit_is_refused_at_first_sight(tmp_path, text):
+    # The damage in the next row would be reported if the reader got that far.
+    rows = json.dumps({"id": 1, "Body": text}) + "\n{damaged"
+    with pytest.raises(InvalidInput, match="line 1: over the limit of 4,194,304 bytes for a text"):
+        read(tmp_path, {"a.jsonl": rows})
+
+
+def test_a_long_json_field_that_is_not_the_text_is_no_fault(tmp_path):
+    assert texts(read(tmp_path, {"a.jsonl": [{"body": "a" * (5 << 20), "text": "b"}]})) == ["b"]
 
 
 def test_the_empty_rows_that_end_a_sheet_do_not_count(tmp_path):

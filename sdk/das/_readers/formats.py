@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from das._readers.chats.zipped import holds_chat, read_zipped_chat
 from das._readers.documents.whole_files import MARKED_UP_SUFFIXES, PLAIN_SUFFIXES, read_whole_file
 from das._readers.files import is_gzipped, read_opening, suffix_of
 from das._readers.mail import mailboxes
@@ -36,6 +37,8 @@ READERS: dict[str, Reader] = {
 
 def find_reader(path: Path) -> Reader | None:
     suffix = suffix_of(path)
+    if suffix == ".zip" and path.is_file() and holds_chat(path):
+        return read_zipped_chat
     # Pipermail calls its mailboxes .txt, and the files of a maildir have no suffix to tell by.
     if path.is_file() and (suffix == ".txt" or suffix not in READERS):
         opening = _opening(path, is_known=suffix in READERS)

@@ -29,3 +29,5 @@ class ReadOptions:
     exclude: Sequence[str] = ()
     #: Whether a list of strings is several texts, and not the paragraphs of one.
     split_lists: bool = False
+    #: With a name, a chat gives only that sender's messages. Other files give all their texts.
+    sender: str = ""

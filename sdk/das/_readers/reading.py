@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from das._readers.chats.attachments import Attachments
+from das._readers.chats.json_exports import chat_options
 from das._readers.document_maker import DocumentMaker
 from das._readers.formats import READERS, find_reader
 from das._readers.listing import Entry, list_files
@@ -24,7 +26,6 @@ from das.errors import InvalidInput
 
 _SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 1_000_000
-_MAIL_FIELDS = {"text": "body", "id": "Message-ID", "author": "From"}
 
 
 class Reading:
@@ -50,6 +51,7 @@ class Reading:
         except OSError as error:
             raise InvalidInput(f"{error.filename}: {error.strerror}.") from None
         self._side_files = SideFiles(self._entries)
+        self._attachments = Attachments(entry.path for entry in self._entries)
         self._pattern = None
         if labelled and options.author_pattern:
             self._pattern = AuthorPattern(options.author_pattern, self._entries)
@@ -81,11 +83,14 @@ class Reading:
         if self._side_files.is_side_file(entry):
             self.tally.skip_file(entry.path, "side file")
             return
+        if not entry.is_named and entry.path in self._attachments:
+            self.tally.skip_file(entry.path, "file sent in a chat")
+            return
         reader = find_reader(entry.path)
         if reader is None and entry.is_named:
             raise InvalidInput(
                 f"{entry.path}: the name does not tell its format. It must end in "
-                f"{', '.join(READERS)}."
+                f"{', '.join(READERS)}. Unpack a .zip, unless it is one WhatsApp chat."
             )
         if reader is None:
             self.tally.skip_file(entry.path, "file of another kind")
@@ -117,7 +122,7 @@ class Reading:
         return path in map(pairs.truth_file, beside)
 
     def _read_table(self, entry: Entry, table: Table) -> Iterator[Document]:
-        options = self._options
+        options = chat_options(table.chat, self._options) if table.chat else self._options
         if pairs.holds_pairs(table, options):
             encoding = Encoding(options.encoding, self.tally.encodings)
             whole = replace(table, rows=table.select(table.columns)) if table.select else table
@@ -144,7 +149,7 @@ class Reading:
 
         label, authors_from = self._label_from_path(entry, table)
         documents = self.maker.make(
-            all_rows, columns, label=label, ids_may_clash=table.kind == "mail"
+            all_rows, columns, label=label, ids_may_clash=table.kind == "mail" or bool(table.chat)
         )
         blank = len(self.maker.blank)
         if first := next(documents, None):
@@ -168,7 +173,7 @@ class Reading:
         if table.kind == "file":
             self.tally.chose(ids_from=["path"])
             return
-        names = _MAIL_FIELDS if table.kind == "mail" else {}
+        names = columns.shown
         self.tally.chose(
             columns=[names.get(column, column) for column in table.columns],
             text_fields=[names.get(column, column) for column in columns.text],

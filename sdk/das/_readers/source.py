@@ -34,6 +34,8 @@ class Source:
     #: Each of these is "column", "folder" or "pattern". It is empty where no label was read.
     authors_from: Sequence[str] = ()
     skipped_files: Sequence[SkippedFile] = ()
+    #: How many people sent the chat messages that were read.
+    senders: int = 0
     #: What the encoding "auto" chose, by path.
     encodings: Mapping[str, str] = field(default_factory=dict)
 
@@ -94,6 +96,9 @@ class Tally:
         self.skipped_files: list[SkippedFile] = []
         self.encodings: dict[str, str] = {}
         self.files = 0
+        self.senders: set[str] = set()
+        #: The ids of a chat app's accounts, by the name that they go by.
+        self.accounts: dict[str, list[str]] = {}
         # The inner dicts are sets that keep their order.
         self._choices: dict[str, dict[str, None]] = {}
 
@@ -110,6 +115,7 @@ class Tally:
         lists = {name: tuple(values) for name, values in self._choices.items()}
         return Source(
             files=self.files,
+            senders=len(self.senders),
             skipped_files=tuple(sorted(self.skipped_files, key=lambda file: file.path)),
             encodings=dict(self.encodings),
             **lists,

@@ -29,6 +29,14 @@ class Row:
 
 
 @dataclass(frozen=True)
+class ChatFields:
+    """What a chat app calls a message's text and its sender."""
+
+    text: str
+    sender: str
+
+
+@dataclass(frozen=True)
 class Table:
     """The records of one file, or of one sheet of a workbook."""
 
@@ -43,6 +51,8 @@ class Table:
     #: Where it is set, `rows` is only a sample, and this gives all rows of the columns named.
     select: Callable[[Collection[str]], Iterable[Row]] | None = None
     cell_types: CellTypes = "exact"
+    #: Where the records are a chat's messages, the columns to read unless others are named.
+    chat: ChatFields | None = None
 
 
 class NoTextColumn(InvalidInput):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from das._readers.chats import whatsapp
 from das._readers.files import open_bytes, read_rest, suffix_of
 from das._readers.options import ReadOptions
 from das._readers.source import Tally
@@ -21,20 +22,28 @@ _MAX_FILE_BYTES = 4 * MAX_RECORD_BYTES
 
 
 def read_whole_file(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Table]:
-    """Read a file as a table of one row. It has no id yet, since that depends on the other files."""
+    """Read a file as a table of one row, unless it is a chat.
+
+    The row has no id yet, since that depends on the other files.
+    """
     data = read_file(path)
     text = to_text(data, path, Encoding(options.encoding, tally.encodings))
-    yield Table(str(path), ["id", "text"], [Row(str(path), 0, {"text": text})], kind="file")
+    row = Row(str(path), 0, {"text": text})
+    yield whatsapp.read_chat(path, text, options.sender, tally) or Table(
+        str(path), ["id", "text"], [row], kind="file"
+    )
 
 
 def read_file(path: Path) -> bytes:
     """Read the bytes of a file that is one text. One far past the limit is refused before its end."""
     with open_bytes(path, once=True) as file:
-        opening = file.read(8)
+        opening = file.read(whatsapp.OPENING_BYTES)
         if opening.startswith((_ZIP, _PDF, _RTF)):
             return opening + read_rest(file, str(path), _MAX_FILE_BYTES, "a document's file")
         if suffix_of(path) in (*MARKED_UP_SUFFIXES, ".eml"):
             return opening + read_rest(file, str(path), MAX_RECORD_BYTES, "a file of this kind")
+        if whatsapp.may_be_chat(opening.decode(errors="ignore")):
+            return opening + read_rest(file, str(path), MAX_RECORD_BYTES, "a chat")
         # UTF-32 takes four bytes for a letter.
         return opening + read_rest(file, str(path), MAX_DOCUMENT_BYTES, "a text", leeway=4)
 
@@ -63,12 +72,12 @@ def _kind(data: bytes, suffix: str) -> str:
 
 def _document_text(kind: str, data: bytes, encoding: Encoding, where: str) -> str:
     # Imported late, so that a plain text does not wait for them to load.
-    from das._readers.documents import markup, office, pdf
+    from das._readers.documents import markup, office, pdf, rtf
 
     if kind == "pdf":
         return pdf.pdf_text(data, where)
     if kind == "rtf":
-        return office.rtf_text(data, where)
+        return rtf.rtf_text(data, where)
     if kind == "zip":
         return office.zipped_text(data, where)
     if kind == "tei":

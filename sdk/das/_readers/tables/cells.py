@@ -13,8 +13,9 @@ from das.errors import InvalidInput
 def texts_of(row: Row, column: str) -> list[str]:
     """Return a cell's text, or each text of a list."""
     value = row.cells.get(column)
-    values = value if isinstance(value, list) else [value]
-    return [plain_newlines(_scalar(row, column, item)) for item in values]
+    if isinstance(value, list):
+        return [plain_newlines(_scalar(row, column, item)) for item in value]
+    return [plain_newlines(_scalar(row, column, value))]
 
 
 def name_of(row: Row, column: str | None) -> str:

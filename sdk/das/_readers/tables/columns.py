@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 from das._readers.options import ReadOptions
 from das._readers.table import CellTypes, NoTextColumn, Row, Table
+from das._readers.tables.headers import judge_header
 from das._readers.tables.names import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among, key, listed
 from das._readers.tables.nesting import WRAPPED
 from das._readers.tables.prose import prose_columns, prose_lengths, rivals
 from das.errors import InvalidInput
+
+_MAIL_FIELDS = {"text": "body", "id": "Message-ID", "author": "From"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Columns:
     id_is_shared: bool = False
     unread_prose: Sequence[str] = ()
     cell_types: CellTypes = "exact"
+    #: What a summary calls a column, where that is not its name.
+    shown: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def used(self) -> list[str]:
@@ -38,13 +43,15 @@ def fixed_columns(table: Table, options: ReadOptions, *, labelled: bool) -> Colu
     """Return the columns of mail and of whole files, which are the reader's own."""
     has_author = labelled and "author" in table.columns
     metadata = _metadata(_Scope(table, ()), options, {"author"})
-    return Columns(["text"], "id", "author" if has_author else None, metadata)
+    shown = _MAIL_FIELDS if table.kind == "mail" else {}
+    return Columns(["text"], "id", "author" if has_author else None, metadata, shown=shown)
 
 
 def choose_columns(
     table: Table, sample: Sequence[Row], options: ReadOptions, *, labelled: bool
 ) -> Columns:
     lengths = prose_lengths(table, sample)
+    shown = _check_header(table, sample, lengths)
     texts = [_named_text(table, name, sample, lengths) for name in options.text_fields]
     texts = list(dict.fromkeys(texts)) or [_usual_text(table, options, lengths)]
     scope = _Scope(table, _lists_around(table, texts), texts)
@@ -82,7 +89,28 @@ def choose_columns(
         id_is_shared=table.lists.get(id_column or "", ()) != scope.lists,
         unread_prose=[name for name in unread if name.removesuffix(WRAPPED) not in used],
         cell_types=table.cell_types,
+        shown=shown,
     )
+
+
+def _check_header(
+    table: Table, sample: Sequence[Row], lengths: Mapping[str, float]
+) -> dict[str, str]:
+    """Refuse a table that is named by its first row of data. If it may be, number its columns."""
+    # A format with types has names of its own, unless it was made from such a table.
+    has_names = table.cell_types == "exact"
+    names = [name for name in table.columns if name not in table.lists]
+    verdict = judge_header(names, ([row.cells.get(name) for name in names] for row in sample))
+    if verdict == "data" and (not has_names or (len(sample) > 1 and len(names) > 1)):
+        raise NoTextColumn(
+            f"{table.name}: it has no header, since its first row looks like the rows under it. Add "
+            "a row above that names the columns, such as id,author,text. If that row is the header, "
+            "give the columns such names.",
+            may_hold_texts=bool(prose_columns(lengths)),
+        )
+    if verdict == "header" or has_names:
+        return {}
+    return {name: f"column {number}" for number, name in enumerate(table.columns, start=1)}
 
 
 class _Scope:
@@ -219,7 +247,9 @@ def _metadata(scope: _Scope, options: ReadOptions, authors: set[str]) -> dict[st
     kept = {name: _metadata_column(scope, name) for name in options.metadata_fields}
     for name, column in kept.items():
         names = (name, column, scope.short(column))
-        holds_author = any(f"{author}.".startswith(f"{column}.") for author in authors)
+        holds_author = any(
+            f"{author}.".startswith(f"{column}.") or column == f"{author}_id" for author in authors
+        )
         if holds_author or any(is_among(one, AUTHOR_NAMES) for one in names):
             raise InvalidInput(
                 f"{scope.table.name}: {column} names authors, and labels are never kept as metadata."

@@ -7,6 +7,7 @@ from itertools import chain, islice
 
 from das._readers.options import ReadOptions
 from das._readers.table import Row, Table
+from das._readers.tables.headers import judge_header
 from das._readers.tables.names import AUTHOR_NAMES, ID_NAMES, TEXT_NAMES, is_among, key
 
 #: A row's number in its file, and its cells.
@@ -58,9 +59,18 @@ def _count(cells: Sequence[object], names: Sequence[str]) -> int:
 
 def header_or_guess(lines: Sequence[Line], options: ReadOptions) -> int:
     """Find the header, or else the widest row, whose names go into the error that asks for one."""
-    found = find_header(lines, options)
-    widths = [width(cells) for _, cells in lines[:HEADER_SEARCH_ROWS]]
-    return widths.index(max(widths)) if found is None else found
+    if (found := find_header(lines, options)) is not None:
+        return found
+    rows = [cells for _, cells in lines[:HEADER_SEARCH_ROWS]]
+    widths = list(map(width, rows))
+    widest = widths.index(max(widths))
+    # A header may leave a column unnamed, and is then narrower than the rows under it.
+    above = (index for index in range(widest) if widths[index] > 1)
+    if judge_header(rows[widest], rows[widest + 1 :]) == "header":
+        return widest
+    return max(
+        (n for n in above if judge_header(rows[n], rows[n + 1 :]) == "header"), default=widest
+    )
 
 
 def to_table(

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -76,32 +76,49 @@ class JsonCursor:
         with self._naming_faults(self.line, opening):
             yield from self._items()
 
-    def outline(self) -> dict[str, Any]:
-        """Return the object that comes next, with only the first item of each array. So it may be huge."""
-        pairs: list[tuple[str, Any]] = []
+    def outline(self) -> Iterator[tuple[str, object]]:
+        """Yield the fields of the object that comes next, with only the first item of each array."""
+        names = []
         opening = self.peek()
         with self._naming_faults(self.line, opening):
             for name in self._keys():
+                names.append((name, None))
                 if self.peek() == "[":
                     items = self._items()
-                    pairs.append((name, list(islice(items, 1))))
+                    yield name, list(islice(items, 1))
                     read_to_end(items)
                 else:
-                    pairs.append((name, self._value()))
-            return _object(pairs)
+                    yield name, self._value()
+            _object(names)
 
-    def items_of(self, wanted: str) -> Iterator[object]:
-        """Return the items of one array in the object that comes next."""
+    def items_in(self, lists: Collection[str]) -> Iterator[tuple[int, object]]:
+        """Yield the items of the arrays with these dotted names, each with its array's number.
+
+        Nothing around them is held, so the file may be huge.
+        """
+        number = 0
+        while opening := self.peek():
+            with self._naming_faults(self.line, opening):
+                for _ in self._arrays(lists, ""):
+                    number += 1
+                    yield from ((number, item) for item in self._items())
+
+    def _arrays(self, lists: Collection[str], prefix: str) -> Iterator[None]:
+        """Stop before each of `lists` in the value that comes next, and pass over all else."""
         opening = self.peek()
-        with self._naming_faults(self.line, opening):
+        is_around = any(name.startswith(prefix) for name in lists)
+        if opening == "[" and prefix and prefix[:-1] in lists:
+            yield
+        elif opening == "[" and is_around:
+            for _ in self._members("]"):
+                yield from self._arrays(lists, prefix)
+        elif opening == "[":
+            read_to_end(self._items())
+        elif opening == "{" and is_around:
             for name in self._keys():
-                if name == wanted:
-                    yield from self._items()
-                    return
-                if self.peek() == "[":
-                    read_to_end(self._items())
-                else:
-                    self._value()
+                yield from self._arrays(lists, f"{prefix}{name}.")
+        else:
+            self._value()
 
     def _items(self) -> Iterator[object]:
         return (self._value() for _ in self._members("]"))
@@ -154,8 +171,8 @@ class JsonCursor:
         held = len(self._text) - self._position
         if held >= MAX_RECORD_BYTES:
             raise over_limit(f"{self._path}, line {self.line}", MAX_RECORD_BYTES, "a record")
-        # A long value is parsed anew after each read, so the reads double.
-        more = self._file.read(min(max(_BLOCK_CHARACTERS, held), MAX_RECORD_BYTES - held))
+        # A long value is parsed anew after each read, so the reads grow fast.
+        more = self._file.read(min(max(_BLOCK_CHARACTERS, 7 * held), MAX_RECORD_BYTES - held))
         if more:
             self._text = self._text[self._position :] + more
             self._position = 0

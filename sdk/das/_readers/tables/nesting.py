@@ -65,7 +65,7 @@ def find_layout(records: Iterable[Mapping[str, Any]]) -> Layout:
                 filled[name] = value is not None
             if around:
                 lists[name] = around
-            if depth and isinstance(value, list):
+            if depth and isinstance(value, list) and dict in map(type, value):
                 for item in filter(_is_object, value):
                     visit(item, f"{name}.", (*around, name), depth - 1)
 
@@ -93,9 +93,9 @@ def expand(row: Row, lists: Sequence[str]) -> Iterator[Row]:
         yield from expand(inner, lists[1:])
 
 
-def gather(row: Row, column: str, lists: Sequence[str]) -> list[object]:
+def gather(row: Row, column: str, lists: Sequence[str]) -> Iterator[object]:
     """Return a column's values in all the objects of `lists`, such as each name in `authors.name`."""
-    return [inner.cells.get(column) for inner in expand(row, lists)]
+    return (inner.cells.get(column) for inner in expand(row, lists))
 
 
 def _is_wrapper(value: Mapping[str, Any]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
 
 from das._readers.table import Row, Table
 from das._readers.tables.names import AUTHOR_NAMES, is_among, key
@@ -9,6 +10,8 @@ from das._readers.tables.nesting import gather
 
 # A cell of fewer characters is a name or a remark.
 _SHORTEST_PROSE = 40
+# Of a longer list, the first items tell enough.
+_MOST_ITEMS = 1000
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{6}")
 _LIKE_A_TEXT = re.compile(r"(?:text|body|content|review|comment|remark|report|feedback)s?$")
 # What stands beside a text and tells of it, or repeats it in another form.
@@ -26,7 +29,7 @@ def prose_lengths(table: Table, sample: Sequence[Row]) -> dict[str, float]:
         cells = [(name, cell) for name, cell in row.cells.items() if name not in table.lists]
         for name, lists in table.lists.items():
             if lists[0] in row.cells:
-                cells += [(name, cell) for cell in gather(row, name, lists)]
+                cells += [(name, cell) for cell in islice(gather(row, name, lists), _MOST_ITEMS)]
         for name, cell in cells:
             if text := _as_text(cell):
                 lengths.setdefault(name, []).append(_prose_length(text))
@@ -70,7 +73,9 @@ def rivals(chosen: str, others: Collection[str], lengths: Mapping[str, float]) -
 
 def _as_text(cell: object) -> str:
     if isinstance(cell, list):
-        return " ".join(item for item in cell if isinstance(item, str) and " " in item)
+        return " ".join(
+            item for item in cell[:_MOST_ITEMS] if isinstance(item, str) and " " in item
+        )
     if isinstance(cell, int | float):
         return str(cell)
     return cell.strip() if isinstance(cell, str) else ""

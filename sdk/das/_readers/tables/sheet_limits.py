@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 from das._readers.documents.archives import blocks_of, open_archive
 from das._readers.files import expands_too_far, over_expansion
+from das._readers.tables.sheet_layout import column_number
 from das.errors import InvalidInput
 
 _MAX_SPARSE_CELLS = 10_000_000
@@ -74,8 +75,7 @@ def _excel_sheet(blocks: Iterator[bytes], lengths: list[int]) -> _Extent:
             letters.update(column for column, _, _ in cells)
             numbers = (int(number) for _, _, number in cells if number)
             extent.copied_bytes += sum(lengths[n] for n in numbers if n < len(lengths))
-    for letter in max(letters, key=lambda column: (len(column), column), default=b""):
-        extent.columns = 26 * extent.columns + letter - ord("A") + 1
+    extent.columns = max((column_number(column.decode()) for column in letters), default=0)
     return extent
 
 

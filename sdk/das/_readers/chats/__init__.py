@@ -1,0 +1,1 @@
+"""Reads the exports of chat apps, and keeps what each sender typed."""
