@@ -11,6 +11,7 @@ from das_study.ledger import Ledger
 from das_study.study import Study, StudySettings
 from das_study.web import web_app
 from tests.support import speeches
+from tests.support.volunteers import Volunteer
 
 SCRIPT = "<script>document.title='ran'</script><img src=x onerror=\"document.title='ran'\">"
 # The first is the title of both doc-41-id and doc-42-id.
@@ -78,6 +79,11 @@ class LocalSite:
 
     def invite(self, *numbers, quota=3):
         return self.ledger.invite(quota, [f"doc-{n}-id" for n in numbers] or None)
+
+    def entered(self, code=None):
+        volunteer = Volunteer(self.url)
+        assert volunteer.enter(code or self.invite()).status == 200
+        return volunteer
 
     def searches_left(self, code):
         return self.ledger.find(code).searches_left

@@ -2,9 +2,11 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse.csgraph import connected_components
 
 from benchmarks.endpoint import completion
 from das.errors import InvalidInput
@@ -122,6 +124,21 @@ def test_totals_move_only_once_enough_volunteers_have_answered():
     assert stored == []
     batch.add({"searches": 1}, "di")
     assert (stored, batch.waiting) == ([{"searches": 7, "only_text": 1}], 0)
+
+
+@given(st.lists(st.tuples(st.sampled_from("abcde"), st.sampled_from("12345")), max_size=8))
+def test_a_batch_is_full_just_when_enough_answers_share_no_code_and_no_browser(answers):
+    stored = []
+    batch = Batch(3, stored.append)
+    links = np.zeros((128, 128))
+    for given_so_far, (code, browser) in enumerate(answers, 1):
+        batch.add({"searches": 1}, code, browser)
+        links[ord(code), ord(browser)] = 1
+        _, groups = connected_components(links, directed=False)
+        people = {groups[ord(one)] for one, _ in answers[:given_so_far]}
+        assert bool(stored) == (len(people) == 3)
+        if stored:
+            break
 
 
 def test_a_batch_that_cannot_be_stored_loses_nothing_and_counts_nothing_twice():

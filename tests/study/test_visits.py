@@ -11,15 +11,9 @@ from tests.support.volunteers import COUNTS, Volunteer
 CONTACT = "privacy@example.org"
 
 
-def entered(local, code=None):
-    volunteer = Volunteer(local.url)
-    assert volunteer.enter(code or local.invite()).status == 200
-    return volunteer
-
-
 def test_an_old_tab_cannot_act_on_a_newer_pick_or_search(local):
     first, second = local.documents[:2]
-    ann = entered(local)
+    ann = local.entered()
     picking = ann.open()
     confirming_first = ann.pick(first)
     confirming_second = picking.submit(
@@ -45,7 +39,7 @@ def test_an_old_tab_cannot_act_on_a_newer_pick_or_search(local):
     ann.results(first)
     refused = results_of_second.submit("/answer", **COUNTS)
     assert (refused.status, local.study.batch.waiting) == (409, 0)
-    assert refused.html.find(id="texts")["value"] == ""
+    assert refused.value("texts") == ""
     assert gone.submit("/again").status == 409
     assert len(local.client.jobs()) == 1
 
@@ -73,54 +67,10 @@ def test_pressing_any_button_twice_is_as_pressing_it_once(local):
     assert [one.heading for one in thanks] == ["Thank you"] * 2
     changed = results.submit("/answer", **COUNTS | {"to5": 2})
     assert (changed.status, local.study.batch.waiting) == (409, 1)
-    assert [one.heading for one in twice(thanks[0], "/withdraw")] == ["You have withdrawn"] * 2
+    assert [one.heading for one in twice(thanks[0].exit(), "/withdraw")] == [
+        "You have withdrawn"
+    ] * 2
     assert (local.study.batch.waiting, local.searches_left(code)) == (0, 0)
-
-
-def test_a_withdrawal_takes_back_what_waits_and_owns_up_to_what_has_been_counted(local):
-    ann, bo, cy, di = (entered(local) for _ in range(4))
-    first, second = local.documents[:2]
-    assert ann.answer(first).submit("/withdraw").heading == "You have withdrawn"
-    assert bo.answer(first).submit("/leave").heading == "You have left the study"
-    before_the_batch = cy.answer(first)
-    assert local.ledger.totals().searches == 0
-
-    filled_it = di.answer(first)
-    assert local.ledger.totals().searches == 3
-    assert "have joined the totals" in filled_it.text
-    assert not filled_it.offers("/withdraw")
-    cy.answer(second)
-    farewell = before_the_batch.submit("/withdraw")
-    assert farewell.heading == "You have left the study"
-    assert "1 answer of yours had joined the totals" in farewell.text
-    assert (local.study.batch.waiting, local.ledger.totals().searches) == (0, 3)
-    assert ann.open("/thanks").heading == "Before you take part"
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("meanwhile", ["expired", "left", "revoked", "moved"])
-def test_an_answer_can_be_withdrawn_after_its_visit(local, meanwhile):
-    code = local.invite(0, quota=1)
-    thanks = entered(local, code).answer(local.documents[0])
-    if meanwhile == "expired":
-        local.expire()
-    elif meanwhile == "left":
-        thanks.submit("/leave")
-    elif meanwhile == "revoked":
-        local.ledger.revoke(code)
-    else:
-        thanks = Volunteer(local.url).enter(code)
-    assert local.study.batch.waiting == 1
-    assert thanks.submit("/withdraw").heading == "You have withdrawn"
-    assert local.study.batch.waiting == 0
-
-
-@pytest.mark.slow
-def test_a_withdrawal_that_names_nobody_does_not_claim_to_have_worked(local):
-    thanks = entered(local).answer(local.documents[0])
-    refused = thanks.submit("/withdraw", visit="unknown")
-    assert (refused.status, local.study.batch.waiting) == (403, 1)
-    assert "Nothing was withdrawn" in refused.text
 
 
 @pytest.mark.parametrize(
@@ -135,7 +85,7 @@ def test_a_withdrawal_that_names_nobody_does_not_claim_to_have_worked(local):
 @pytest.mark.slow
 def test_a_search_costs_nothing_until_it_shows_its_results(local, meanwhile, said):
     code = local.invite(0, quota=1)
-    ann = entered(local, code)
+    ann = local.entered(code)
     ann.start(local.documents[0])
     meanwhile(local, local.client.jobs()[0].id)
     tab = ann.open()
@@ -156,7 +106,7 @@ def test_searches_that_are_given_up_are_free_but_not_endless(local, monkeypatch)
     for _ in range(2):
         picking = ann.enter(code)
         ann.start(local.documents[0])
-        picking.submit("/withdraw")
+        picking.withdraw()
     refused = ann.enter(code)
     assert (refused.status, local.searches_left(code)) == (403, 3)
     assert f"ask {CONTACT} for a new code" in refused.text
@@ -166,7 +116,7 @@ def test_searches_that_are_given_up_are_free_but_not_endless(local, monkeypatch)
 @pytest.mark.parametrize("returns", [True, False])
 def test_revoking_a_code_ends_its_visit_and_deletes_its_search(local, returns):
     code = local.invite(0)
-    ann = entered(local, code)
+    ann = local.entered(code)
     results = ann.results(local.documents[0])
     local.ledger.revoke(code)
     ann.open() if returns else local.study.tidy()
@@ -184,7 +134,7 @@ def test_revoking_a_code_ends_its_visit_and_deletes_its_search(local, returns):
 @pytest.mark.parametrize("quota", [1, 2], ids=["no searches left", "no texts left"])
 def test_a_code_that_can_do_no_more_says_what_to_do_next(local, quota):
     code = local.invite(0, quota=quota)
-    ann = entered(local, code)
+    ann = local.entered(code)
     for tab in (ann.answer(local.documents[0]), ann.open(), Volunteer(local.url).enter(code)):
         assert f"ask {CONTACT} for a new code" in tab.text
         assert "Test another text" not in tab.text
@@ -194,7 +144,7 @@ def test_a_code_that_can_do_no_more_says_what_to_do_next(local, quota):
 
 
 def test_a_form_from_another_site_or_its_address_opened_as_a_page_leaves_the_visit_whole(local):
-    ann = entered(local)
+    ann = local.entered()
     without_cookies = Volunteer(local.url).http.post("/withdraw")
     assert without_cookies.status_code == 403
     assert "set-cookie" not in without_cookies.headers
@@ -206,13 +156,13 @@ def test_a_search_that_could_not_be_deleted_goes_when_the_orchestrator_is_back(l
     def away(*_, **__):
         raise Unavailable("The orchestrator at a private address is away.")
 
-    results = entered(local).results(local.documents[0])
+    results = local.entered().results(local.documents[0])
     with monkeypatch.context() as outage:
         for method in ("delete_job", "job", "watch"):
             outage.setattr(local.client, method, away)
         refused = results.submit("/answer", **COUNTS)
         assert (refused.status, "private address" in refused.text) == (503, False)
-        results.submit("/withdraw")
+        assert "or will be as soon as the search service answers" in results.withdraw().text
     assert len(local.client.jobs()) == 1
     local.study.tidy()
     assert local.client.jobs() == []

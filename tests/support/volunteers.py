@@ -13,18 +13,41 @@ class Tab:
 
     def __init__(self, http, response):
         self._http = http
+        # Back or Reload would send a post again, if it were answered with a page.
+        assert response.request.method == "GET"
         self.status = response.status_code
         self.html = BeautifulSoup(response.text, "html.parser")
         self.heading = self.html.h1.get_text()
         self.text = " ".join(self.html.body.get_text(" ").split())
 
     def offers(self, path):
-        return self.html.find("form", action=path) is not None
+        return self.html.find("form", action=path, method="post") is not None
 
     def submit(self, path, **fields):
-        inputs = self.html.find("form", action=path).find_all("input", type="hidden")
+        inputs = self.html.find("form", action=path, method="post").find_all("input", type="hidden")
         hidden = {one["name"]: one["value"] for one in inputs}
         return Tab(self._http, self._http.post(path, data=hidden | fields))
+
+    def exit(self):
+        """Press the button at the foot of the page, which leads to the question."""
+        return Tab(self._http, self._http.get(self.html.footer.form["action"]))
+
+    def withdraw(self, **fields):
+        return self.exit().submit("/withdraw", **fields)
+
+    def leave(self):
+        return self.exit().submit("/leave")
+
+    def value(self, name):
+        return self.html.find(id=name)["value"]
+
+    def error_of(self, name):
+        """The message that stands right before the field, and that the field names as its own."""
+        field = self.html.find(id=name)
+        (error,) = self.html.find_all(role="alert")
+        assert field["aria-describedby"] == error["id"]
+        assert error.find_next("input") is field
+        return error.get_text()
 
 
 class Volunteer:

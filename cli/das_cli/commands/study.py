@@ -164,7 +164,9 @@ def totals(
         )
         print_table(COLUMNS, found.rows)
     if not found.searches:
-        note("No batch of answers is complete yet.")
+        note(
+            "No batch of answers is complete yet. Codes used in one browser count as one volunteer."
+        )
     elif report:
         write_page(report, totals_page(found))
         note_written([report])

@@ -2,6 +2,7 @@
 
 import hmac
 import secrets
+from collections.abc import Sequence
 from http import HTTPStatus
 from urllib.parse import parse_qsl
 
@@ -21,9 +22,14 @@ HEADERS = {
 # The names of the cookies.
 BROWSER = "das_browser"
 CONSENT = "das_consent"
+#: The keys of the codes that were entered since the browser last left, the newest last.
 VISIT = "das_visit"
+#: While an answer waits: how many searches the totals hold. It outlives a restart, which drops the answer.
+WAITING = "das_waiting"
 
 _MAX_FORM_BYTES = 16_384
+# A cookie holds 4 KB.
+_MAX_KEYS = 50
 
 
 class Guards:
@@ -57,11 +63,25 @@ class Guards:
                 raise Refusal(HTTPStatus.BAD_REQUEST, "The form is too long.")
         fields = dict(parse_qsl(body.decode(errors="replace")))
         if not self._matches(request, "csrf", fields.get("csrf", "")):
-            raise Refusal(HTTPStatus.FORBIDDEN, "That form was out of date, so nothing was done.")
+            raise Refusal(
+                HTTPStatus.FORBIDDEN, "That page was out of date, so what you sent was not taken."
+            )
         return fields
 
     def _matches(self, request: Request, purpose: str, given: str) -> bool:
         return hmac.compare_digest(given.encode(), self.token(request, purpose).encode())
+
+
+def split_keys(joined: str) -> list[str]:
+    return joined.split(".") if joined else []
+
+
+def join_keys(keys: Sequence[str]) -> str:
+    return ".".join(keys[-_MAX_KEYS:])
+
+
+def held_keys(request: Request) -> list[str]:
+    return split_keys(request.cookies.get(VISIT, ""))
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str) -> None:

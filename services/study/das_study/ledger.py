@@ -126,7 +126,7 @@ class Ledger:
     def find(self, typed: str) -> Invitation | None:
         with self._engine.connect() as connection:
             row = connection.execute(_invitations.select().where(_has_code(typed))).first()
-        return Invitation(_plain(typed), row.searches_left, row.documents) if row else None
+        return Invitation(plain_code(typed), row.searches_left, row.documents) if row else None
 
     def revoke(self, typed: str) -> bool:
         with self._engine.begin() as connection:
@@ -177,8 +177,8 @@ class Ledger:
         return Source(row.corpus, row.address, row.tls_ca) if row else None
 
 
-def _plain(typed: str) -> str:
-    """Base 32 has no 0, 1 or 8, so each can only be a misread letter."""
+def plain_code(typed: str) -> str:
+    """Spell a code in one way. Base 32 has no 0, 1 or 8, so each can only be a misread letter."""
     return re.sub("[^A-Z2-7]", "", typed.upper().translate(str.maketrans("018", "OIB")))
 
 
@@ -187,7 +187,7 @@ def _has_code(typed: str) -> sa.ColumnElement[bool]:
 
 
 def _code_hash(typed: str) -> str:
-    return _hash(_plain(typed), "code")
+    return _hash(plain_code(typed), "code")
 
 
 def _hash(code: str, message: str) -> str:

@@ -6,18 +6,13 @@ from das.errors import DasError
 
 
 class Refusal(DasError):
-    """Its message is written for a volunteer. That of any other error is for the operator."""
+    """An error whose message is written for a volunteer. That of any other is for the operator."""
 
-    def __init__(self, http_status: HTTPStatus, message: str) -> None:
+    def __init__(self, http_status: HTTPStatus, message: str, field: str = "") -> None:
         super().__init__(message)
         self.http_status = http_status
-
-
-class SeveralTexts(Refusal):
-    """The details fit several texts, so the form must ask for some of the text's words too."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(HTTPStatus.BAD_REQUEST, message)
+        #: The form's field that must change, where it is one. The message is shown there.
+        self.field = field
 
 
 def out_of_date() -> Refusal:

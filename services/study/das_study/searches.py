@@ -54,6 +54,11 @@ class Searches:
         else:
             self._to_delete.discard(job)
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether any search that should be gone still waits for the orchestrator."""
+        return bool(self._to_delete)
+
     def retry_deletions(self) -> None:
         for job in list(self._to_delete):
             self.delete(job)

@@ -7,20 +7,20 @@ written before forms had it, they mean the current pick.
 import hmac
 import secrets
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from das import Client, Document, SearchOptions
-from das.errors import InvalidInput, NotFound
+from das.errors import NotFound
 from das_study.batches import Batch
 from das_study.directory import Directory
-from das_study.ledger import Invitation, Ledger
-from das_study.refusals import Refusal, SeveralTexts, out_of_date, whom_to_ask
+from das_study.ledger import Invitation, Ledger, plain_code
+from das_study.refusals import Refusal, out_of_date, whom_to_ask
 from das_study.searches import Searches
-from das_study.totals import Answer, to_sums
-from das_study.visits import Ending, Limit, Pick, Visit, Volunteer
+from das_study.totals import Answer, ImpossibleCount, to_sums
+from das_study.visits import Answers, Ending, Limit, Pick, Visit, Volunteer
 
 # Looking a text up shows it, so an unbound code must not be a way to browse the corpus.
 MAX_LOOKUPS = 30
@@ -52,6 +52,7 @@ class Study:
         self.directory = Directory(client, settings.corpus, settings.fields)
         self.batch = Batch(settings.batch_size, ledger.add)
         self._ledger = ledger
+        self.searches_at_start = self.searches_counted()
         self._keep_seconds = 60 * settings.keep_minutes
         self.searches = Searches(client, settings.corpus, settings.search, self._keep_seconds)
         self._operator = whom_to_ask(settings.contact)
@@ -59,20 +60,37 @@ class Study:
         # It dies with the process.
         self._secret = secrets.token_bytes(32)
 
-    def enter(self, typed: str, browser: str) -> Visit:
-        """Open the code's one visit in this browser. Any earlier browser is shut out."""
-        invitation = self._ledger.find(typed)
-        if invitation is None:
-            raise self._no_such_code(typed)
-        key = self._hash(invitation.code)
-        volunteer = self._volunteers.setdefault(key, Volunteer(key))
+    def identify(self, typed: str) -> str:
+        """Give the key of a code's holder. A revoked code has one too, so that it can withdraw."""
+        if not (self._ledger.find(typed) or self._ledger.was_revoked(typed)):
+            raise Refusal(
+                HTTPStatus.FORBIDDEN,
+                "That is no invitation code. Check it for a typing slip. "
+                f"If there is none, ask {self._operator}.",
+                "code",
+            )
+        key = self._hash(plain_code(typed))
+        self._volunteers.setdefault(key, Volunteer(key))
+        return key
+
+    def enter(self, typed: str, browser: str) -> None:
+        """Open the code's one visit in this browser, and refuse if it can go no further.
+
+        Any earlier browser is shut out.
+        """
+        volunteer = self._volunteers[self.identify(typed)]
         with volunteer.lock:
             self._end_if_over(volunteer)
+            invitation = self._ledger.find(typed)
+            if invitation is None:
+                volunteer.ending = Ending.REVOKED
+                raise self._revoked()
             # A closed browser must not cost a search, so a visit that is under way goes on.
             visit = volunteer.visit or Visit(volunteer, invitation.code, browser, self._deadline())
             visit.browser = browser
             volunteer.visit = visit
-            return visit
+            if not visit.pick and self.limit(visit):
+                raise Refusal(HTTPStatus.FORBIDDEN, "This code can start no more searches.", "code")
 
     def visit(self, key: str, browser: str) -> Visit | Ending:
         """The browser's visit, or why it is over."""
@@ -117,7 +135,9 @@ class Study:
             if pick and pick.job:
                 return  # The button was pressed twice.
             if not (pick and is_own):
-                raise Refusal(HTTPStatus.BAD_REQUEST, "Pick a text, and confirm that you wrote it.")
+                raise Refusal(
+                    HTTPStatus.BAD_REQUEST, "Pick a text, and confirm that you wrote it.", "own"
+                )
             try:
                 pick.job = self.searches.start(pick.document)
             except NotFound:
@@ -144,12 +164,13 @@ class Study:
             documents = self.client.corpus(self.settings.corpus).contents.documents
             try:
                 sums = to_sums(answer, documents, shown)
-            except InvalidInput as error:
-                raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from None
+            except ImpossibleCount as error:
+                raise Refusal(HTTPStatus.BAD_REQUEST, str(error), error.name) from None
             self._charge(visit, pick)
-            self.batch.add(sums, visit.volunteer.key)
+            self.batch.add(sums, visit.volunteer.key, visit.browser)
             visit.volunteer.answered.append(self._hash(visit.code, pick.document))
             visit.receipts[pick.id] = receipt
+            visit.typed = {}
             visit.expires = self._deadline()
             self._forget_pick(visit)
 
@@ -162,24 +183,35 @@ class Study:
                 raise out_of_date()
             self._forget_pick(visit)
 
-    def leave(self, key: str) -> None:
-        """End the volunteer's visit. Their answers stay."""
-        if volunteer := self._volunteers.get(key):
+    def leave(self, keys: Iterable[str], browser: str) -> None:
+        """End the visits that these codes have in this browser. Their answers stay."""
+        for volunteer in self._known(keys):
             with volunteer.lock:
+                if volunteer.visit and volunteer.visit.browser == browser:
+                    self._end(volunteer, Ending.LEFT)
+
+    def withdraw(self, keys: Iterable[str]) -> None:
+        """End these codes' visits in any browser, and take back their answers that wait."""
+        for volunteer in self._known(keys):
+            with volunteer.lock:
+                for _ in range(self.batch.withdraw(volunteer.key)):
+                    volunteer.answered.pop()
                 self._end(volunteer, Ending.LEFT)
 
-    def withdraw(self, key: str) -> int:
-        """Leave, and take back the answers that wait. Returns how many are past taking back."""
-        volunteer = self._volunteers.get(key)
-        if volunteer is None:
-            raise Refusal(
-                HTTPStatus.FORBIDDEN, "Nothing was withdrawn. To withdraw, enter your code first."
-            )
-        with volunteer.lock:
-            for _ in range(self.batch.withdraw(key)):
-                volunteer.answered.pop()
-            self._end(volunteer, Ending.LEFT)
-            return len(volunteer.answered)
+    def answers(self, keys: Iterable[str]) -> Answers:
+        """Count these codes' answers. A key from before the server's start is left out."""
+        volunteers = self._known(keys)
+        waiting = 0
+        given = 0
+        for volunteer in volunteers:
+            with volunteer.lock:
+                waiting += self.batch.waiting_from(volunteer.key)
+                given += len(volunteer.answered)
+        return Answers(tuple(one.key for one in volunteers), waiting, counted=given - waiting)
+
+    def searches_counted(self) -> int:
+        """The searches in the stored totals. Every batch raises the number."""
+        return self._ledger.totals().searches
 
     def tidy(self) -> None:
         """End the visits that are over, though their browsers may never return."""
@@ -189,8 +221,12 @@ class Study:
                 self._end_if_over(volunteer)
 
     def close(self) -> None:
-        for key in list(self._volunteers):
-            self.leave(key)
+        for volunteer in list(self._volunteers.values()):
+            with volunteer.lock:
+                self._end(volunteer, Ending.RESTARTED)
+
+    def _known(self, keys: Iterable[str]) -> list[Volunteer]:
+        return [self._volunteers[key] for key in dict.fromkeys(keys) if key in self._volunteers]
 
     def _look_up(self, visit: Visit, values: Mapping[str, str], words: str) -> str:
         invitation = self._invitation(visit)
@@ -210,7 +246,7 @@ class Study:
                 f"Too many texts have those details. Please tell {self._operator}.",
             )
         if len(found) > 1 and not words.strip():
-            raise SeveralTexts("Several texts have those details. Add a few words from yours.")
+            raise _needs_words("Several texts have those details. Add a few words from yours.")
         # Trying words counts too, since it tells what other people's texts hold.
         if invitation.documents is None:
             visit.volunteer.lookups += 1
@@ -218,7 +254,7 @@ class Study:
             found = self.directory.with_words(found, words)
         if len(found) != 1:
             how_many = "Several" if found else "None"
-            raise SeveralTexts(
+            raise _needs_words(
                 f"{how_many} of the texts with those details have those words. Try other words."
             )
         return found[0]
@@ -269,18 +305,11 @@ class Study:
     def _invitation(self, visit: Visit) -> Invitation:
         invitation = self._ledger.find(visit.code)
         if invitation is None:
-            raise self._no_such_code(visit.code)
+            raise self._revoked()
         return invitation
 
-    def _no_such_code(self, typed: str) -> Refusal:
-        if self._ledger.was_revoked(typed):
-            message = f"That code has been revoked. For a new one, ask {self._operator}."
-        else:
-            message = (
-                "That is no invitation code. Check it for a typing slip. "
-                f"If there is none, ask {self._operator}."
-            )
-        return Refusal(HTTPStatus.FORBIDDEN, message)
+    def _revoked(self) -> Refusal:
+        return Refusal(HTTPStatus.FORBIDDEN, "This code has been revoked.", "code")
 
     def _hash(self, *parts: str) -> str:
         return hmac.new(self._secret, "/".join(parts).encode(), "sha256").hexdigest()
@@ -307,6 +336,10 @@ def _is_repeat(visit: Visit, pick_id: str, receipt: str) -> bool:
             HTTPStatus.CONFLICT, "You have answered for that text already. The first counts stand."
         )
     return True
+
+
+def _needs_words(message: str) -> Refusal:
+    return Refusal(HTTPStatus.BAD_REQUEST, message, "words")
 
 
 def _no_finished_search() -> Refusal:

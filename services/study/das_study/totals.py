@@ -11,7 +11,18 @@ from das_linking import chance_in_top
 BAND = 5
 CUTOFFS = (5, 10, 15, 20)
 
+#: The names of an answer's counts: all of the volunteer's texts, and then those in each band.
+COUNTS = ("texts", *(f"to{cutoff}" for cutoff in CUTOFFS))
+
 Sums = Mapping[str, float]
+
+
+class ImpossibleCount(InvalidInput):
+    """No ranking could give an answer. `name` says which of its `COUNTS` to look at."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 @dataclass(frozen=True)
@@ -27,21 +38,24 @@ class Answer:
 def to_sums(answer: Answer, documents: int, shown: int) -> Sums:
     """What an answer adds to the totals. `shown` is how many matches the volunteer saw."""
     if not 1 <= answer.texts <= documents:
-        raise InvalidInput(
-            f"The number of your texts must be from 1 to {documents:,}, with this one included."
+        raise ImpossibleCount(
+            "texts",
+            f"The number of your texts must be from 1 to {documents:,}, with this one included.",
         )
-    for cutoff, found in zip(CUTOFFS, answer.found, strict=True):
+    for name, cutoff, found in zip(COUNTS[1:], CUTOFFS, answer.found, strict=True):
         room = min(max(shown - (cutoff - BAND), 0), BAND)
         if not 0 <= found <= room:
-            raise InvalidInput(
-                f"Ranks {cutoff - BAND + 1} to {cutoff} can hold from 0 to {room} of your texts."
+            raise ImpossibleCount(
+                name,
+                f"Ranks {cutoff - BAND + 1} to {cutoff} can hold from 0 to {room} of your texts.",
             )
     other_texts = answer.texts - 1
     candidates = documents - 1
     if not 0 <= other_texts - sum(answer.found) <= candidates - shown:
-        raise InvalidInput(
+        raise ImpossibleCount(
+            "texts",
             f"With {count(answer.texts, 'text')} in all, you have {other_texts:,} besides this one. "
-            f"That does not fit the {sum(answer.found)} that you found."
+            f"That does not fit the {sum(answer.found)} that you found.",
         )
     if not other_texts:
         return {"only_text": 1}

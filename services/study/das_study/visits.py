@@ -35,13 +35,15 @@ class Pick:
     job: str = ""
     #: Whether the search has been taken from the code's quota.
     paid: bool = False
+    #: The counts as they were last sent, to fill the form again until they are taken.
+    typed: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
 class Volunteer:
     """The holder of one code, from their first visit until the server stops."""
 
-    #: The code's hash under a key that is never stored. It is the value of the visit's cookie.
+    #: The code's hash under a key that is never stored. The visit's cookie holds it.
     key: str
     visit: "Visit | None" = None
     ending: Ending = Ending.LEFT
@@ -65,3 +67,17 @@ class Visit:
     pick: Pick | None = None
     #: A hash of each answer by its pick's id, to tell a double click from other counts.
     receipts: dict[str, str] = field(default_factory=dict)
+    #: A text's details as they were last sent, to fill the form again until it is answered for.
+    typed: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Answers:
+    """How many answers some codes have given since the server started."""
+
+    #: The keys of those codes.
+    keys: tuple[str, ...]
+    #: Those that wait for a batch, and can be withdrawn.
+    waiting: int
+    #: Those that have joined the totals.
+    counted: int

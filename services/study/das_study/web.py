@@ -1,4 +1,4 @@
-"""The study's routes. Every form posts, and then returns to `/`, which shows the current step."""
+"""The study's routes. Every post is answered by a redirect, so Back and Reload never send it again."""
 
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
@@ -11,11 +11,22 @@ from fastapi.staticfiles import StaticFiles
 from das import DasError
 from das.errors import NotFound
 from das_serving.server.logs import log, log_fault
-from das_study.guards import BROWSER, CONSENT, HEADERS, VISIT, Guards, set_cookie
+from das_study.guards import (
+    BROWSER,
+    CONSENT,
+    HEADERS,
+    VISIT,
+    Guards,
+    held_keys,
+    join_keys,
+    set_cookie,
+    split_keys,
+)
+from das_study.outcomes import Left, Refused
 from das_study.pages import Pages, describe
-from das_study.refusals import Refusal
+from das_study.refusals import Refusal, out_of_date
 from das_study.study import Study
-from das_study.totals import CUTOFFS, Answer
+from das_study.totals import COUNTS, Answer
 from das_study.visits import Visit
 
 
@@ -28,10 +39,12 @@ def web_app(study: Study) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("das_study", "static")]))
     app.middleware("http")(_add_security_headers)
     app.exception_handler(DasError)(_refuse)
-    # A refusal is shown at its form's address, which a browser may later open as a page.
+    # A browser may open a form's address as a page.
     app.exception_handler(HTTPStatus.METHOD_NOT_ALLOWED.value)(_back_to_start)
     app.get("/")(_home)
     app.get("/thanks")(_thanks)
+    app.get("/withdraw")(_withdrawal)
+    app.get("/no-cookie")(_no_cookie)
     app.get("/status")(_status)
     app.get("/live")(_live)
     app.get("/ready")(_ready)
@@ -54,7 +67,10 @@ async def _add_security_headers(
     except Exception as error:
         # The server's own traceback could quote a text.
         log_fault(error)
-        response = PlainTextResponse("Something went wrong. Please try again.", 500)
+        response = _refuse(
+            request,
+            Refusal(HTTPStatus.INTERNAL_SERVER_ERROR, "Something went wrong. Please try again."),
+        )
     response.headers.update(HEADERS)
     return response
 
@@ -66,11 +82,15 @@ def _refuse(request: Request, error: DasError) -> Response:
             HTTPStatus.SERVICE_UNAVAILABLE,
             "The search service is not answering. Please try again shortly.",
         )
-    if request.method == "POST" and BROWSER not in request.cookies:
-        return _pages(request).render(request, "no_cookie", {}, error.http_status)
-    if request.url.path == "/status":
+    if request.method != "POST":
         return PlainTextResponse(str(error), error.http_status)
-    return _pages(request).current(request, error)
+    if BROWSER not in request.cookies:
+        return _redirect("/no-cookie")
+    path = "/withdraw" if request.url.path == "/withdraw" else "/"
+    refused = Refused(
+        error.http_status, str(error), error.field, getattr(request.state, "code", "")
+    )
+    return _pages(request).redirect(request, path, refused)
 
 
 def _back_to_start(request: Request, _: Exception) -> Response:
@@ -91,7 +111,7 @@ def _study(request: Request) -> Study:
 
 async def _form(request: Request) -> dict[str, str]:
     typed: dict[str, str] = await request.app.state.guards.form(request)
-    request.state.typed = typed
+    request.state.code = typed.get("code", "")
     return typed
 
 
@@ -106,8 +126,8 @@ def _visit(request: Request) -> Visit:
     if isinstance(visit, Visit):
         return visit
     # The page itself says why a visit has ended, and what to do next.
-    message = "Nothing was done." if visit else "Please enter your invitation code first."
-    raise Refusal(HTTPStatus.FORBIDDEN, message)
+    cause = "Your visit had ended" if visit else "You had entered no invitation code"
+    raise Refusal(HTTPStatus.FORBIDDEN, f"{cause}, so what you sent was not taken.")
 
 
 Form = Annotated[dict[str, str], Depends(_form)]
@@ -122,15 +142,21 @@ def _home(request: Request) -> Response:
     return _pages(request).current(request)
 
 
-def _thanks(
-    request: Request, withdrawn: bool = False, left: bool = False, counted: int = 0
-) -> Response:
+def _withdrawal(request: Request) -> Response:
+    return _pages(request).withdrawal(request)
+
+
+def _no_cookie(request: Request) -> Response:
+    response = _pages(request).render(request, "no_cookie", {}, HTTPStatus.FORBIDDEN)
+    # The post may have come from another site, and a new cookie would displace the real one.
+    del response.headers["set-cookie"]
+    return response
+
+
+def _thanks(request: Request) -> Response:
     pages = _pages(request)
     visit = pages.visit(request)
-    if withdrawn or left:
-        values = {"withdrawn": withdrawn, "counted": counted, "visit": None, "ending": None}
-        return pages.render(request, "farewell", values)
-    if isinstance(visit, Visit) and visit.receipts:
+    if isinstance(visit, Visit) and visit.receipts and not visit.pick:
         return pages.render(request, "thanks", {"limit": _study(request).limit(visit)})
     # Opened from the browser's history, the page would no longer be true.
     return _redirect()
@@ -158,7 +184,7 @@ def _ready(request: Request) -> Response:
 
 def _consent(request: Request, form: Form) -> Response:
     if form.get("agree") != "yes":
-        raise Refusal(HTTPStatus.BAD_REQUEST, "To take part, tick the box.")
+        raise Refusal(HTTPStatus.BAD_REQUEST, "To take part, tick the box.", "agree")
     response = _redirect()
     set_cookie(request, response, CONSENT, request.app.state.guards.token(request, CONSENT))
     return response
@@ -167,27 +193,24 @@ def _consent(request: Request, form: Form) -> Response:
 def _enter(request: Request, form: Form) -> Response:
     _consented(request)
     study = _study(request)
-    pages = _pages(request)
-    earlier = pages.visit(request)
-    visit = study.enter(form.get("code", ""), request.app.state.guards.browser(request))
-    if isinstance(earlier, Visit) and earlier is not visit:
-        study.leave(earlier.volunteer.key)
-    request.state.entered = visit.volunteer.key
-    # A code that is used up gets a visit too, since its holder may want to withdraw.
-    limit = None if visit.pick else study.limit(visit)
-    if limit:
-        response: Response = pages.render(
-            request, "finished", {"limit": limit}, HTTPStatus.FORBIDDEN
-        )
-    else:
+    browser = request.app.state.guards.browser(request)
+    key = study.identify(form.get("code", ""))
+    earlier = [other for other in study.answers(held_keys(request)).keys if other != key]
+    study.leave(earlier, browser)
+    try:
+        study.enter(form["code"], browser)
         response = _redirect()
-    set_cookie(request, response, VISIT, visit.volunteer.key)
+    except Refusal as refusal:
+        response = _refuse(request, refusal)
+    # The browser keeps a used-up or revoked code's key too, since its holder may want to withdraw.
+    set_cookie(request, response, VISIT, join_keys([*earlier, key]))
     return response
 
 
 def _pick(request: Request, form: Form, visit: Visiting) -> Response:
     study = _study(request)
     values = {field: form.get(f"field{n}", "") for n, field in enumerate(study.settings.fields)}
+    visit.typed = form
     study.pick(visit, values, form.get("words", ""))
     return _redirect()
 
@@ -198,15 +221,19 @@ def _search(request: Request, form: Form, visit: Visiting) -> Response:
 
 
 def _answer(request: Request, form: Form, visit: Visiting) -> Response:
-    try:
-        texts = int(form.get("texts", ""))
-        found = [int(form.get(f"to{k}", "")) for k in CUTOFFS]
-    except ValueError:
-        raise Refusal(
-            HTTPStatus.BAD_REQUEST, "Give a whole number in every box, 0 where there is none."
-        ) from None
+    if (pick := visit.pick) and form.get("pick", pick.id) == pick.id:
+        pick.typed = form
+    texts, *found = (_count(form, name) for name in COUNTS)
     _study(request).answer(visit, form.get("pick", ""), Answer(texts, found))
     return _redirect("/thanks")
+
+
+def _count(form: Form, name: str) -> int:
+    try:
+        return int(form.get(name, ""))
+    except ValueError:
+        message = "Give a whole number, 0 where there is none."
+        raise Refusal(HTTPStatus.BAD_REQUEST, message, name) from None
 
 
 def _again(request: Request, form: Form, visit: Visiting) -> Response:
@@ -216,24 +243,36 @@ def _again(request: Request, form: Form, visit: Visiting) -> Response:
 
 
 def _leave(request: Request, form: Form) -> Response:
-    _study(request).leave(_key(request, form))
-    return _farewell(request, form, "/thanks?left=1")
+    keys = _named_keys(request, form)
+    _study(request).leave(keys, request.app.state.guards.browser(request))
+    return _farewell(request, keys, withdrawn=False)
 
 
 def _withdraw(request: Request, form: Form) -> Response:
-    counted = _study(request).withdraw(_key(request, form))
-    return _farewell(request, form, f"/thanks?withdrawn=1&counted={counted}")
+    keys = _named_keys(request, form)
+    if not keys:
+        raise Refusal(
+            HTTPStatus.FORBIDDEN, "Nothing was withdrawn. To withdraw, enter your code.", "code"
+        )
+    _study(request).withdraw(keys)
+    return _farewell(request, keys, withdrawn=True)
 
 
-def _key(request: Request, form: Form) -> str:
-    """The form names its volunteer, so it still works once the visit and its cookie are gone."""
-    return form.get("visit") or request.cookies.get(VISIT, "")
+def _named_keys(request: Request, form: Form) -> tuple[str, ...]:
+    """Find the codes that a form is about. It names them, so it works once the cookie is gone."""
+    study = _study(request)
+    held = study.answers(held_keys(request)).keys
+    named = [study.identify(form["code"])] if "code" in form else split_keys(form.get("visit", ""))
+    keys = study.answers(named or held).keys
+    # The browser may have gone on with another code, of which the form's page said nothing.
+    if keys and not set(held) <= set(keys):
+        raise out_of_date()
+    return keys
 
 
-def _farewell(request: Request, form: Form, path: str) -> Response:
-    response = _redirect(path)
-    # The browser may have gone on with another code, whose visit is not this form's to end.
-    if request.cookies.get(VISIT) in (None, _key(request, form)):
-        for name in (VISIT, CONSENT):
-            response.delete_cookie(name)
+def _farewell(request: Request, keys: tuple[str, ...], *, withdrawn: bool) -> Response:
+    left = Left(_study(request).answers(keys), withdrawn)
+    response = _pages(request).redirect(request, "/", left)
+    for name in (VISIT, CONSENT):
+        response.delete_cookie(name)
     return response
