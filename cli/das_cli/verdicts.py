@@ -33,7 +33,7 @@ def show_protection(found: Protection, *, verbose: bool) -> None:
     summary = summaries.protection_summary(found, every_risk=verbose)
     _show_summary(summary, summary.opening, verbose=verbose)
     if not verbose:
-        if found.alternatives and found.alternatives[0].options is None:
+        if summary.table and found.alternatives and found.alternatives[0].options is None:
             # Only --compare has a baseline, and this table is what it asks for.
             _show_table(protection_figures.alternatives(found), _with_interval_if_gain)
         return

@@ -75,7 +75,7 @@ def risks(found: Protection, *, every: bool) -> Table:
 
 
 def alternatives(found: Protection) -> Table:
-    tried = found.alternatives
+    tried = found.alternatives if has_figures(found) else ()
     has_task = any(one.task for one in tried)
     rows = []
     for one in tried:
