@@ -94,7 +94,7 @@ def test_the_next_person_at_a_computer_neither_sees_nor_withdraws_the_last_ones_
     computer.answer(local.documents[0]).leave()
     question = computer.enter(local.invite()).exit()
     assert "No answer of yours is waiting" in question.text
-    assert "with another code, that answer stays" in question.submit("/withdraw").text
+    assert "any other code have not been touched" in question.submit("/withdraw").text
     assert local.study.batch.waiting == 1
 
 
