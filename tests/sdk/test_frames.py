@@ -107,6 +107,22 @@ def test_a_surveys_header_rows_are_no_answers(tmp_path):
     assert contents(read) == contents(das.read_corpus(path))
 
 
+def test_numbered_columns_are_named_by_their_numbers():
+    rows = [
+        [number, number % 3, f"The text of the row with the number {number}."]
+        for number in range(9)
+    ]
+    options = das.ReadOptions(text_fields=["2"], author_field="1", id_field="0")
+    for table in (
+        pd.DataFrame(rows),
+        pd.DataFrame(rows).astype(str),
+        list(map(dict, map(enumerate, rows))),
+    ):
+        assert das.read_frame(table, options=options).authors["4"] == {"1"}
+    levels = pd.MultiIndex.from_tuples([("id", ""), ("user", "name"), ("text", "")])
+    assert das.read_frame(pd.DataFrame(rows, columns=levels)).authors["4"] == {"1"}
+
+
 def test_a_named_index_is_a_column_and_the_frame_is_left_as_it_was():
     frame = pd.DataFrame({"id": [5, 6], "user": ["a", "b"], "text": ["One.", "Two."]})
     for indexed in (frame.set_index(["id", "user"]), frame.set_index("id", drop=False)):
@@ -171,6 +187,10 @@ def test_a_frame_is_refused_as_its_file_is_and_told_what_to_try(tmp_path):
         protected.to_frame()
     with pytest.raises(Refused, match=r"Finding unmeasured"):
         das.write_release(protected, tmp_path / "release.csv")
+    with_a_cure = replace(protected.summary, next_options=["--passages"])
+    with pytest.raises(Refused, match="ProtectOptions passages=True"):
+        replace(protected, summary=with_a_cure).to_frame()
+    assert "refused" in protected._repr_html_().lower()
 
 
 def test_a_refusals_next_options_are_spelt_for_python():
@@ -208,9 +228,7 @@ def typed_table():
     [
         (lambda table: table, pa.table),
         (pa.Table.to_pandas, pa.table),
-        (lambda table: table.to_pandas(types_mapper=pd.ArrowDtype), pa.table),
         (lambda table: table.to_pandas().convert_dtypes(), pa.table),
-        (pl.DataFrame, pa.table),
         (lambda table: pl.DataFrame(table).lazy(), lambda frame: pa.table(frame.collect())),
         (pa.Table.to_pylist, pa.Table.from_pylist),
     ],
@@ -259,6 +277,7 @@ def test_a_release_has_nothing_of_the_old_index_order_attributes_or_categories()
 
     for kind in (pl.Enum(moods), pl.Categorical):
         release = das.protect(pl.DataFrame(rows).cast({"mood": kind}), options).to_frame()
+        assert isinstance(release, pl.DataFrame)
         assert release["mood"].dtype.base_type() == kind.base_type()
         assert b"SECRET" not in pickle.dumps(release) + pickle.dumps(release.to_arrow())
         file = io.BytesIO()

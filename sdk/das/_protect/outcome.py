@@ -221,6 +221,12 @@ class Protection:
         state = "met" if self.met else f"not met ({', '.join(self.unmet)})"
         return f"<Protection: {state}, {count(self.released, 'row')} from {count(self.documents, 'text')}>"
 
+    def _repr_html_(self) -> str:
+        # Imported late: it draws charts, and it imports this module.
+        from das.report.notebook import protection_html
+
+        return protection_html(self)
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Protected:
@@ -254,6 +260,9 @@ class Protected:
 
     def __repr__(self) -> str:
         return repr(self.summary).replace("<Protection", "<Protected")
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
 
 
 def passed_table(protected: Protected) -> ReleaseTable:
