@@ -19,6 +19,9 @@ from hypothesis import strategies as st
 
 import das
 from das._protect.settings import as_keywords
+from das._readers.frames import FrameKind
+from das._release_files.frames import to_frame
+from das._release_files.table import ReleaseTable
 from das.errors import InvalidInput, Refused
 from tests.support import writers
 
@@ -198,6 +201,14 @@ def test_a_refusals_next_options_are_spelt_for_python():
     assert as_keywords(words.split()) == (
         "passages=True, max_change=0.15, keep_fields=['a', 'b:year'], accept=['unmeasured']"
     )
+
+
+def test_a_type_brings_no_hidden_value_and_no_false_order_along():
+    nested = FrameKind("polars", {"tags": pl.List(pl.Enum(["a", "SECRET"]))})
+    release = to_frame(ReleaseTable(["tags"], [[["a"]]]), nested)
+    assert release.schema == {"tags": pl.List(pl.String)}
+    ordered = FrameKind("arrow", {"mood": pa.dictionary(pa.int8(), pa.string(), ordered=True)})
+    assert not to_frame(ReleaseTable(["mood"], [["high"], ["low"]]), ordered)["mood"].type.ordered
 
 
 def typed_table():

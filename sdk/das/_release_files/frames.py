@@ -27,6 +27,9 @@ def _to_arrow(columns: Columns) -> Any:
     import pyarrow
 
     def column(values: Values, kind: Any) -> Any:
+        if isinstance(kind, pyarrow.DictionaryType):
+            # The type lacks its categories' order, and the new rows' order must not pass for it.
+            kind = pyarrow.dictionary(kind.index_type, kind.value_type)
         return arrow_column(values) if kind is None else pyarrow.array(values, kind)
 
     return pyarrow.table({name: column(*own) for name, own in columns.items()})
@@ -53,7 +56,8 @@ def _to_polars(columns: Columns) -> Any:
     polars = import_module("polars")
 
     def column(values: Values, kind: Any) -> Any:
-        if kind is None:
+        # An Enum lists its values, those of withheld rows too.
+        if kind is None or (kind.is_nested() and "Enum(" in str(kind)):
             return polars.Series(arrow_column(values))
         if isinstance(kind, polars.Enum):
             used = set(values)
