@@ -16,7 +16,7 @@ def write(tmp_path_factory):
             text_columns=text_columns,
             key=key or {row["id"]: f"old-{row['id']}" for row in rows},
             authors={},
-            summary=SimpleNamespace(refusal=refusal),
+            summary=SimpleNamespace(refusal=refusal, next_options=None),
         )
         paths = folder / f"release{suffix}", folder / "key.csv"
         das.write_release(protected, *paths, replace=True)

@@ -110,6 +110,14 @@ def test_a_surveys_header_rows_are_no_answers(tmp_path):
     assert contents(read) == contents(das.read_corpus(path))
 
 
+def test_a_frame_that_is_named_by_its_first_row_is_refused():
+    lines = [f"{n},user{n % 3},Secret words that someone wrote on day {n}." for n in range(9)]
+    frame = pd.read_csv(io.StringIO("\n".join(lines)))
+    with pytest.raises(InvalidInput, match="no header") as caught:
+        das.audit(frame, text=frame.columns[2], author=frame.columns[1])
+    assert "Secret" not in str(caught.value)
+
+
 def test_numbered_columns_are_named_by_their_numbers():
     rows = [
         [number, number % 3, f"The text of the row with the number {number}."]
