@@ -34,6 +34,7 @@ STAMPS = {
     "China": "2026年2月3日 09:14 - ",
     "Vietnam": "09:14, 03/02/2026 - ",
     "Egypt": f"{RLM}٣{RLM}/٢{RLM}/٢٠٢٦، ٩:٣٤ ص - ",
+    "no-break spaces": "03/02/2026,\u00a009:14\u00a0-\u00a0",
     "named month": "3 Feb 2026, 09:14 - ",
     "iPhone": "[03/02/2026, 09:14:05] ",
     "iPhone, United States": "[2/3/26, 9:14:05\u202fAM] ",
@@ -142,7 +143,7 @@ def test_any_messages_survive_whatsapp(tmp_path_factory, stamp, messages):
     "text",
     [
         chat("Woke early.", "Rowed to the weir.", "Note: buy rope."),
-        "She wrote this to me:\n" + chat("Ilse: The gate is shut.") + "I never answered.",
+        "She wrote this on WhatsApp:\n" + chat("Ilse: The gate is shut.") + "I never answered.",
     ],
 )
 def test_a_diary_or_a_quoted_message_is_no_chat(tmp_path, text):

@@ -15,7 +15,7 @@ from das._readers.table import ChatFields, Table
 OPENING_BYTES = 4096
 
 _FIELDS = ChatFields(text="text", sender="sender")
-_UNMARKED = dict.fromkeys(map(ord, MARKS))
+_PLAIN = str.maketrans("\u00a0\u202f", "  ", MARKS)
 # Dates are only recognised, never parsed, so 03/02 may be in March or in February.
 _DATE = (
     r"(?:\d{1,4}(?P<mark>[-/.年]) ?\d{1,2}[-/.月] ?\d{1,4}"
@@ -68,7 +68,8 @@ def read_chat(path: Path, text: str, sender: str, tally: Tally) -> Table | None:
     heads = [one for one in heads if one.form == first.form or forms[one.form] >= _FEWEST_OF_A_FORM]
     sent = sum(bool(head.sender) for head in heads)
     title = text[: first.start].strip()
-    is_named = _NAMED_SO.search(path.name) or "WhatsApp" in text[: first.end + _HEAD_CHARACTERS]
+    notice = "" if title else text[first.end : first.end + _HEAD_CHARACTERS].partition("\n")[0]
+    is_named = _NAMED_SO.search(path.name) or "WhatsApp" in notice
     # Under a title, a few such lines are more likely a quotation in somebody's text.
     least = _FEWEST_OF_A_FORM if len(title) > _HEAD_CHARACTERS else 2 if title else 1
     if not (sent and is_named) and (2 * sent < len(heads) or sent < least):
@@ -98,7 +99,7 @@ def read_chat(path: Path, text: str, sender: str, tally: Tally) -> Table | None:
 def _heads(text: str) -> Iterator[_Head]:
     for line in _MAY_BE_HEAD.finditer(text):
         opening = line[0][:_HEAD_CHARACTERS]
-        plain = opening.translate(_UNMARKED)
+        plain = opening.translate(_PLAIN)
         for order, pattern in enumerate(_HEADS):
             if found := pattern.match(plain):
                 end = line.start() + _marked_length(opening, found.end())
@@ -112,7 +113,7 @@ def _heads(text: str) -> Iterator[_Head]:
 def _marked_length(line: str, length: int) -> int:
     """Count the characters that a line's first `length` take, with the marks among them."""
     end = length
-    while missing := length - len(line[:end].translate(_UNMARKED)):
+    while missing := length - len(line[:end].translate(_PLAIN)):
         end += missing
     return end
 
