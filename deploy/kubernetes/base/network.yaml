@@ -11,12 +11,26 @@ kind: NetworkPolicy
 metadata:
   name: dns
 spec:
-  podSelector: {}
+  # The pipeline holds the authors' labels, and even a query for a name can carry data out.
+  podSelector: {matchExpressions: [{key: app, operator: NotIn, values: [das-pipeline]}]}
   policyTypes: [Egress]
   egress:
     - to:
         - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: kube-system}}
+        # NodeLocal DNSCache is on the node's network, which no selector matches. It listens on
+        # its own address (the add-on's default, or Kubespray's),
+        - ipBlock: {cidr: 169.254.20.10/32}
+        - ipBlock: {cidr: 169.254.25.10/32}
+        # and on that of the DNS Service, which differs from cluster to cluster.
+        - ipBlock: {cidr: 10.0.0.0/8}
+        - ipBlock: {cidr: 100.64.0.0/10}
+        - ipBlock: {cidr: 172.16.0.0/12}
+        - ipBlock: {cidr: 192.168.0.0/16}
       ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+    # A policy sees the port of OpenShift's resolver itself, and not that of its Service.
+    - to:
+        - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: openshift-dns}}
+      ports: [{port: 5353, protocol: UDP}, {port: 5353, protocol: TCP}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
