@@ -68,3 +68,7 @@ CMD ["serve", "study"]
 
 FROM cluster AS orchestrator
 CMD ["serve", "orchestrator"]
+
+# For jobs that run a command: a backup, or an audit and a protection.
+FROM bare AS cli
+CMD ["--help"]
