@@ -64,6 +64,28 @@ services:
     networks: [inner, outer]
     volumes: [models:/models]
 
+  das-backup:
+    <<: *service
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cli}
+    # Once a day, and after a failure once an hour.
+    entrypoint:
+      - sh
+      - -c
+      - while :; do das corpus backup /data && touch /tmp/done && sleep 86400 || sleep 3600; done
+    init: true
+    environment:
+      DAS_SERVER: das-orchestrator:7700
+      DAS_TLS_CA: /run/secrets/ca
+      DAS_TOKEN: ${BACKUP_TOKEN:-}
+      DAS_KEEP_DAYS: ${DAS_KEEP_DAYS:-7}
+    secrets: [ca]
+    volumes: [backups:/data]
+    healthcheck:
+      test: [CMD-SHELL, "find /tmp/done -mmin -1560 | grep -q ."]
+      start_period: 1h
+    depends_on:
+      das-orchestrator: {condition: service_healthy}
+
   das-qdrant:
     image: qdrant/qdrant:v1.20.2-unprivileged
     environment:
@@ -72,6 +94,8 @@ services:
       QDRANT__TLS__CERT: /run/secrets/cert
       QDRANT__TLS__KEY: /run/secrets/key
       QDRANT__TELEMETRY_DISABLED: "true"
+      # DAS makes no snapshot. One that you make should not lie outside the volume.
+      QDRANT__STORAGE__SNAPSHOTS_PATH: /qdrant/storage/snapshots
     secrets: [cert, key]
     networks: [inner]
     volumes: [qdrant:/qdrant/storage]
@@ -102,6 +126,7 @@ networks:
   outer:
 
 volumes:
+  backups:
   models:
   postgres:
   qdrant:

@@ -21,6 +21,11 @@ _HOSTS = (
 )
 _STUDY_HOSTS = ("das-study", "das-study.das.svc", "127.0.0.1")
 _PASSWORDS = ("SERVICE_TOKEN", "QDRANT_API_KEY", "POSTGRES_PASSWORD", "VLLM_API_KEY")
+# By their variable in secrets.env: the tokens of the jobs that back up and restore the corpora.
+_JOB_TOKENS = {
+    "BACKUP_TOKEN": ("das-backup", [Action.READ, Action.ADMIN]),
+    "RESTORE_TOKEN": ("das-restore", [Action.INDEX, Action.DELETE, Action.ADMIN]),
+}
 _KUSTOMIZATION = """\
 namespace: das
 generatorOptions: {disableNameSuffixHash: true}
@@ -53,11 +58,13 @@ def create(folder: Path, hosts: Sequence[str]) -> None:
 
 
 def renew(folder: Path, hosts: Sequence[str]) -> None:
-    """Sign the same keys anew, for the hosts that they had and these."""
+    """Sign the same keys anew, for the hosts that they had and these. Add any job's token that is missing."""
     try:
         had = certificates.hosts_of((folder / "tls.crt").read_bytes())
         study_had = certificates.hosts_of((folder / "study.crt").read_bytes())
         _certify(folder, [*had, *hosts], study_had)
+        if (folder / "secrets.env").exists():
+            _add_job_tokens(folder)
     except OSError as error:
         raise InvalidInput(
             f"{error.filename}: {error.strerror}. --renew needs a folder from `das secrets`."
@@ -78,19 +85,33 @@ def _fill(folder: Path, hosts: Sequence[str]) -> None:
     _write(folder / "secrets.env", passwords)
     _write(folder / "kustomization.yaml", _KUSTOMIZATION)
 
-    tokens = folder / "tokens" / "tokens.toml"
-    tokens.parent.mkdir()
+    (folder / "tokens").mkdir()
+    (folder / "tokens").chmod(0o755)
     holders = (
         ("operator", "*", list(Action)),
         ("study", "study", [Action.SEARCH, Action.READ]),
     )
     for name, corpus, actions in holders:
-        secret = new_token()
-        token = Token(name=name, corpora=[corpus], actions=actions, sha256=token_hash(secret))
-        add_token(tokens, token)
-        _write(folder / f"{name}.token", f"{secret}\n")
-    tokens.parent.chmod(0o755)
+        _write(folder / f"{name}.token", f"{_add_token(folder, name, corpus, actions)}\n")
+    _add_job_tokens(folder)
+
+
+def _add_job_tokens(folder: Path) -> None:
+    for variable, (name, actions) in _JOB_TOKENS.items():
+        lines = (folder / "secrets.env").read_text().splitlines()
+        if not any(line.startswith(f"{variable}=") for line in lines):
+            lines.append(f"{variable}={_add_token(folder, name, '*', actions)}")
+            _write(folder / "secrets.env", "".join(f"{line}\n" for line in lines))
+
+
+def _add_token(folder: Path, name: str, corpus: str, actions: Sequence[Action]) -> str:
+    """Add a token to the folder's tokens file, and return its secret."""
+    tokens, secret = folder / "tokens" / "tokens.toml", new_token()
+    add_token(
+        tokens, Token(name=name, corpora=[corpus], actions=actions, sha256=token_hash(secret))
+    )
     tokens.chmod(0o644)
+    return secret
 
 
 def _certify(folder: Path, hosts: Sequence[str], study_hosts: Sequence[str]) -> None:

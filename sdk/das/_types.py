@@ -1,6 +1,6 @@
 """What a client sends and gets. Each class mirrors a message in proto/das/v1, field for field."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -309,6 +309,8 @@ class ServerInfo:
     limits: Mapping[str, int]
     #: Of the token's daily budget, by UTC. None without one.
     judge_calls_left: int | None = None
+    #: A hash of the style model that new corpora get.
+    style_model: str = ""
 
 
 class JobState(StrEnum):
@@ -361,3 +363,24 @@ class Finding:
     part: str
     ok: bool
     detail: str
+
+
+@dataclass(frozen=True)
+class Export:
+    """One state of a corpus, with all that a backup needs."""
+
+    corpus: Corpus
+    #: The file of its style model. Empty without one.
+    style_model: bytes = field(repr=False)
+    #: They arrive as they are read, once.
+    documents: Iterator[Document] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """The last removal of a document, or the last deletion of a corpus."""
+
+    corpus: str
+    #: The SHA-256 of CORPUS/ID. Empty where the whole corpus was deleted.
+    id_hash: str
+    unix_seconds: float

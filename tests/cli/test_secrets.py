@@ -99,6 +99,21 @@ def test_a_folder_in_use_is_not_overwritten_and_a_renewal_changes_only_certifica
         das_secrets(folder, "--renew")
 
 
+def test_a_renewal_gives_an_earlier_folder_the_tokens_of_the_backup_jobs(tmp_path):
+    folder = tmp_path / "secrets"
+    das_secrets(folder)
+    variables, tokens = folder / "secrets.env", folder / "tokens/tokens.toml"
+    earlier = variables.read_text().partition("\nBACKUP_TOKEN")[0]
+    variables.write_text(earlier)
+    tokens.write_text(tokens.read_text().partition("[tokens.das-backup]")[0])
+    das_secrets(folder, "--renew")
+    assert variables.read_text().startswith(f"{earlier}\n")
+    values = dict(line.split("=") for line in variables.read_text().splitlines())
+    gate = Gate(tokens, "")
+    assert not gate.admit(f"Bearer {values['BACKUP_TOKEN']}", "").may(Action.INDEX)
+    assert not gate.admit(f"Bearer {values['RESTORE_TOKEN']}", "").may(Action.READ)
+
+
 def test_a_folder_that_the_first_release_made_with_openssl_can_be_renewed(tmp_path):
     def certify(name, subject, *options):
         common = ["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]

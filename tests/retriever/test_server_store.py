@@ -159,8 +159,8 @@ def test_a_million_ids_can_be_fetched_scanned_or_left_out(collection, million_id
         (failure(429, SECRET, {"Retry-After": "Fri, 1 Jan 2027 00:00:00 GMT"}), Overloaded, "429"),
         (failure(503, SECRET), Unavailable, "HTTP 503"),
         (failure(500, SECRET), Unavailable, "HTTP 500"),
-        (failure(500, f"No space left on device: {SECRET}"), SetupError, "disk is full"),
-        (failure(507, SECRET), SetupError, "disk is full"),
+        (failure(500, f"No space left on device: {SECRET}"), Unavailable, "disk is full"),
+        (failure(507, SECRET), Unavailable, "disk is full"),
     ],
 )
 def test_only_a_passing_failure_may_be_retried_and_none_quotes_a_document(

@@ -31,6 +31,13 @@ class Deployment:
         orchestrator = OrchestratorSettings(home=self.home, **settings)
         return connected(EmbedderSettings(), RetrieverSettings(self.home), judges, orchestrator)
 
+    def on(self, qdrant, replicas=None, **settings):
+        """Started with its corpora on a stand-in for a Qdrant server."""
+        retriever = RetrieverSettings(self.home, qdrant.url, qdrant_replicas=replicas)
+        settings = {"database_url": self.database_url} | settings
+        orchestrator = OrchestratorSettings(home=self.home, **settings)
+        return connected(EmbedderSettings(), retriever, [], orchestrator)
+
     @contextmanager
     def serving(self, judges=(), tokens=None, limits=None, **settings):
         """As `das serve all` would. Yields the address."""

@@ -138,7 +138,20 @@ def test_only_the_oldest_scheduled_backups_are_deleted(jobs):
     others = ["notes.txt", "replaced-20190101T000000Z.dump"]
     for name in older + others:
         (jobs.backups / name).touch()
+    expired = jobs.backups / "replaced-20180101T000000Z.dump"
+    expired.touch()
+    os.utime(expired, (0, time.time() - 7.1 * 86_400))
     time.sleep(1)  # A dump's name is the second in which it was made.
     jobs.run("das-backup")
     *kept, _, notes, replaced = jobs.files()
     assert (kept, [notes, replaced]) == ([*older[-5:], newest], others)
+
+
+def test_the_dumps_of_a_catalog_whose_last_corpus_was_deleted_go_in_their_turn(jobs):
+    (with_the_job,) = jobs.files()
+    with jobs.deployment.started() as client:
+        client.delete_corpus("kept")
+    time.sleep(1)
+    jobs.run("das-backup", KEEP="1")
+    (dump,) = jobs.files()
+    assert dump != with_the_job

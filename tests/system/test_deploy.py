@@ -4,7 +4,9 @@ import re
 import shlex
 import ssl
 import subprocess
+import sys
 import urllib.request
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -151,6 +153,72 @@ def test_each_qdrant_peer_has_a_name_that_its_certificate_and_the_others_know(se
     assert int(retriever["DAS_QDRANT_REPLICAS"]) == peers["replicas"] == 3
 
 
+@pytest.mark.parametrize(
+    ("resolver", "port", "is_allowed"),
+    [
+        ("kube-system", 53, True),
+        ("openshift-dns", 5353, True),
+        # NodeLocal DNSCache, on its own address and on those of kubeadm's and EKS's Services.
+        ("169.254.20.10", 53, True),
+        ("10.96.0.10", 53, True),
+        ("172.20.0.10", 53, True),
+        ("10.96.0.10", 443, False),
+        ("192.0.2.1", 53, False),
+    ],
+)
+def test_the_dns_policy_allows_each_kind_of_cluster_resolver(resolver, port, is_allowed):
+    (policy,) = (one["spec"] for one in render(BASE) if one["metadata"]["name"] == "dns")
+
+    def matches(peer):
+        if "ipBlock" in peer:
+            network = ip_network(peer["ipBlock"]["cidr"])
+            return resolver[0].isdigit() and ip_address(resolver) in network
+        return peer["namespaceSelector"]["matchLabels"]["kubernetes.io/metadata.name"] == resolver
+
+    rules = [rule for rule in policy["egress"] if any(map(matches, rule["to"]))]
+    protocols = {one["protocol"] for rule in rules for one in rule["ports"] if one["port"] == port}
+    assert protocols == ({"TCP", "UDP"} if is_allowed else set())
+
+
+def test_vllm_runs_in_the_group_that_its_image_expects():
+    security = pods(render(OVERLAYS / "gpu"))["das-vllm"]["spec"]["securityContext"]
+    assert (security["runAsNonRoot"], security["runAsGroup"], security["fsGroup"]) == (True, 0, 0)
+
+
+@pytest.mark.slow
+def test_the_corpora_are_backed_up_and_restored_by_the_jobs_commands_and_tokens(
+    das_command, secrets, secret_values
+):
+    server = das_command.serve(
+        *("all", "--judge", "none", "--tokens", secrets / "tokens/tokens.toml"),
+        *("--tls-cert", secrets / "tls.crt", "--tls-key", secrets / "tls.key"),
+    )
+    backups = str(das_command.folder / "backups")
+
+    def run(name, status=0, **changes):
+        pod = pods(render(BASE))[name]
+        here = {
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "DAS_SERVER": server.address,
+            "DAS_TLS_CA": str(secrets / "ca.crt"),
+        }
+        variables = os.environ | manifests.environment(pod, secret_values) | here | changes
+        command = [word.replace("/backups", backups) for word in container_of(pod)["command"]]
+        done = subprocess.run(command, env=variables, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+
+    documents = speeches.documents()[:5]
+    token = (secrets / "operator.token").read_text()
+    with Client(server.address, token=token, tls=Tls(ca=secrets / "ca.crt")) as client:
+        client.index("c", documents)
+        run("das-corpus-backup")
+        client.delete_corpus("c")
+        run("das-corpus-restore", RESTORE=f"{backups} --all --replace")
+        assert not client.corpora()
+        run("das-corpus-restore", RESTORE=f"{backups} --corpus c --undelete --replace")
+        assert sorted(client.documents("c"), key=str) == sorted(documents, key=str)
+
+
 def test_the_compose_file_is_valid(secrets):
     command = [
         program("docker-compose"),
@@ -164,6 +232,11 @@ def test_the_compose_file_is_valid(secrets):
         subprocess.check_output(command, env=os.environ | {"DAS_SECRETS": str(secrets)})
     )
     assert all(Path(secret["file"]).exists() for secret in resolved["secrets"].values())
+    services = resolved["services"]
+    assert services["das-backup"]["environment"]["DAS_TOKEN"].startswith("das_")
+    assert (
+        services["das-qdrant"]["image"] == container_of(pods(render(BASE))["das-qdrant"])["image"]
+    )
 
 
 @pytest.mark.slow

@@ -82,6 +82,8 @@ def test_every_call_without_credentials_is_refused(site, metadata):
         ("searcher", lambda c: c.submit("open-a", [FIRST], SearchOptions(explain=True))),
         ("searcher", lambda c: list(c.documents("open-a"))),
         ("searcher", lambda c: c.index("open-a", DOCUMENTS)),
+        ("searcher", lambda c: c.export("open-a")),
+        ("searcher", lambda c: c.erasures()),
         ("searcher", lambda c: c.purge()),
         ("searcher", lambda c: c.diagnose()),
         ("adder", lambda c: c.search("open-a", FIRST)),

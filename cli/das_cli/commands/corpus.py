@@ -14,12 +14,13 @@ import das
 from das.files import private_file
 from das.wording import count
 from das_cli import flags
+from das_cli.commands.backups import backup, restore
 from das_cli.commands.index import say_summary
 from das_cli.commands.recover import recover
 from das_cli.groups import grouped
 from das_cli.terminal import note, print_json, print_table, progress_display, say
 
-app = typer.Typer(help="List, change, export and recover corpora.", no_args_is_help=True)
+app = typer.Typer(help="List, change, export, back up and recover corpora.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The corpus.")]
 
@@ -113,7 +114,8 @@ def export(
     note(f"Wrote {count(written, 'document')}.")
 
 
-app.command()(grouped(recover))
+for command in (backup, restore, recover):
+    app.command()(grouped(command))
 
 
 def _change(name: str, removed: list[str], services: flags.Services) -> None:

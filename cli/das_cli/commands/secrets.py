@@ -20,7 +20,11 @@ def secrets(
         ),
     ] = None,
     renew: Annotated[
-        bool, typer.Option("--renew", help="Renew the folder's certificates, and keep all else.")
+        bool,
+        typer.Option(
+            "--renew",
+            help="Renew its certificates, add what a later release needs, and keep all else.",
+        ),
     ] = False,
 ) -> None:
     """Make a deployment's authority, certificates, passwords and tokens."""

@@ -12,6 +12,7 @@ resources:
   - qdrant.yaml
   - postgres.yaml
   - backup
+  - corpus-backup
 patches:
   - path: grpc-service.patch.yaml
     target: {labelSelector: das/kind=grpc}

@@ -11,7 +11,9 @@ from das._tls import Tls
 from das._types import (
     Corpus,
     Document,
+    Erasure,
     Estimate,
+    Export,
     Finding,
     IndexSummary,
     Job,
@@ -230,6 +232,19 @@ class Client:
         request = encode(fields, pb.ListDocumentsRequest)
         for response in self._stream(self._stub.ListDocuments, request):
             yield from (decode(document, Document) for document in response.documents)
+
+    def export(self, corpus: str) -> Export:
+        """Begin to read one state of a corpus, for a backup."""
+        request = encode({"corpus": corpus}, pb.ExportCorpusRequest)
+        responses = self._stream(self._stub.ExportCorpus, request)
+        first = next(responses)
+        documents = (decode(one, Document) for batch in responses for one in batch.documents)
+        return Export(decode(first.corpus, Corpus), first.style_model, documents)
+
+    def erasures(self) -> list[Erasure]:
+        """List the removals and deletions that the catalog has recorded."""
+        response = self._call(self._stub.ListErasures, pb.ListErasuresRequest())
+        return [decode(erasure, Erasure) for erasure in response.erasures]
 
     def submit(
         self,

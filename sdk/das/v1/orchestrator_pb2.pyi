@@ -160,12 +160,15 @@ class OrchestratorInfoResponse(_message.Message):
     JUDGES_FIELD_NUMBER: _builtins.int
     LIMITS_FIELD_NUMBER: _builtins.int
     JUDGE_CALLS_LEFT_FIELD_NUMBER: _builtins.int
+    STYLE_MODEL_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """The release of DAS."""
     encoder: _builtins.str
     """The encoder that new corpora get. Empty without one."""
     judge_calls_left: _builtins.int
     """How many judge calls the caller's token has left today, by UTC. Absent without a budget."""
+    style_model: _builtins.str
+    """A hash of the style model that new corpora get. Empty without one."""
     @_builtins.property
     def judges(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.JudgeInfo]:
         """The judges on offer. The first is the default."""
@@ -182,10 +185,11 @@ class OrchestratorInfoResponse(_message.Message):
         judges: _abc.Iterable[_common_pb2.JudgeInfo] | None = ...,
         limits: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
         judge_calls_left: _builtins.int | None = ...,
+        style_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left", "judge_calls_left", b"judge_calls_left"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left", "encoder", b"encoder", "judge_calls_left", b"judge_calls_left", "judges", b"judges", "limits", b"limits", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left", "encoder", b"encoder", "judge_calls_left", b"judge_calls_left", "judges", b"judges", "limits", b"limits", "style_model", b"style_model", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__judge_calls_left: _TypeAlias = _typing.Literal["judge_calls_left"]  # noqa: Y015
     _WhichOneofArgType__judge_calls_left: _TypeAlias = _typing.Literal["_judge_calls_left", b"_judge_calls_left"]  # noqa: Y015
@@ -1243,6 +1247,133 @@ class ListDocumentsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListDocumentsResponse: _TypeAlias = ListDocumentsResponse  # noqa: Y015
+
+@_typing.final
+class ExportCorpusRequest(_message.Message):
+    """Which corpus to export."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """Its name."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportCorpusRequest: _TypeAlias = ExportCorpusRequest  # noqa: Y015
+
+@_typing.final
+class ExportCorpusResponse(_message.Message):
+    """A part of an export."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    STYLE_MODEL_FIELD_NUMBER: _builtins.int
+    DOCUMENTS_FIELD_NUMBER: _builtins.int
+    style_model: _builtins.bytes
+    """The file of its style model, in the first response. Empty without one."""
+    @_builtins.property
+    def corpus(self) -> Global___Corpus:
+        """The state that is exported, in the first response."""
+
+    @_builtins.property
+    def documents(self) -> _containers.RepeatedCompositeFieldContainer[_common_pb2.Document]:
+        """A batch of its documents, in each later response."""
+
+    def __init__(
+        self,
+        *,
+        corpus: Global___Corpus | None = ...,
+        style_model: _builtins.bytes = ...,
+        documents: _abc.Iterable[_common_pb2.Document] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "documents", b"documents", "style_model", b"style_model"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExportCorpusResponse: _TypeAlias = ExportCorpusResponse  # noqa: Y015
+
+@_typing.final
+class ListErasuresRequest(_message.Message):
+    """Asks for the erasures of all corpora that the caller may see."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListErasuresRequest: _TypeAlias = ListErasuresRequest  # noqa: Y015
+
+@_typing.final
+class Erasure(_message.Message):
+    """The last removal of a document, or the last deletion of a corpus."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CORPUS_FIELD_NUMBER: _builtins.int
+    ID_HASH_FIELD_NUMBER: _builtins.int
+    UNIX_SECONDS_FIELD_NUMBER: _builtins.int
+    corpus: _builtins.str
+    """The corpus."""
+    id_hash: _builtins.str
+    """The SHA-256 of CORPUS/ID in hexadecimal. Empty where the whole corpus was deleted."""
+    unix_seconds: _builtins.float
+    """When, in seconds since 1970. Zero for a removal that an earlier release made."""
+    def __init__(
+        self,
+        *,
+        corpus: _builtins.str = ...,
+        id_hash: _builtins.str = ...,
+        unix_seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["corpus", b"corpus", "id_hash", b"id_hash", "unix_seconds", b"unix_seconds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Erasure: _TypeAlias = Erasure  # noqa: Y015
+
+@_typing.final
+class ListErasuresResponse(_message.Message):
+    """The erasures."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ERASURES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def erasures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Erasure]:
+        """In no particular order. Deleting a corpus takes its removals off the list."""
+
+    def __init__(
+        self,
+        *,
+        erasures: _abc.Iterable[Global___Erasure] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["erasures", b"erasures"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListErasuresResponse: _TypeAlias = ListErasuresResponse  # noqa: Y015
 
 @_typing.final
 class Job(_message.Message):

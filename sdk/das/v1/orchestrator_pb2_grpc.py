@@ -85,6 +85,16 @@ class OrchestratorStub:
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.FromString,
                 _registered_method=True)
+        self.ExportCorpus = channel.unary_stream(
+                '/das.v1.Orchestrator/ExportCorpus',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.ExportCorpusRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.ExportCorpusResponse.FromString,
+                _registered_method=True)
+        self.ListErasures = channel.unary_unary(
+                '/das.v1.Orchestrator/ListErasures',
+                request_serializer=das_dot_v1_dot_orchestrator__pb2.ListErasuresRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_orchestrator__pb2.ListErasuresResponse.FromString,
+                _registered_method=True)
         self.SubmitJob = channel.unary_unary(
                 '/das.v1.Orchestrator/SubmitJob',
                 request_serializer=das_dot_v1_dot_orchestrator__pb2.SubmitJobRequest.SerializeToString,
@@ -209,6 +219,20 @@ class OrchestratorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExportCorpus(self, request, context):
+        """Streams all that a backup needs of one state of a corpus: first its description, then its documents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListErasures(self, request, context):
+        """Lists the removals and deletions that the catalog has recorded, which a restore must not undo.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SubmitJob(self, request, context):
         """Starts a search that outlives its caller and the replica that runs it.
         """
@@ -325,6 +349,16 @@ def add_OrchestratorServicer_to_server(servicer, server):
                     servicer.ListDocuments,
                     request_deserializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.FromString,
                     response_serializer=das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'ExportCorpus': grpc.unary_stream_rpc_method_handler(
+                    servicer.ExportCorpus,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.ExportCorpusRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.ExportCorpusResponse.SerializeToString,
+            ),
+            'ListErasures': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListErasures,
+                    request_deserializer=das_dot_v1_dot_orchestrator__pb2.ListErasuresRequest.FromString,
+                    response_serializer=das_dot_v1_dot_orchestrator__pb2.ListErasuresResponse.SerializeToString,
             ),
             'SubmitJob': grpc.unary_unary_rpc_method_handler(
                     servicer.SubmitJob,
@@ -643,6 +677,60 @@ class Orchestrator:
             '/das.v1.Orchestrator/ListDocuments',
             das_dot_v1_dot_orchestrator__pb2.ListDocumentsRequest.SerializeToString,
             das_dot_v1_dot_orchestrator__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExportCorpus(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/das.v1.Orchestrator/ExportCorpus',
+            das_dot_v1_dot_orchestrator__pb2.ExportCorpusRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.ExportCorpusResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListErasures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Orchestrator/ListErasures',
+            das_dot_v1_dot_orchestrator__pb2.ListErasuresRequest.SerializeToString,
+            das_dot_v1_dot_orchestrator__pb2.ListErasuresResponse.FromString,
             options,
             channel_credentials,
             insecure,

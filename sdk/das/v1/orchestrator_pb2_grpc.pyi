@@ -58,6 +58,10 @@ class OrchestratorStub:
     """Deletes a corpus with all of its text."""
     ListDocuments: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ListDocumentsRequest, _orchestrator_pb2.ListDocumentsResponse]
     """Streams a corpus's documents."""
+    ExportCorpus: _grpc.UnaryStreamMultiCallable[_orchestrator_pb2.ExportCorpusRequest, _orchestrator_pb2.ExportCorpusResponse]
+    """Streams all that a backup needs of one state of a corpus: first its description, then its documents."""
+    ListErasures: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.ListErasuresRequest, _orchestrator_pb2.ListErasuresResponse]
+    """Lists the removals and deletions that the catalog has recorded, which a restore must not undo."""
     SubmitJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]
     """Starts a search that outlives its caller and the replica that runs it."""
     GetJob: _grpc.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]
@@ -109,6 +113,10 @@ class OrchestratorAsyncStub(OrchestratorStub):
     """Deletes a corpus with all of its text."""
     ListDocuments: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ListDocumentsRequest, _orchestrator_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """Streams a corpus's documents."""
+    ExportCorpus: _aio.UnaryStreamMultiCallable[_orchestrator_pb2.ExportCorpusRequest, _orchestrator_pb2.ExportCorpusResponse]  # type: ignore[assignment]
+    """Streams all that a backup needs of one state of a corpus: first its description, then its documents."""
+    ListErasures: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.ListErasuresRequest, _orchestrator_pb2.ListErasuresResponse]  # type: ignore[assignment]
+    """Lists the removals and deletions that the catalog has recorded, which a restore must not undo."""
     SubmitJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.SubmitJobRequest, _orchestrator_pb2.SubmitJobResponse]  # type: ignore[assignment]
     """Starts a search that outlives its caller and the replica that runs it."""
     GetJob: _aio.UnaryUnaryMultiCallable[_orchestrator_pb2.GetJobRequest, _orchestrator_pb2.GetJobResponse]  # type: ignore[assignment]
@@ -217,6 +225,22 @@ class OrchestratorServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.ListDocumentsResponse], _abc.AsyncIterator[_orchestrator_pb2.ListDocumentsResponse]]:
         """Streams a corpus's documents."""
+
+    @_abc_1.abstractmethod
+    def ExportCorpus(
+        self,
+        request: _orchestrator_pb2.ExportCorpusRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_orchestrator_pb2.ExportCorpusResponse], _abc.AsyncIterator[_orchestrator_pb2.ExportCorpusResponse]]:
+        """Streams all that a backup needs of one state of a corpus: first its description, then its documents."""
+
+    @_abc_1.abstractmethod
+    def ListErasures(
+        self,
+        request: _orchestrator_pb2.ListErasuresRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_orchestrator_pb2.ListErasuresResponse, _abc.Awaitable[_orchestrator_pb2.ListErasuresResponse]]:
+        """Lists the removals and deletions that the catalog has recorded, which a restore must not undo."""
 
     @_abc_1.abstractmethod
     def SubmitJob(

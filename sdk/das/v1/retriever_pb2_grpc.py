@@ -88,6 +88,11 @@ class RetrieverStub:
                 request_serializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
                 response_deserializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
                 _registered_method=True)
+        self.GetStyleModel = channel.unary_unary(
+                '/das.v1.Retriever/GetStyleModel',
+                request_serializer=das_dot_v1_dot_retriever__pb2.GetStyleModelRequest.SerializeToString,
+                response_deserializer=das_dot_v1_dot_retriever__pb2.GetStyleModelResponse.FromString,
+                _registered_method=True)
         self.CheckStore = channel.unary_unary(
                 '/das.v1.Retriever/CheckStore',
                 request_serializer=das_dot_v1_dot_retriever__pb2.CheckStoreRequest.SerializeToString,
@@ -172,6 +177,13 @@ class RetrieverServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetStyleModel(self, request, context):
+        """Returns a generation's copy of its style model.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CheckStore(self, request, context):
         """Says what is amiss in a store that still answers: its release, missing copies, or snapshots.
         """
@@ -231,6 +243,11 @@ def add_RetrieverServicer_to_server(servicer, server):
                     servicer.Describe,
                     request_deserializer=das_dot_v1_dot_retriever__pb2.DescribeRequest.FromString,
                     response_serializer=das_dot_v1_dot_retriever__pb2.DescribeResponse.SerializeToString,
+            ),
+            'GetStyleModel': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetStyleModel,
+                    request_deserializer=das_dot_v1_dot_retriever__pb2.GetStyleModelRequest.FromString,
+                    response_serializer=das_dot_v1_dot_retriever__pb2.GetStyleModelResponse.SerializeToString,
             ),
             'CheckStore': grpc.unary_unary_rpc_method_handler(
                     servicer.CheckStore,
@@ -512,6 +529,33 @@ class Retriever:
             '/das.v1.Retriever/Describe',
             das_dot_v1_dot_retriever__pb2.DescribeRequest.SerializeToString,
             das_dot_v1_dot_retriever__pb2.DescribeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetStyleModel(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/das.v1.Retriever/GetStyleModel',
+            das_dot_v1_dot_retriever__pb2.GetStyleModelRequest.SerializeToString,
+            das_dot_v1_dot_retriever__pb2.GetStyleModelResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -57,6 +57,8 @@ class RetrieverStub:
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]
     """Reads what a finished generation says of itself."""
+    GetStyleModel: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.GetStyleModelRequest, _retriever_pb2.GetStyleModelResponse]
+    """Returns a generation's copy of its style model."""
     CheckStore: _grpc.UnaryUnaryMultiCallable[_retriever_pb2.CheckStoreRequest, _retriever_pb2.CheckStoreResponse]
     """Says what is amiss in a store that still answers: its release, missing copies, or snapshots."""
 
@@ -89,6 +91,8 @@ class RetrieverAsyncStub(RetrieverStub):
     """Writes into the store which catalog it belongs to, and how far that catalog has come."""
     Describe: _aio.UnaryUnaryMultiCallable[_retriever_pb2.DescribeRequest, _retriever_pb2.DescribeResponse]  # type: ignore[assignment]
     """Reads what a finished generation says of itself."""
+    GetStyleModel: _aio.UnaryUnaryMultiCallable[_retriever_pb2.GetStyleModelRequest, _retriever_pb2.GetStyleModelResponse]  # type: ignore[assignment]
+    """Returns a generation's copy of its style model."""
     CheckStore: _aio.UnaryUnaryMultiCallable[_retriever_pb2.CheckStoreRequest, _retriever_pb2.CheckStoreResponse]  # type: ignore[assignment]
     """Says what is amiss in a store that still answers: its release, missing copies, or snapshots."""
 
@@ -178,6 +182,14 @@ class RetrieverServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_retriever_pb2.DescribeResponse, _abc.Awaitable[_retriever_pb2.DescribeResponse]]:
         """Reads what a finished generation says of itself."""
+
+    @_abc_1.abstractmethod
+    def GetStyleModel(
+        self,
+        request: _retriever_pb2.GetStyleModelRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_retriever_pb2.GetStyleModelResponse, _abc.Awaitable[_retriever_pb2.GetStyleModelResponse]]:
+        """Returns a generation's copy of its style model."""
 
     @_abc_1.abstractmethod
     def CheckStore(

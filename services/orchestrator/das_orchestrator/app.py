@@ -10,6 +10,7 @@ from das import Tls
 from das.v1 import orchestrator_pb2_grpc as rpc
 from das_orchestrator.corpora.indexing import Indexer
 from das_orchestrator.corpora.names import Corpora
+from das_orchestrator.corpora.owed_removals import OwedRemovals
 from das_orchestrator.corpora.pairing import Pairing
 from das_orchestrator.corpora.recovery import Recovery
 from das_orchestrator.diagnosis import Diagnosis
@@ -77,6 +78,8 @@ _LIGHT = (
     "GetCorpus",
     "DeleteCorpus",
     "ListDocuments",
+    "ExportCorpus",
+    "ListErasures",
     "Diagnose",
     "SubmitJob",
     "GetJob",
@@ -145,7 +148,7 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         jobs = Jobs(table, searcher, workers, settings.job_days * _DAY)
         rewriter = Rewriter(judge, cache, spending)
         diagnosis = Diagnosis(database, peers, searcher)
-        indexer = Indexer(corpora, embedder, retriever)
+        indexer = OwedRemovals(Indexer(corpora, embedder, retriever))
         recovery = Recovery(catalog, records, pairing, retriever)
 
         if database.is_sqlite:
@@ -165,6 +168,8 @@ async def orchestrator_service(settings: OrchestratorSettings) -> AsyncIterator[
         ):
             stack.callback(asyncio.create_task(_repeat(chore, PIN_SECONDS / 10)).cancel)
         stack.callback(asyncio.create_task(_repeat(corpora.sweep, _SWEEP_SECONDS)).cancel)
+        # Seldom, since each try may go through a whole corpus.
+        stack.callback(asyncio.create_task(_repeat(indexer.settle_all, PIN_SECONDS)).cancel)
         if settings.standing:
             workers.wake()
         yield Service(

@@ -101,7 +101,11 @@ class Diagnosis:
         corpora = await self.searcher.corpora.lasting()
         stored = await self.searcher.retriever.inventory()
         recipe = (await self.searcher.embedder.embed(_TEXTS)).recipe
-        faults = []
+        faults = [
+            f"A removal from {name} is owed, and searches still find its documents. If the store "
+            "takes writes again, repeat it, and it says what holds it up."
+            for name in await self.searcher.corpora.catalog.owed_removals()
+        ]
         for corpus in corpora:
             try:
                 await self._verify(corpus, stored.generations)

@@ -149,6 +149,10 @@ class RetrieverGateway:
         )
         return decode(response, messages.Manifest)
 
+    async def style_model_file(self, generation: str) -> bytes:
+        request = retriever_pb2.GetStyleModelRequest(generation=generation)
+        return bytes((await self._peer.call(self._stub.GetStyleModel, request)).file)
+
     async def drop(self, generation: str) -> None:
         await self._peer.call(self._stub.Drop, retriever_pb2.DropRequest(generation=generation))
 

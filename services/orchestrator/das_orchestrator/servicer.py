@@ -18,7 +18,7 @@ from das.errors import InvalidInput
 from das.transport.conversion import decode, encode
 from das.v1 import orchestrator_pb2 as pb
 from das.v1 import orchestrator_pb2_grpc as rpc
-from das_orchestrator.corpora.indexing import Indexer
+from das_orchestrator.corpora.owed_removals import OwedRemovals
 from das_orchestrator.corpora.recovery import Recovery
 from das_orchestrator.corpora.upload import Changes
 from das_orchestrator.diagnosis import Diagnosis
@@ -44,7 +44,7 @@ class Servicer(rpc.OrchestratorServicer):
 
     def __init__(
         self,
-        indexer: Indexer,
+        indexer: OwedRemovals,
         searcher: Searcher,
         jobs: Jobs,
         cache: SqlCache,
@@ -74,6 +74,7 @@ class Servicer(rpc.OrchestratorServicer):
             judges=await self._searcher.judges(),
             limits={name.lower(): getattr(limits, name) for name in limits.__all__},
             judge_calls_left=calls_left,
+            style_model=(await self._searcher.retriever.info()).style_model,
         )
         return encode(info, pb.OrchestratorInfoResponse)
 
@@ -155,6 +156,31 @@ class Servicer(rpc.OrchestratorServicer):
             async with aclosing(self._searcher.retriever.scan(wanted)) as batches:
                 async for batch in batches:
                     yield encode({"documents": batch.documents}, pb.ListDocumentsResponse)
+
+    async def ExportCorpus(
+        self, request: pb.ExportCorpusRequest, context: Context
+    ) -> AsyncIterator[pb.ExportCorpusResponse]:
+        # A style model is the operator's, and may have been fitted on other corpora.
+        require(request.corpus, Action.READ, Action.ADMIN)
+        retriever = self._searcher.retriever
+        async with self._corpora.pinned(request.corpus) as corpus:
+            parts = [part.generation for part in await self._corpora.parts(corpus)]
+            model = (
+                await retriever.style_model_file(parts[0]) if corpus.contents.style_model else b""
+            )
+            yield encode({"corpus": corpus, "style_model": model}, pb.ExportCorpusResponse)
+            wanted = FetchRequest(corpus.generation, parts=parts)
+            async with aclosing(retriever.scan(wanted)) as batches:
+                async for batch in batches:
+                    yield encode({"documents": batch.documents}, pb.ExportCorpusResponse)
+
+    async def ListErasures(
+        self, request: pb.ListErasuresRequest, context: Context
+    ) -> pb.ListErasuresResponse:
+        require(None, Action.ADMIN)
+        erasures = await self._corpora.catalog.erasures()
+        seen = [erasure for erasure in erasures if caller().sees(erasure["corpus"])]
+        return encode({"erasures": seen}, pb.ListErasuresResponse)
 
     async def SubmitJob(
         self, request: pb.SubmitJobRequest, context: Context

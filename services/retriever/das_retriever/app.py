@@ -208,6 +208,12 @@ class _Servicer(rpc.RetrieverServicer):
         describe = partial(self._retriever.describe, request.generation, verify=request.verify)
         return encode(await self._in_thread(describe, request.generation), pb.DescribeResponse)
 
+    async def GetStyleModel(
+        self, request: pb.GetStyleModelRequest, context: Context
+    ) -> pb.GetStyleModelResponse:
+        read = partial(self._retriever.style_model_file, request.generation)
+        return pb.GetStyleModelResponse(file=await self._in_thread(read, request.generation))
+
     async def CheckStore(
         self, request: pb.CheckStoreRequest, context: Context
     ) -> pb.CheckStoreResponse:

@@ -66,6 +66,10 @@ def read_style_model(store: Store, name: str) -> StyleModel | None:
     return model_from_bytes(data, "The corpus's style model") if data else None
 
 
+def read_style_model_file(store: Store, name: str) -> bytes:
+    return _required(store, name, "style-model")
+
+
 class StoredStatistics:
     """Loads each of a corpus's frozen statistics on first use. A plain search needs only the weights."""
 

@@ -119,6 +119,9 @@ class Retriever:
             _ = self.generation(name).statistics.whole
         return manifest
 
+    def style_model_file(self, name: str) -> bytes:
+        return blobs.read_style_model_file(self._store_of(name), name)
+
     def inventory(self) -> Inventory:
         names = self.store.names() + (self._scratch.names() if self._scratch else [])
         return Inventory(sorted(filter(_NAME.fullmatch, names)), self.marker.read())

@@ -20,4 +20,4 @@ pg_dump --format=custom --file="$replaced"
 psql --no-psqlrc --quiet --output=/dev/null --single-transaction --set=ON_ERROR_STOP=1 \
   --command "SET client_min_messages = warning; DROP SCHEMA public CASCADE; CREATE SCHEMA public" \
   --file="$script"
-echo "Restored $BACKUP. What it replaced is in $replaced, which stays until you delete it."
+echo "Restored $BACKUP. What it replaced is in $replaced, which the backup job deletes after KEEP days."

@@ -10,7 +10,7 @@ from das import Corpus, IndexSummary, Progress, Recipe
 from das.errors import InvalidInput, NotFound, SetupError
 from das_orchestrator.corpora.growth import parts_to_keep
 from das_orchestrator.corpora.names import Corpora
-from das_orchestrator.corpora.upload import Changes, Upload, check_corpus_size
+from das_orchestrator.corpora.upload import Changes, Upload, chained, check_corpus_size
 from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.sql.generations import Part
 from das_serving.server.events import Emit
@@ -37,7 +37,7 @@ class Indexer:
             corpus = before
             async with aclosing(build.batches(first, rest)) as batches:
                 if opening := await anext(batches, None):
-                    contents = await self.retriever.build(_chained(opening, batches), emit)
+                    contents = await self.retriever.build(chained(opening, batches), emit)
                     corpus = Corpus(first.corpus, generation, contents, time.time())
                     await self.corpora.catalog.switch(
                         before,
@@ -175,12 +175,6 @@ class _Build:
                 f"The store gave back {seen:,} of {expected:,} documents of {base.name}, so nothing "
                 "was changed. Restore a backup, or export what is left and index it with --replace."
             )
-
-
-async def _chained(first: BuildBatch, rest: AsyncIterator[BuildBatch]) -> AsyncIterator[BuildBatch]:
-    yield first
-    async for batch in rest:
-        yield batch
 
 
 def _encoder_for(base: Corpus | None, configured: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from typing import TypeVar
 
 from das import Corpus, Document, Progress, Recipe
 from das.errors import InvalidInput
@@ -14,6 +15,8 @@ from das_orchestrator.gateways import EmbedderGateway, RetrieverGateway
 from das_orchestrator.overlap import overlapped
 from das_serving.server.events import Emit
 from das_serving.wire.messages import Entries
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -121,6 +124,12 @@ class Upload:
         if self._base:
             check_encoder(self._base, embedded.recipe)
         return embedded.recipe, Entries(unstored, embedded.embeddings)
+
+
+async def chained(first: T, rest: AsyncIterator[T]) -> AsyncIterator[T]:
+    yield first
+    async for item in rest:
+        yield item
 
 
 def check_corpus_size(documents: int) -> None:

@@ -9,11 +9,20 @@ from typing import Any
 import sqlalchemy as sa
 
 from das import Corpus
+from das.backups.erasures import id_hash
 from das.errors import Conflict
 from das_orchestrator.sql.database import Database
-from das_orchestrator.sql.erasure import erase_corpus, erase_documents, id_hash
+from das_orchestrator.sql.erasure import erase_corpus, erase_documents, record_removals
 from das_orchestrator.sql.generations import TEMPORARY_SECONDS, GenerationRecord
-from das_orchestrator.sql.tables import BUILDING, BUILT, corpora, deployment, generations, removals
+from das_orchestrator.sql.tables import (
+    BUILDING,
+    BUILT,
+    corpora,
+    deletions,
+    deployment,
+    generations,
+    removals,
+)
 from das_serving.wire.contents import read_contents
 from das_serving.wire.messages import StoreMarker
 
@@ -51,6 +60,37 @@ class Catalog:
         hashes = {row.id_hash for row in await self._database.rows(query)}
         return {name for name in ids if id_hash(corpus, name) in hashes}
 
+    async def owe_removals(self, corpus: str, ids: Set[str]) -> None:
+        now = time.time()
+        await self._database.run(
+            lambda link: record_removals(link, corpus, ids, now, are_owed=True)
+        )
+
+    async def owed_removals(self) -> dict[str, list[str]]:
+        """Return the ids whose removal is owed, by corpus."""
+        query = removals.select().where(
+            removals.c.owed_id.is_not(None), removals.c.corpus.in_(sa.select(corpora.c.name))
+        )
+        owed: dict[str, list[str]] = {}
+        for row in await self._database.rows(query):
+            owed.setdefault(row.corpus, []).append(row.owed_id.decode())
+        return owed
+
+    async def clear_owed_removals(self, corpus: str, ids: Sequence[str]) -> None:
+        """Record that the corpus holds none of these ids. A replacement may have taken them first."""
+        done = removals.update().where(removals.c.id_hash == sa.bindparam("hash"))
+        hashes = [{"hash": id_hash(corpus, name)} for name in ids]
+        await self._database.run(lambda link: link.execute(done.values(owed_id=None), hashes))
+        await self._database.scrub()
+
+    async def erasures(self) -> list[dict[str, Any]]:
+        """Return the recorded removals and deletions, each as the fields of an `Erasure`."""
+        removed = sa.select(
+            removals.c.corpus, removals.c.id_hash, removals.c.removed.label("unix_seconds")
+        )
+        deleted = sa.select(deletions.c.corpus, sa.literal(""), deletions.c.deleted)
+        return [row._asdict() for row in await self._database.rows(removed.union_all(deleted))]
+
     async def switch(
         self,
         before: Corpus | None,
@@ -80,7 +120,9 @@ class Catalog:
                 if connection.execute(statement).rowcount == 0:
                     raise conflict
             if removed:
-                erase_documents(connection, after.name, removed, after.generation)
+                erase_documents(
+                    connection, after.name, removed, after.generation, after.updated_unix_seconds
+                )
             if before or not temporary:
                 connection.execute(_COUNT_CHANGE)
 
@@ -97,6 +139,8 @@ class Catalog:
             named = corpora.delete().where(corpora.c.name == name)
             was_lasting = bool(connection.execute(named.where(_LASTING)).rowcount)
             if was_lasting:
+                connection.execute(deletions.delete().where(deletions.c.corpus == name))
+                connection.execute(deletions.insert().values(corpus=name, deleted=time.time()))
                 connection.execute(_COUNT_CHANGE)
             connection.execute(named)
             erase_corpus(connection, name)

@@ -1,12 +1,12 @@
 """Takes removed documents out of the database, inside the transaction that removes them."""
 
-import hashlib
 import time
 from collections.abc import Set
 
 import sqlalchemy as sa
 
 from das import JobState
+from das.backups.erasures import id_hash
 from das.errors import Conflict
 from das.v1 import orchestrator_pb2 as pb
 from das_orchestrator.sql.tables import UNENDED, generations, job_results, jobs, removals
@@ -23,14 +23,12 @@ _CANDIDATE_GONE = "A document that was removed from the corpus has been taken ou
 _TARGET_GONE = "The target of this result was removed from the corpus."
 
 
-def id_hash(corpus: str, document: str) -> str:
-    return hashlib.sha256(f"{corpus}/{document}".encode()).hexdigest()
-
-
-def erase_documents(connection: sa.Connection, corpus: str, ids: Set[str], current: str) -> None:
+def erase_documents(
+    connection: sa.Connection, corpus: str, ids: Set[str], current: str, now: float
+) -> None:
     """Take these documents out of what the database holds.
 
-    `current` is the corpus's new generation, which holds none of them.
+    `current` is the corpus's new generation, which holds none of them, and `now` is its time.
     """
     _mark_for_erasure(connection, corpus, but=current)
     own = jobs.c.corpus == corpus
@@ -47,10 +45,19 @@ def erase_documents(connection: sa.Connection, corpus: str, ids: Set[str], curre
         for start in range(0, job.results, _RESULTS_PER_QUERY):
             _clean_results(connection, job.id, start, ids)
 
-    hashes = [{"corpus": corpus, "id_hash": id_hash(corpus, name)} for name in sorted(ids)]
+    record_removals(connection, corpus, ids, now, are_owed=False)
+
+
+def record_removals(
+    connection: sa.Connection, corpus: str, ids: Set[str], now: float, *, are_owed: bool
+) -> None:
+    rows = [
+        {"id_hash": id_hash(corpus, name), "owed_id": name.encode() if are_owed else None}
+        for name in sorted(ids)
+    ]
     known = removals.c.id_hash == sa.bindparam("id_hash")
-    connection.execute(removals.delete().where(known), hashes)
-    connection.execute(removals.insert(), hashes)
+    connection.execute(removals.delete().where(known), rows)
+    connection.execute(removals.insert().values(corpus=corpus, removed=now), rows)
 
 
 def erase_corpus(connection: sa.Connection, corpus: str) -> None:

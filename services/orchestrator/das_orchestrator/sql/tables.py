@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = sa.MetaData()
 
@@ -65,12 +65,25 @@ writers = sa.Table(
     sa.Column("expires", sa.Double, nullable=False),
 )
 
-# Hashes of removed ids, by which removing one again is told from a mistyped id.
+# Hashes of removed ids, by which removing one again is told from a mistyped id, and a restore
+# leaves it out.
 removals = sa.Table(
     "removals",
     metadata,
     sa.Column("id_hash", sa.String(64), primary_key=True),
     sa.Column("corpus", sa.String(64), nullable=False),
+    # Zero from before schema 0005, and so before any backup.
+    sa.Column("removed", sa.Double, nullable=False, server_default="0"),
+    # The id itself, in UTF-8, for as long as the removal is owed.
+    sa.Column("owed_id", sa.LargeBinary),
+)
+
+# When a lasting corpus of each name was last deleted, so that no restore brings it back unasked.
+deletions = sa.Table(
+    "deletions",
+    metadata,
+    sa.Column("corpus", sa.String(64), primary_key=True),
+    sa.Column("deleted", sa.Double, nullable=False),
 )
 
 # Hashes and numbers, never text.

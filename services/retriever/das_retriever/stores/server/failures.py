@@ -77,7 +77,7 @@ def _from_response(response: UnexpectedResponse, generation: str) -> DasError:
         return Overloaded(_BUSY)
     message = _qdrants_message(response)
     if status == 507 or (status == 500 and "no space left on device" in message.lower()):
-        return SetupError(_DISK_FULL)
+        return Unavailable(_DISK_FULL)
     if status >= 500:
         return Unavailable(f"Qdrant answered with HTTP {status}. Its log says why.")
     # A proxy's 404 says nothing about the collection.

@@ -1,0 +1,1 @@
+"""Backs up corpora into a folder, and restores them: the work behind `das corpus backup` and `restore`."""
