@@ -129,6 +129,7 @@ def test_typed_words_that_resemble_whatsapps_stay(tmp_path, typed):
 TYPED = st.text("ab :-/[]1\n😀é", min_size=1, max_size=20).map(lambda text: f"x{text}".rstrip())
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(
     st.sampled_from([*STAMPS.values()]),
