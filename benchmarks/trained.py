@@ -148,7 +148,7 @@ def compare_costs() -> None:
     targets = [[len(texts) + place] for place in range(len(shown))]
     layout = Layout.of([*texts, *shown], texts)
     profile = cost(lambda: Pooler(layout).scores(targets, suspects))
-    trained = cost(lambda: Classifier(layout).scores(targets, suspects))
+    trained = cost(lambda: Classifier(Pooler(layout)).scores(targets, suspects))
     for what, ours, base in zip(("Seconds of CPU", "Gigabytes"), trained, profile, strict=True):
         figures = f"trained {ours:.1f}, profile {base:.1f}: {ours / base:.1f} times"
         report(f"{what} at {len(suspects):,} authors", figures)

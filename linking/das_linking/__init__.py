@@ -1,4 +1,4 @@
-"""Links texts by their authors' style, on NumPy and SciPy alone.
+"""Links texts by their authors' style, on NumPy, SciPy and numba alone.
 
     index = das_linking.Index(texts)
     for neighbours in index.neighbours(limit=5):

@@ -1,9 +1,11 @@
 """Cuts work into batches, and spreads the batches over the processor's cores."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,8 +14,9 @@ Result = TypeVar("Result")
 #: Told of a long task's stage, how many texts are done, and how many there are.
 OnProgress = Callable[[str, int, int], None]
 
-# NumPy and SciPy release Python's lock, but what they leave under it keeps more threads waiting.
+# NumPy and the kernels release Python's lock, but what they leave under it keeps more threads waiting.
 THREADS = min(os.cpu_count() or 1, 4)
+_THREAD_NAME = "linking"
 
 
 def ignore_progress(stage: str, done: int, total: int) -> None:
@@ -39,10 +42,18 @@ def batched(
 
 
 def map_in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Yield each item's result in order. Unlike an executor's `map`, it reads only a little ahead."""
-    with ThreadPoolExecutor(THREADS, "linking") as threads:
+    """Yield each item's result in order. Unlike an executor's `map`, it reads only a little ahead.
+
+    Of calls within one another, only the outermost with several items starts threads.
+    """
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
+        yield from map(work, chain(first, items))
+        return
+    with ThreadPoolExecutor(THREADS, _THREAD_NAME) as threads:
         started: deque[Future[Result]] = deque()
-        for item in items:
+        for item in chain(first, items):
             started.append(threads.submit(work, item))
             if len(started) > THREADS:
                 yield started.popleft().result()

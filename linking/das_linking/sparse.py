@@ -73,9 +73,25 @@ class SparseRows:
         return Row(self.indices[start:end], self.values[start:end])
 
     @property
+    def arrays(self) -> tuple[Positions, Indices, Floats]:
+        """Give the three arrays, as a kernel takes them."""
+        return self.bounds, self.indices, self.values
+
+    @property
     def sizes(self) -> Positions:
         """Count each row's values."""
         return np.diff(self.bounds)
+
+    def check_width(self, width: int) -> None:
+        """Make sure that all indices are below `width`, before a kernel follows them unchecked."""
+        if self.indices.max(initial=0) >= width:
+            raise IndexError(f"A vector has an index that is not below {width}.")
+
+    def between(self, start: int, end: int) -> "SparseRows":
+        """Take a run of rows, without copying their values."""
+        own = slice(self.bounds[start], self.bounds[end])
+        bounds = self.bounds[start : end + 1] - own.start
+        return SparseRows(bounds, self.indices[own], self.values[own])
 
     def take(self, rows: Sequence[int] | Positions) -> "SparseRows":
         chosen = np.asarray(rows, np.intp)

@@ -5,6 +5,7 @@ from sklearn.linear_model import Ridge
 from das_linking.ranking import classifier
 from das_linking.ranking.classifier import Classifier
 from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 from tests.support import speeches
 
 # Four texts in a row share an author.
@@ -28,18 +29,18 @@ def first_guesses(model, authors, texts_each):
 
 @pytest.mark.parametrize(("authors", "texts_each"), [(10, 3), (2, 3), (10, 1), (2, 1)])
 def test_it_names_authors_from_few_texts(layout, authors, texts_each):
-    assert first_guesses(Classifier(layout), authors, texts_each) == list(range(authors))
+    assert first_guesses(Classifier(Pooler(layout)), authors, texts_each) == list(range(authors))
 
 
 @pytest.mark.parametrize("authors", [9, 10])
 def test_it_names_authors_in_blocks(layout, monkeypatch, authors):
     monkeypatch.setattr(classifier, "MAX_ROWS", 10)
     monkeypatch.setattr(classifier, "_BLOCK_ROWS", 10)
-    assert first_guesses(Classifier(layout), authors, 3) == list(range(authors))
+    assert first_guesses(Classifier(Pooler(layout)), authors, 3) == list(range(authors))
 
 
 def test_identical_texts_give_finite_scores_that_are_the_same_for_every_target():
-    model = Classifier(Layout.of(["The same words."] * 8))
+    model = Classifier(Pooler(Layout.of(["The same words."] * 8)))
     assert len(set(first_guesses(model, 2, 3))) == 1
 
 

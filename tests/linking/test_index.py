@@ -163,7 +163,13 @@ print(best > 5000, sum(model.vocabulary >> 20 == 7), habit.weight > 50)
     assert run_python(code, ROOT).split() == ["False", "0", "False"]
 
 
-def test_the_library_imports_nothing_but_numpy_and_scipy():
+def test_the_library_imports_nothing_but_numpy_scipy_and_numba():
     source = "".join(file.read_text() for file in (ROOT / "linking/das_linking").rglob("*.py"))
     imported = set(re.findall(r"(?m)^ *(?:import|from(?= \S+ import)) (\w+)", source))
-    assert imported - sys.stdlib_module_names == {"das_linking", "numpy", "scipy"}
+    assert imported - sys.stdlib_module_names == {
+        "das_linking",
+        "numpy",
+        "scipy",
+        "numba",
+        "llvmlite",
+    }

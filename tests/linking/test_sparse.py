@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.sparse import csr_array
 
 from das_linking.explaining.explanation import _overlap_counts
 from das_linking.features.counts import Spans
-from das_linking.ranking.products import ProductTable, to_matrix
+from das_linking.ranking.products import ProductTable
 from das_linking.sparse import SparseRows
 
 WIDTH = 6
@@ -24,7 +25,7 @@ def sparse(matrix, first_index=0):
 
 
 def dense(rows, width=WIDTH):
-    return to_matrix(rows, width).toarray().tolist()
+    return csr_array(rows.arrays[::-1], (len(rows), width)).toarray().tolist()
 
 
 @given(MATRICES, MATRICES)

@@ -1,6 +1,7 @@
 """Counts the features of texts, and finds where in a text they stand."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,9 @@ from das_linking.sparse import Floats, Indices, Positions, Row, SparseRows
 _PASS_CHARACTERS = 100_000
 _PASS_TEXTS = (2**32 // STYLE_FEATURES - 1) // 2
 _SCAN_OCCURRENCES = 1 << 16
+
+#: Counts the features of texts, as `count_features` does.
+Count = Callable[[Sequence[str]], SparseRows]
 
 
 @dataclass(frozen=True)
@@ -66,18 +70,26 @@ def count_features(texts: Sequence[str]) -> SparseRows:
 
 
 class RememberedCounts:
-    """A `count_features` that counts each text once, for a caller who indexes texts again and again."""
+    """A `count_features` that counts each text once, for a caller who reads texts again and again.
 
-    def __init__(self) -> None:
+    Once it holds `max_bytes`, it remembers no more.
+    """
+
+    def __init__(self, max_bytes: float = math.inf) -> None:
         self._rows: dict[str, Row] = {}
+        self._room = max_bytes
 
     def __call__(self, texts: Sequence[str]) -> SparseRows:
-        new = [text for text in texts if text not in self._rows]
+        rows = list(map(self._rows.get, texts))
+        new = [text for text, row in zip(texts, rows, strict=True) if row is None]
         counts = count_features(new)
-        self._rows.update(zip(new, counts, strict=True))
+        if self._room > 0:
+            self._room -= counts.indices.nbytes + counts.values.nbytes
+            self._rows.update(zip(new, counts, strict=True))
         if len(new) == len(texts):
             return counts
-        return SparseRows.of([self._rows[text] for text in texts])
+        counted = iter(counts)
+        return SparseRows.of([row or next(counted) for row in rows])
 
 
 def in_view(counts: SparseRows, view: str) -> SparseRows:

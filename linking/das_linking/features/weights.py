@@ -1,6 +1,8 @@
 """Turns counts into vectors that have unit length in each view, by what a corpus says is rare."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,14 +14,16 @@ from das_linking.features.views import (
     DENSE_VIEW,
     DENSE_WEIGHT,
     MODEL_VIEW,
+    SLOT_BITS,
     SLOTS,
     STYLE_FEATURES,
     STYLE_VIEWS,
     VIEW_COUNT,
     VIEW_STARTS,
 )
+from das_linking.features.weight_kernels import count_up, weigh, weighted_sums
 from das_linking.learning.style_model import StyleModel
-from das_linking.sparse import Floats, Mask, SparseRows
+from das_linking.sparse import Floats, Mask, Positions, SparseRows
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -53,6 +57,16 @@ class UnitVectors:
         """Say by text and view whether there is a value. A very short text has empty views."""
         return self.parts.sizes.reshape(-1, VIEW_COUNT) > 0
 
+    def sizes_of(self, texts: Positions) -> Positions:
+        """Count the features of these texts, with a column for each view."""
+        bounds = self.parts.bounds
+        return (
+            bounds[1:].reshape(-1, VIEW_COUNT)[texts] - bounds[:-1].reshape(-1, VIEW_COUNT)[texts]
+        )
+
+    def between(self, start: int, end: int) -> "UnitVectors":
+        return UnitVectors(self.parts.between(start * VIEW_COUNT, end * VIEW_COUNT))
+
     def in_view(self, view: int) -> SparseRows:
         """Return a row for each text, with indices counted from the view's first."""
         rows = self.parts.take(np.arange(view, len(self.parts), VIEW_COUNT))
@@ -71,6 +85,18 @@ class Weights:
     #: How many distinct texts it was learned from.
     documents: int
 
+    @classmethod
+    def of(cls, counts: Iterable[SparseRows], model: StyleModel | None) -> "Weights":
+        """Learn each feature's rarity from the counts of distinct texts. The centroid is left at zero."""
+        frequencies = np.zeros(STYLE_FEATURES, np.uint32)
+        documents = 0
+        for batch in counts:
+            batch.check_width(STYLE_FEATURES)
+            count_up(batch.indices, frequencies)
+            documents += len(batch)
+        rarity = with_faithfulness(rarities(frequencies, documents), model)
+        return cls(rarity, np.zeros(ALL_FEATURES, np.float32), model, documents)
+
     @property
     def view_weights(self) -> Floats:
         model_weight = self.model.view_weight if self.model else 0
@@ -88,16 +114,15 @@ class Weights:
         pairs = max(self.documents - 1, 1)
         return max(0.0, (self.documents * float(centre @ centre) - 1) / pairs)
 
-    @property
+    @cached_property
     def unlike_model(self) -> bool:
         return self.model_distance > MAX_MODEL_DISTANCE
 
     def unit_vectors(self, embeddings: Embeddings) -> UnitVectors:
-        counts = embeddings.counts.split(VIEW_STARTS)
-        counted = np.tile(_COUNTED, len(embeddings)).repeat(counts.sizes)
-        values = self.rarity.take(counts.indices)
-        values *= 1 + np.log(counts.values) * counted
-        units = UnitVectors(counts.with_values(counts.with_values(values).normalised()))
+        counts = embeddings.counts
+        counts.check_width(STYLE_FEATURES)
+        bounds, values = weigh(*counts.arrays, self.rarity, _COUNTED, SLOT_BITS)
+        units = UnitVectors(SparseRows(bounds, counts.indices, values))
         if self.model:
             units = _with_view(units, MODEL_VIEW, self.model.project(embeddings.counts))
         if embeddings.dense.size:
@@ -106,8 +131,8 @@ class Weights:
 
     def mean_similarities(self, units: UnitVectors) -> Floats:
         """Return each text's mean cosine with the corpus's texts, with a column for each view."""
-        terms = units.parts.values * self.centroid.take(units.parts.indices)
-        return units.parts.sums(terms).reshape(-1, VIEW_COUNT)
+        units.parts.check_width(len(self.centroid))
+        return weighted_sums(*units.parts.arrays, self.centroid).reshape(-1, VIEW_COUNT)
 
     def to_arrays(self) -> Arrays:
         seen = self.centroid != 0

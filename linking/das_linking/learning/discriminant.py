@@ -16,7 +16,6 @@ from das_linking.batching import OnProgress, map_in_threads
 from das_linking.features.counts import count_features
 from das_linking.features.views import SLOT_BITS, STYLE_FEATURES, STYLE_VIEWS
 from das_linking.learning.style_model import NothingToLearn, model_inputs, vocabulary_columns
-from das_linking.ranking.products import to_matrix
 from das_linking.sparse import Floats, Indices, Positions, SparseRows
 
 _DIRECTIONS = 384
@@ -46,7 +45,9 @@ def fit_discriminants(
     rows = SparseRows.concatenate(
         [model_inputs(counts, columns) for counts in _counts(texts, "reading", on_progress)]
     )
-    inputs = to_matrix(rows, len(vocabulary))
+    inputs = csr_array(
+        (rows.values, rows.indices.view(np.int32), rows.bounds), (len(rows), len(vocabulary))
+    )
     projection, offset = _discriminants(inputs, authors, on_progress)
     return Discriminants(vocabulary, projection, offset, inputs @ projection - offset)
 

@@ -3,16 +3,13 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from das_linking.features.views import SLOTS, VIEW_COUNT
 from das_linking.features.weights import Arrays, UnitVectors
-from das_linking.sparse import Floats, SparseRows
-
-if TYPE_CHECKING:
-    from das_linking.ranking.products import ProductTable
+from das_linking.ranking.products import ProductTable
+from das_linking.sparse import Floats, Positions, SparseRows
 
 SAMPLE_SIZE = 500
 MIN_DEVIATION = 1e-3
@@ -26,6 +23,14 @@ class Calibration:
 
     mean: Floats
     deviation: Floats
+
+    @classmethod
+    def concatenate(cls, batches: Sequence["Calibration"]) -> "Calibration":
+        means = np.concatenate([one.mean for one in batches])
+        return cls(means, np.concatenate([one.deviation for one in batches]))
+
+    def take(self, rows: Positions) -> "Calibration":
+        return Calibration(self.mean[rows], self.deviation[rows])
 
     def floored(self, floor: Floats) -> "Calibration":
         return Calibration(self.mean, np.maximum(self.deviation, floor))
@@ -92,10 +97,7 @@ class Sample:
             return self._units.in_view(view).dot(texts[0], SLOTS)[None]
         return self._table(view).products(texts)
 
-    def _table(self, view: int) -> "ProductTable":
-        # It imports SciPy, which a plain search can start without.
-        from das_linking.ranking.products import ProductTable
-
+    def _table(self, view: int) -> ProductTable:
         with self._lock:
             if view not in self._tables:
                 self._tables[view] = ProductTable(self._units.in_view(view), SLOTS)

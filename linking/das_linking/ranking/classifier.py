@@ -5,18 +5,18 @@ by weight and centred, and a ridge is solved for centred one-hot labels. The ker
 square of the texts, so a large corpus is pooled and then learned in blocks of authors.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 from scipy.linalg import inv
-from scipy.sparse import csr_array, hstack
 
 from das_linking.batching import batched, map_in_threads
-from das_linking.ranking.layout import Group, Layout, ViewMatrix, to_rows
+from das_linking.features.views import ALL_FEATURES, SLOTS, VIEW_COUNT
+from das_linking.ranking.layout import Group
 from das_linking.ranking.products import ProductTable
 from das_linking.ranking.profiles import Pooler
-from das_linking.sparse import Floats
+from das_linking.sparse import Floats, SparseRows
 
 #: The most rows that are learned at once. Beyond them, an author's texts share rows.
 MAX_ROWS = 4000
@@ -24,7 +24,7 @@ _FEWEST_ROWS_EACH = 4
 # Where even that is too many, blocks of this size keep the work linear in the corpus.
 _BLOCK_ROWS = 1000
 _SPREAD_TEXTS = 400
-_BATCH_TARGETS = 1000
+_BATCH_ROWS = 512
 # As a share of the kernel's mean diagonal.
 _RIDGE = 0.12
 # The profiles are surer where an author has few texts, so they have a say too.
@@ -34,58 +34,53 @@ _PROFILE_WEIGHT = 0.35
 class Classifier:
     """Trains on any groups of a layout's texts, and says which group other texts are like."""
 
-    def __init__(self, layout: Layout, rows: int = MAX_ROWS) -> None:
+    def __init__(self, pooler: Pooler, rows: int = MAX_ROWS) -> None:
         """With fewer `rows` it pools more texts, and is quicker and a little weaker."""
-        self._layout = layout
+        self._pooler = pooler
+        self._layout = pooler.layout
         self._rows = rows
 
-    def scores(self, targets: Sequence[Group], authors: Sequence[Group]) -> Iterator[Floats]:
-        """For each target in turn, its score with each author. No text may be on both sides."""
-        sample = sorted(set(chain(*authors)))[:_SPREAD_TEXTS]
-        scales = [view.weight / _spread(view, sample) for view in self._layout.views]
+    def scores(self, targets: Sequence[Group], authors: Sequence[Group]) -> Floats:
+        """Score each target (a row) with each author. No text may be on both sides."""
+        scales = self._scales(sorted(set(chain(*authors)))[:_SPREAD_TEXTS])
         rows_each = max(_FEWEST_ROWS_EACH, self._rows // len(authors))
         pooled = [[own[n::rows_each] for n in range(min(len(own), rows_each))] for own in authors]
-        asked = [
-            to_rows(self._means(targets[start : start + _BATCH_TARGETS], scales))
-            for start in range(0, len(targets), _BATCH_TARGETS)
-        ]
+        asked = self._layout.means(targets).rows
 
         def score_block(block: Sequence[Sequence[Group]]) -> Floats:
             rows = list(chain(*block))
-            vectors = self._means(rows, scales)
-            table = ProductTable(to_rows(vectors), vectors.shape[1])
-            kernel = table.products(to_rows(vectors))
-            kernel[np.diag_indices(len(rows))] += self._unshared(rows, scales)
+            means = self._layout.means(rows)
+            scaled = means.rows.with_values(means.parts.scaled(np.tile(scales, len(rows))))
+            table = ProductTable(scaled, ALL_FEATURES)
+            kernel = np.vstack(list(map_in_threads(table.products, _in_batches(means.rows))))
             labels = np.repeat(np.arange(len(block)), [len(own) for own in block])
             ridge = _Ridge(kernel, labels, np.array([len(row) for row in rows], np.float32))
-            return np.vstack([ridge.scores(table.products(batch)) for batch in asked])
+            scores = map_in_threads(
+                lambda some: ridge.scores(table.products(some)), _in_batches(asked)
+            )
+            return np.vstack(list(scores))
 
-        learned = np.hstack(list(map_in_threads(score_block, _blocks(pooled))))
-        profiles = Pooler(self._layout).scores(targets, authors)
-        for own, by_profile in zip(learned, profiles, strict=True):
-            yield _standardised(own) + _PROFILE_WEIGHT * _standardised(by_profile)
+        scores = np.empty((len(targets), len(authors)), np.float32)
+        start = 0
+        for own in map_in_threads(score_block, _blocks(pooled)):
+            scores[:, start : start + own.shape[1]] = own
+            start += own.shape[1]
+            self._pooler.on_progress("training", start, len(authors))
+        by_profile = self._pooler.scores(targets, authors)
+        for start in range(0, len(targets), _BATCH_ROWS):
+            own = slice(start, start + _BATCH_ROWS)
+            scores[own] = _standardised(scores[own]) + _PROFILE_WEIGHT * _standardised(
+                by_profile[own]
+            )
+        return scores
 
-    def _means(self, groups: Sequence[Group], scales: Sequence[float]) -> csr_array:
-        """Make each group's mean vector, such that a dot product is the kernel."""
-        members = self._members(groups)
-        views = zip(self._layout.views, scales, strict=True)
-        return hstack([members * np.float32(s**0.5) @ view.matrix for view, s in views], "csr")
-
-    def _unshared(self, groups: Sequence[Group], scales: Sequence[float]) -> Floats:
-        """Find what each mean's squared length owes to the features that the layout left out."""
-        texts = np.fromiter(chain(*groups), np.intp)
-        lacking = np.zeros(len(self._layout.sizes), np.float32)
-        lacking[texts] = sum(
-            scale * (view.present[texts] - view.matrix[texts].power(2).sum(axis=1))
-            for view, scale in zip(self._layout.views, scales, strict=True)
-        )
-        return np.asarray(self._members(groups).power(2) @ lacking, np.float32)
-
-    def _members(self, groups: Sequence[Group]) -> csr_array:
-        sizes = np.array([len(group) for group in groups])
-        shares = np.repeat(1 / sizes, sizes).astype(np.float32)
-        arrays = (shares, np.fromiter(chain(*groups), np.int32), np.r_[0, sizes.cumsum()])
-        return csr_array(arrays, (len(groups), len(self._layout.sizes)))
+    def _scales(self, sample: Sequence[int]) -> Floats:
+        """Find the factor of each view's cosine in the kernel."""
+        units = self._layout.means([[place] for place in sample])
+        scales = np.zeros(VIEW_COUNT, np.float32)
+        for view, weight in self._layout.view_weights.items():
+            scales[view] = weight / _spread(units.in_view(view))
+        return scales
 
 
 class _Ridge:
@@ -133,14 +128,20 @@ def _blocks(authors: Sequence[Sequence[Group]]) -> list[Sequence[Sequence[Group]
     return [*blocks, last] if len(last) > 1 else [*blocks[:-1], blocks[-1] + last]
 
 
-def _spread(view: ViewMatrix, sample: Sequence[int]) -> float:
+def _in_batches(rows: SparseRows) -> list[SparseRows]:
+    starts = range(0, len(rows), _BATCH_ROWS)
+    return [rows.between(start, min(start + _BATCH_ROWS, len(rows))) for start in starts]
+
+
+def _spread(sample: SparseRows) -> float:
     """Measure how widely the centred cosine varies between two texts."""
-    rows = view.matrix[sample]
-    cosines = (rows @ rows.T).toarray()
+    cosines = ProductTable(sample, SLOTS).products(sample)
     cosines -= cosines.mean(axis=0)
     cosines -= cosines.mean(axis=1, keepdims=True)
     return max(float(cosines[np.triu_indices(len(sample), 1)].std()), 1e-3)
 
 
 def _standardised(scores: Floats) -> Floats:
-    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-9), np.float32)
+    """Give each row the mean zero and the deviation one."""
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    return np.asarray(centred / (scores.std(axis=1, keepdims=True) + 1e-9), np.float32)

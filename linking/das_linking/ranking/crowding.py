@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from das_linking.batching import batched
+from das_linking.ranking.products import ProductTable
 from das_linking.ranking.scoring import DIMENSIONS
 from das_linking.sparse import Floats, Row, SparseRows
 
@@ -27,9 +28,6 @@ class Reference:
 
     def __init__(self, candidates: Iterable[tuple[str, Row]]) -> None:
         """Take the first of `candidates` as the reference. Each is a text's digest and folded vector."""
-        # It imports SciPy, which a plain search can start without.
-        from das_linking.ranking.products import ProductTable
-
         first = next(
             batched(candidates, lambda one: len(one[1].values), _REFERENCE_VALUES, REFERENCE_SIZE)
         )

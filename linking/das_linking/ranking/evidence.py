@@ -1,46 +1,43 @@
-"""Compares a target with each of its nearest candidates, view by view and in both directions."""
+"""Compares targets with their nearest candidates, view by view and in both directions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from das_linking.compiling import kernel
 from das_linking.features.views import ALL_FEATURES, MODEL_VIEW, VIEW_COUNT
 from das_linking.features.weights import UnitVectors, Weights
 from das_linking.ranking.calibration import Calibration
-from das_linking.sparse import Floats, Positions, Row, SparseRows
+from das_linking.sparse import Floats, Indices, Positions, SparseRows
+
+# Most features fail a test of their last bits, whose table fits the processor's cache.
+_ENDINGS = 1 << 15
 
 
-class Measured(NamedTuple):
-    """One text with all that the second stage reads of it. Arrays have a value for each view."""
+@dataclass(frozen=True)
+class Measured:
+    """Texts with all that the second stage reads of them. Each array has a row for each text."""
 
-    digest: str
-    vector: Row
-    sizes: Positions
+    units: UnitVectors
     mean_similarity: Floats
-    mean: Floats
-    deviation: Floats
-    crowding: float
+    calibration: Calibration
+    crowding: Floats
 
+    @classmethod
+    def of(
+        cls, units: UnitVectors, calibration: Calibration, crowding: Floats, weights: Weights
+    ) -> "Measured":
+        return cls(units, weights.mean_similarities(units), calibration, crowding)
 
-def measure(
-    digests: Sequence[str],
-    units: UnitVectors,
-    calibration: Calibration,
-    crowding: Floats,
-    weights: Weights,
-) -> list[Measured]:
-    columns = (
-        digests,
-        units.rows,
-        units.parts.sizes.reshape(-1, VIEW_COUNT),
-        weights.mean_similarities(units),
-        calibration.mean,
-        calibration.deviation,
-        crowding.tolist(),
-    )
-    return [Measured(*text) for text in zip(*columns, strict=True)]
+    @classmethod
+    def concatenate(cls, batches: Sequence["Measured"]) -> "Measured":
+        return cls(
+            UnitVectors(SparseRows.concatenate([one.units.parts for one in batches])),
+            np.concatenate([one.mean_similarity for one in batches]),
+            Calibration.concatenate([one.calibration for one in batches]),
+            np.concatenate([one.crowding for one in batches]),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,71 +53,121 @@ class Evidence:
     #: The logarithm of a text's number of features.
     length: Floats
     target_length: float
+    #: How many features the target has in each view.
+    target_sizes: Positions
     view_weights: Floats
 
 
-class Comparer:
-    """Gathers evidence for one target after another. It serves one thread at a time."""
+def compare(
+    targets: Measured, candidates: Measured, shortlists: Sequence[Positions], view_weights: Floats
+) -> Iterator[Evidence]:
+    """Compare each target with the rows of `candidates` that are on its shortlist.
 
-    def __init__(self, weights: Weights) -> None:
-        self._view_weights = weights.view_weights
-        #: By feature: its place in the current target's vector, counted from one, or else zero.
-        self._places = np.zeros(ALL_FEATURES, np.uint32)
-
-    def compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
-        """Compare a target with its candidates. Copies count once, or their features would look common."""
-        distinct = {one.digest: one for one in candidates}
-        evidence = self._compare(target, list(distinct.values()))
-        if len(distinct) == len(candidates):
-            return evidence
-        places = {digest: place for place, digest in enumerate(distinct)}
-        rows = [places[one.digest] for one in candidates]
-        return replace(
-            evidence,
-            forward=evidence.forward[rows],
-            backward=evidence.backward[rows],
-            exclusive=evidence.exclusive[rows],
-            crowding=evidence.crowding[rows],
-            length=evidence.length[rows],
+    Copies of a text must be one row. It then counts once, or its features would look common.
+    """
+    if len(shortlists) != len(targets.units):
+        raise ValueError("Each target needs a shortlist.")
+    distinct = [np.unique(rows, return_inverse=True) for rows in shortlists]
+    bounds = np.cumsum([0, *(len(rows) for rows, _ in distinct)])
+    rows = np.concatenate([np.zeros(0, np.intp), *(rows for rows, _ in distinct)])
+    # This also checks the rows, which the kernel does not.
+    sizes = candidates.units.sizes_of(rows)
+    cosines, exclusive = shared_sums(
+        *targets.units.rows.arrays,
+        *candidates.units.parts.arrays,
+        bounds,
+        rows,
+        VIEW_COUNT,
+        np.zeros(ALL_FEATURES, np.uint32),
+    )
+    all_sizes = targets.units.sizes_of(np.arange(len(shortlists)))
+    owners = np.arange(len(shortlists)).repeat(np.diff(bounds))
+    in_both = (sizes > 0) & (all_sizes[owners] > 0)
+    mine = targets.calibration.take(owners)
+    theirs = candidates.calibration.take(rows)
+    forward = in_both * (cosines - targets.mean_similarity[owners] - theirs.mean) / theirs.deviation
+    backward = in_both * (cosines - candidates.mean_similarity[rows] - mine.mean) / mine.deviation
+    exclusive /= theirs.deviation
+    lengths = _length(sizes)
+    for target, (_, places) in enumerate(distinct):
+        pairs = bounds[target] + places
+        yield Evidence(
+            forward=forward[pairs],
+            backward=backward[pairs],
+            exclusive=exclusive[pairs],
+            crowding=candidates.crowding[rows[pairs]],
+            length=lengths[pairs],
+            target_length=float(_length(all_sizes[target])),
+            target_sizes=all_sizes[target],
+            view_weights=view_weights,
         )
 
-    def _compare(self, target: Measured, candidates: Sequence[Measured]) -> Evidence:
-        sizes = np.array([one.sizes for one in candidates])
-        shared = self._shared(target.vector, candidates, sizes)
-        places = shared.indices.astype(np.intp)
-        products = shared.values * target.vector.values[places]
-        holders = np.bincount(places, minlength=len(target.vector.values))
-        discounts = np.maximum(holders, 1).astype(np.float32) ** -0.5
-        cosines = shared.sums(products).reshape(sizes.shape)
-        exclusive = shared.sums(products * discounts[places]).reshape(sizes.shape)
 
-        mean_similarity = np.array([one.mean_similarity for one in candidates])
-        mean = np.array([one.mean for one in candidates])
-        deviation = np.array([one.deviation for one in candidates])
-        in_both = (sizes > 0) & (target.sizes > 0)
-        return Evidence(
-            forward=in_both * (cosines - target.mean_similarity - mean) / deviation,
-            backward=in_both * (cosines - mean_similarity - target.mean) / target.deviation,
-            exclusive=exclusive / deviation,
-            crowding=np.array([one.crowding for one in candidates], np.float32),
-            length=_length(sizes),
-            target_length=float(_length(target.sizes)),
-            view_weights=self._view_weights,
-        )
+@kernel
+def shared_sums(
+    target_bounds: Positions,
+    target_features: Indices,
+    target_values: Floats,
+    parts: Positions,
+    features: Indices,
+    values: Floats,
+    bounds: Positions,
+    rows: Positions,
+    views: int,
+    places: Indices,
+) -> tuple[Floats, Floats]:
+    """Sum the products of each pair's shared features by view: as they are, and discounted.
 
-    def _shared(self, target: Row, candidates: Sequence[Measured], sizes: Positions) -> SparseRows:
-        """Collect, by candidate and view, the values that the target has too, by their place there."""
-        vectors = SparseRows.of([one.vector for one in candidates])
-        joined = SparseRows(np.append(0, sizes.cumsum()), vectors.indices, vectors.values)
-        # Most features fail a test of their last 16 bits, whose table fits the processor's cache.
-        endings = np.zeros(1 << 16, bool)
-        endings[target.indices.astype(np.uint16)] = True
-        likely = joined.where(endings.take(joined.indices.astype(np.uint16)))
+    Target `t` has the candidates `rows[bounds[t]:bounds[t + 1]]`. The discount is the root of how many
+    of those have the feature. `places` is room, with a zero for each feature.
+    """
+    cosines = np.zeros((len(rows), views), np.float32)
+    exclusive = np.zeros((len(rows), views), np.float32)
+    endings = np.zeros(_ENDINGS, np.uint8)
+    for target in range(len(bounds) - 1):
+        start, end = target_bounds[target], target_bounds[target + 1]
+        # Place 0 stands for the features that the target lacks, and has the value zero.
+        own = np.zeros(end - start + 1, np.float32)
+        own[1:] = target_values[start:end]
+        for at, feature in enumerate(target_features[start:end]):
+            places[feature] = at + 1
+            endings[feature % _ENDINGS] = 1
 
-        self._places[target.indices] = np.arange(1, len(target.indices) + 1)
-        places = self._places.take(likely.indices)
-        self._places[target.indices] = 0
-        return SparseRows(likely.bounds, places - 1, likely.values).where(places != 0)
+        shortlist = rows[bounds[target] : bounds[target + 1]]
+        room = 1
+        for row in shortlist:
+            room += parts[(row + 1) * views] - parts[row * views]
+        likely = np.empty(room, np.uint64)
+        ends = np.empty(len(shortlist) * views, np.uint64)
+        count = np.uint64(0)
+        for part in range(len(ends)):
+            first = shortlist[part // views] * views + part % views
+            for at in range(np.uint64(parts[first]), np.uint64(parts[first + 1])):
+                likely[count] = at
+                count += endings[features[at] % _ENDINGS]
+            ends[part] = count
+
+        holders = np.zeros(len(own), np.float32)
+        found = np.empty(np.intp(count), np.uint32)
+        products = np.empty(len(found), np.float32)
+        for number in range(len(found)):
+            found[number] = places[features[likely[number]]]
+            products[number] = values[likely[number]] * own[found[number]]
+            holders[found[number]] += 1
+        discounts = 1 / np.sqrt(np.maximum(holders, np.float32(1)))
+        for part in range(len(ends)):
+            plain = 0.0
+            discounted = 0.0
+            for number in range(ends[part - 1] if part else np.uint64(0), ends[part]):
+                plain += products[number]
+                discounted += products[number] * discounts[found[number]]
+            cosines[bounds[target] + part // views, part % views] = plain
+            exclusive[bounds[target] + part // views, part % views] = discounted
+
+        for feature in target_features[start:end]:
+            places[feature] = 0
+            endings[feature % _ENDINGS] = 0
+    return cosines, exclusive
 
 
 def _length(sizes: Positions) -> Floats:

@@ -1,74 +1,52 @@
 """Computes the dot products of many sparse vectors with many others."""
 
 from collections.abc import Iterable
-from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from das_linking.batching import batched, map_in_threads
-from das_linking.sparse import Floats, SparseRows
+from das_linking.ranking.product_kernels import PANEL, Numbers, fill, multiply, number_features
+from das_linking.sparse import Floats, Indices, SparseRows
 
-# Above this share of rows, multiplying a feature densely is faster than following its postings.
-_COMMON_SHARE = 0.05
-_MIN_COMMON_ROWS = 16
-# Postings are followed for this many products at a time, which stay in the processor's cache.
-_STEP_PRODUCTS = 300_000
+# Above this share of the vectors, multiplying a feature densely is faster than following its postings.
+_COMMON_SHARE = 0.07
+_MIN_COMMON_ROWS = 8
 # About 8,000 blog posts. Smaller shards would repeat more of every query's work.
 _SHARD_VALUES = 12_000_000
-
-
-def to_matrix(rows: SparseRows, width: int) -> csr_array:
-    bounds = rows.bounds.astype(np.int32)
-    return csr_array((rows.values, rows.indices.view(np.int32), bounds), (len(rows), width))
+_CACHE_LINE_BYTES = 64
 
 
 class ProductTable:
     """A fixed set of vectors, laid out to be multiplied with batches of others.
 
-    A common feature is a row of a dense matrix. A rare one has postings: the vectors that have it.
+    A common feature is a row of a dense matrix, which is cut into panels of 64 vectors. A rare one has
+    postings: the vectors that have it.
     """
 
     def __init__(self, rows: SparseRows, width: int) -> None:
-        features = None
-        if len(rows.indices) < width // 8:
-            # Few vectors are laid out sooner without the features that none of them has.
-            features, numbers = np.unique(rows.indices, return_inverse=True)
-            rows = SparseRows(rows.bounds, numbers.astype(np.uint32), rows.values)
-        by_feature = to_matrix(rows, width if features is None else len(features)).T.tocsr()
-        lengths = np.diff(by_feature.indptr)
-        is_common = lengths > max(_COMMON_SHARE * len(rows), _MIN_COMMON_ROWS)
-        common = np.flatnonzero(is_common)
-        rare = np.flatnonzero(~is_common & (lengths > 0))
-        self._dense = by_feature[common].toarray()
-        self._postings = by_feature[rare]
-        self._posting_lengths = lengths[rare]
+        rows.check_width(width)
+        self._size = len(rows)
         #: By feature: its dense row from 1 up, its postings from -1 down, or 0 where none has it.
         self._places = np.zeros(width, np.int32)
-        self._places[common if features is None else features[common]] = 1 + np.arange(len(common))
-        self._places[rare if features is None else features[rare]] = -1 - np.arange(len(rare))
+        fewest = max(int(_COMMON_SHARE * len(rows)), _MIN_COMMON_ROWS)
+        self._starts = np.zeros(len(rows.indices) + 2, np.uint32)
+        common, rare = number_features(rows.indices, fewest, self._places, self._starts)
+        self._starts = self._starts[: rare + 2].cumsum(dtype=np.uint32)
+        self._panels = _aligned_zeros(-(-len(rows) // PANEL), common, PANEL)
+        self._owners = np.empty(self._starts[-1], np.uint32)
+        self._values = np.empty(self._starts[-1], np.float32)
+        fill(*rows.arrays, *self._arrays)
 
     def products(self, batch: SparseRows) -> Floats:
         """Multiply each vector of the batch (a row) with each stored vector (a column)."""
-        places = self._places.take(batch.indices)
-        common = _renumbered(batch, places - 1)
-        products: Floats = to_matrix(common, len(self._dense)).toarray() @ self._dense
-        self._add_rare(_renumbered(batch, -1 - places), products)
-        return products
+        batch.check_width(len(self._places))
+        products = np.zeros((len(batch), len(self._panels) * PANEL), np.float32)
+        multiply(*batch.arrays, *self._arrays, products)
+        return products[:, : self._size]
 
-    def _add_rare(self, rare: SparseRows, products: Floats) -> None:
-        """Add the products of rare features. SciPy's sparse product takes three times as long."""
-        numbers = rare.indices.view(np.int32)
-        lengths = self._posting_lengths[numbers]
-        step = max(1, _STEP_PRODUCTS * len(rare) // (int(lengths.sum()) + 1))
-        for first, last in pairwise([*range(0, len(rare), step), len(rare)]):
-            bounds = rare.bounds[first : last + 1]
-            own = slice(bounds[0], bounds[-1])
-            terms = self._postings[numbers[own]]
-            terms.data *= np.repeat(rare.values[own], lengths[own])
-            # One vector's postings, joined into one row, add up when the row is made dense.
-            joined = (terms.data, terms.indices, terms.indptr[bounds - bounds[0]])
-            products[first:last] += csr_array(joined, (last - first, terms.shape[1])).toarray()
+    @property
+    def _arrays(self) -> tuple[Numbers, Floats, Indices, Indices, Floats]:
+        return self._places, self._panels, self._starts, self._owners, self._values
 
 
 class ShardedTable:
@@ -86,6 +64,9 @@ class ShardedTable:
         return np.hstack([table.products(batch) for table in self._tables])
 
 
-def _renumbered(rows: SparseRows, numbers: np.ndarray) -> SparseRows:
-    """Put `numbers` in place of the rows' indices, and drop the values whose number is negative."""
-    return SparseRows(rows.bounds, numbers.view(np.uint32), rows.values).where(numbers >= 0)
+def _aligned_zeros(*shape: int) -> Floats:
+    """Make an array that starts on a cache line. A load across two lines takes twice as long."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + _CACHE_LINE_BYTES // 4, np.float32)
+    start = -memory.ctypes.data % _CACHE_LINE_BYTES // 4
+    return memory[start : start + size].reshape(shape)

@@ -1,25 +1,25 @@
-"""Pools each author's texts into a profile, and scores texts or other profiles against those.
+"""Pools each author's texts into a profile, and scores texts or other profiles against those."""
 
-In a style view a profile is the root of the sum of its texts' squared values, so that a feature
-counts for being there and only a little more for returning.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from das_linking.batching import map_in_threads
-from das_linking.ranking.layout import Group, Layout, ViewMatrix, to_rows
+from das_linking.batching import OnProgress, ignore_progress, map_in_threads
+from das_linking.features.views import SLOTS
+from das_linking.features.weight_kernels import add_up, weighted_sums
+from das_linking.ranking.layout import Group, Layout
 from das_linking.ranking.products import ProductTable
 from das_linking.ranking.reranking import softened
-from das_linking.sparse import Floats, Mask
+from das_linking.sparse import Floats, Mask, SparseRows
 
 _BACKGROUND_TEXTS = 500
-_BATCH_SCORES = 4_000_000
+# Profiles are made a block at a time and then dropped, so that memory does not grow with the corpus.
+_BLOCK_PROFILES = 1024
+_BLOCK_CHARACTERS = 8 << 20
+_BATCH_SCORES = 250_000
+_REMEMBERED_SCORES = 64_000_000
 _MIN_DEVIATION = 1e-3
 # A profile is discounted by this share of its best scores with strangers.
 _CROWDING_WEIGHT = 0.4
@@ -30,94 +30,101 @@ _NEAREST = 10
 class Pooler:
     """Pools any groups of a layout's texts, and compares them."""
 
-    def __init__(self, layout: Layout) -> None:
-        # A longer text says more about its author, though not in proportion.
-        self._text_weights = np.sqrt(np.maximum(layout.sizes, 1))
-        self._views = layout.views
+    def __init__(self, layout: Layout, on_progress: OnProgress = ignore_progress) -> None:
+        self.layout = layout
+        self.on_progress = on_progress
+        # The classifier asks for the same scores as the adversary before it.
+        self._remembered: dict[object, Floats] = {}
 
-    def scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Iterator[Floats]:
-        """Yield each target's score with each profile. No text may be on both sides.
+    def scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Floats:
+        """Score each target (a row) with each profile. No text may be on both sides.
 
         As in the first stage, a score is a weighted sum of z. Each profile is calibrated against
         texts of the other profiles: the first by position, so the texts must be in random order.
         """
-        members = self._membership(profiles)
-        background = np.flatnonzero(members.sum(axis=0))[:_BACKGROUND_TEXTS]
-        outside = members[:, background].toarray().T == 0
-
-        def calibrate(view: ViewMatrix) -> _Profiles:
-            return _Profiles.of(view, members, view.matrix[background], outside)
-
-        calibrated = list(map_in_threads(calibrate, self._views))
-        of_background = np.sum([one.of_background for one in calibrated], axis=0)
-        discount = _CROWDING_WEIGHT * _mean_of_best(of_background * outside, _NEAREST)
-        size = max(1, _BATCH_SCORES // len(profiles))
-        for start in range(0, len(targets), size):
-            asked = self._membership(targets[start : start + size])
-            total = np.zeros((asked.shape[0], len(profiles)), np.float32)
-            for scores in map_in_threads(partial(_Profiles.scores, members=asked), calibrated):
-                total += scores
-            yield from total - discount
+        key = (tuple(map(tuple, targets)), tuple(map(tuple, profiles)))
+        if key in self._remembered:
+            return self._remembered[key]
+        scores = self._scores(targets, profiles)
+        if scores.size + sum(one.size for one in self._remembered.values()) <= _REMEMBERED_SCORES:
+            self._remembered[key] = scores
+        return scores
 
     def account_scores(self, firsts: Sequence[Group], seconds: Sequence[Group]) -> Floats:
         """Score each of `firsts` with `seconds`. A second that is near many firsts is discounted."""
-        scores = np.array(list(self.scores(firsts, seconds)))
+        scores = self._scores(firsts, seconds)
         if len(firsts) <= 2 * _NEAREST:
             return scores
         # Each one's best is left out, since that may well be its mate.
         runners_up = np.sort(scores, axis=0)[-_NEAREST - 1 : -1]
         return np.asarray(scores - _ACCOUNT_CROWDING_WEIGHT * runners_up.mean(axis=0), np.float32)
 
-    def _membership(self, groups: Sequence[Group]) -> csr_array:
-        """Make a row for each group, with a weight for each of its texts."""
-        positions = np.fromiter(chain(*groups), np.int32)
-        bounds = np.cumsum([0, *map(len, groups)], dtype=np.int32)
-        return csr_array(
-            (self._text_weights[positions], positions, bounds),
-            (len(groups), len(self._text_weights)),
-        )
+    def _scores(self, targets: Sequence[Group], profiles: Sequence[Group]) -> Floats:
+        layout = self.layout
+        background = sorted(set(chain(*profiles)))[:_BACKGROUND_TEXTS]
+        strangers = layout.profiles([[place] for place in background])
+        asked = layout.profiles(targets)
+        views = [
+            _View.of(weight, strangers.in_view(view), asked.in_view(view))
+            for view, weight in layout.view_weights.items()
+        ]
 
+        def score_block(block: Sequence[Group]) -> Floats:
+            pooled = layout.profiles(block)
+            outside = np.ones((len(background), len(block)), bool)
+            row_of = {place: row for row, place in enumerate(background)}
+            for column, group in enumerate(block):
+                outside[[row_of[place] for place in row_of.keys() & group], column] = False
+            total = np.zeros((len(targets), len(block)), np.float32)
+            of_background = np.zeros(outside.shape, np.float32)
+            for number, view in zip(layout.view_weights, views, strict=True):
+                of_background += view.add_scores(pooled.in_view(number), outside, total)
+            total -= _CROWDING_WEIGHT * _mean_of_best(of_background * outside, _NEAREST)
+            return total
 
-def _pool(view: ViewMatrix, members: csr_array) -> csr_array:
-    """Make a unit vector for each row of `members`. Values with signs are pooled by their sum."""
-    if view.signed:
-        pooled = members @ view.matrix
-        squared_lengths = pooled.power(2).sum(axis=1)
-    else:
-        used = np.unique(members.indices)
-        pooled = (members[:, used] @ view.matrix[used].power(2)).sqrt()
-        # Each text had unit length, with the features that no other shares.
-        squared_lengths = members @ view.present
-    lengths = np.sqrt(np.maximum(squared_lengths, 1e-12))
-    pooled.data /= lengths.repeat(np.diff(pooled.indptr))
-    return pooled
+        characters = sum(map(layout.characters, profiles))
+        count = max(len(profiles) // _BLOCK_PROFILES, characters // _BLOCK_CHARACTERS) + 1
+        count = min(count, len(profiles))
+        scores = np.empty((len(targets), len(profiles)), np.float32)
+        blocks = map_in_threads(score_block, (profiles[first::count] for first in range(count)))
+        for first, own in enumerate(blocks):
+            scores[:, first::count] = own
+            self.on_progress("comparing profiles", first + 1, count)
+        return scores
 
 
 @dataclass(frozen=True)
-class _Profiles:
-    """The profiles in one view, and for each the line that predicts a stranger's cosine with it.
+class _View:
+    """The background texts and the targets in one view, each with its blandness.
 
-    It predicts from the stranger's mean similarity to all texts, so that a bland one matches nothing.
+    That is its mean similarity to the background, from which a line predicts a stranger's cosine with
+    a profile. So a bland text matches nothing.
     """
 
-    view: ViewMatrix
-    centroid: Floats
-    table: ProductTable
-    intercept: Floats
-    slope: Floats
-    deviation: Floats
-    #: The view's part in each background text's score with each profile.
-    of_background: Floats
+    weight: float
+    background: SparseRows
+    background_blandness: Floats
+    targets: SparseRows
+    target_blandness: Floats
 
     @classmethod
-    def of(
-        cls, view: ViewMatrix, members: csr_array, background: csr_array, outside: Mask
-    ) -> "_Profiles":
-        """Calibrate profiles. `outside` says, by background text and profile, that the text is not in it."""
-        table = ProductTable(to_rows(_pool(view, members)), view.matrix.shape[1])
-        cosines = table.products(to_rows(background))
-        centroid = view.matrix.mean(axis=0)
-        blandness = (background @ centroid)[:, None]
+    def of(cls, weight: float, background: SparseRows, targets: SparseRows) -> "_View":
+        total = np.zeros(SLOTS, np.float32)
+        add_up(background.indices, background.values, total)
+        # A background text is left out of its own mean, as a target is.
+        with_others = weighted_sums(*background.arrays, total) - (background.sizes > 0)
+        blandness = with_others / np.float32(max(len(background) - 1, 1))
+        of_targets = weighted_sums(*targets.arrays, total) / np.float32(len(background))
+        return cls(weight, background, blandness[:, None], targets, of_targets[:, None])
+
+    def add_scores(self, profiles: SparseRows, outside: Mask, total: Floats) -> Floats:
+        """Add this view's part in the targets' scores to `total`, and return that in the background's.
+
+        `outside` says, by background text and profile, that the text is not in it.
+        """
+        table = ProductTable(profiles, SLOTS)
+        cosines = table.products(self.background)
+        blandness = self.background_blandness
         counts = np.maximum(outside.sum(axis=0), 1).astype(np.float32)
 
         def mean(values: np.ndarray) -> Floats:
@@ -128,17 +135,20 @@ class _Profiles:
         intercept = mean(cosines - slope * blandness)
         residues = cosines - intercept - slope * blandness
         deviation = np.sqrt(mean(residues**2))
-        floor = max(float(np.median(deviation)) / 2, _MIN_DEVIATION)
-        deviation = np.maximum(deviation, floor)
-        of_background = view.weight * softened(residues / deviation)
-        return cls(view, centroid, table, intercept, slope, deviation, of_background)
+        deviation = np.maximum(deviation, max(float(np.median(deviation)) / 2, _MIN_DEVIATION))
 
-    def scores(self, members: csr_array) -> Floats:
-        pooled = _pool(self.view, members)
-        expected = self.intercept + self.slope * (pooled @ self.centroid)[:, None]
-        z = (self.table.products(to_rows(pooled)) - expected) / self.deviation
-        present = (members @ self.view.present > 0)[:, None]
-        return np.asarray(self.view.weight * softened(z) * present, np.float32)
+        step = max(1, _BATCH_SCORES // len(profiles))
+
+        def add(start: int) -> None:
+            end = min(start + step, len(total))
+            targets = self.targets.between(start, end)
+            expected = intercept + slope * self.target_blandness[start:end]
+            z = (table.products(targets) - expected) / deviation
+            weights = np.float32(self.weight) * (targets.sizes > 0)
+            total[start:end] += softened(z) * weights[:, None]
+
+        list(map_in_threads(add, range(0, len(total), step)))
+        return np.asarray(self.weight * softened(residues / deviation), np.float32)
 
 
 def _mean_of_best(scores: Floats, count: int) -> Floats:

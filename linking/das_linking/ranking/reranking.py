@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from das_linking.features.views import DENSE_VIEW
 from das_linking.features.weights import Weights
-from das_linking.ranking.evidence import Comparer, Evidence, Measured
+from das_linking.ranking.evidence import Evidence
 from das_linking.ranking.scoring import DECIMALS
 from das_linking.sparse import Floats, Positions
 
@@ -55,23 +55,15 @@ def depth(sizes_bytes: Sequence[int]) -> int:
     return count if count > 1 else 0
 
 
-class Reranker:
-    """Scores one target's candidates after another's. It serves one thread at a time."""
-
-    def __init__(self, weights: Weights) -> None:
-        self._comparer = Comparer(weights)
-        self._documents = weights.documents
-        self._network = None
-        if weights.model and not weights.unlike_model:
-            self._network = weights.model.reranker
-
-    def rerank(self, target: Measured, candidates: Sequence[Measured]) -> Reranked:
-        evidence = self._comparer.compare(target, candidates)
-        # The network has seen neither a short list nor an encoder's view.
-        if self._network is None or len(candidates) < DEPTH or target.sizes[DENSE_VIEW]:
-            return Reranked(_rounded(plain_scores(evidence)))
-        logits = _rounded(self._network.outputs(learned_inputs(evidence, self._documents))[:, 0])
-        return Reranked(logits, (0.5 + 0.5 * np.tanh(logits / 2)).round(DECIMALS))
+def rerank(evidence: Evidence, weights: Weights) -> Reranked:
+    """Score one target's candidates."""
+    network = weights.model.reranker if weights.model else None
+    # The network has seen neither a short list nor an encoder's view.
+    is_unseen = len(evidence.forward) < DEPTH or evidence.target_sizes[DENSE_VIEW]
+    if network is None or is_unseen or weights.unlike_model:
+        return Reranked(_rounded(plain_scores(evidence)))
+    logits = _rounded(network.outputs(learned_inputs(evidence, weights.documents))[:, 0])
+    return Reranked(logits, (0.5 + 0.5 * np.tanh(logits / 2)).round(DECIMALS))
 
 
 def plain_scores(evidence: Evidence) -> Floats:
@@ -102,7 +94,10 @@ def learned_inputs(evidence: Evidence, documents: int) -> Floats:
 
 
 def softened(values: Floats, softness: float = SOFTNESS) -> Floats:
-    return np.asarray(softness * np.arcsinh(values / softness), np.float32)
+    """Compute `softness * asinh(values / softness)`. NumPy's arcsinh would take four times as long."""
+    size = np.abs(values, dtype=np.float32) / np.float32(softness)
+    size += np.sqrt(size * size + 1)
+    return np.asarray(np.copysign(np.float32(softness) * np.log(size), values), np.float32)
 
 
 def _rounded(scores: Floats) -> NDArray[np.float64]:

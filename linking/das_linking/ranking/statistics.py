@@ -1,7 +1,7 @@
 """Learns a corpus's statistics in a few passes over its texts, which need not fit in memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
@@ -9,12 +9,13 @@ import numpy as np
 from das_linking.batching import OnProgress, ignore_progress, map_in_threads
 from das_linking.digests import digest
 from das_linking.features.counts import Embeddings
-from das_linking.features.views import ALL_FEATURES, STYLE_FEATURES, VIEW_COUNT
-from das_linking.features.weights import UnitVectors, Weights, rarities, with_faithfulness
+from das_linking.features.views import VIEW_COUNT
+from das_linking.features.weight_kernels import add_up
+from das_linking.features.weights import UnitVectors, Weights
 from das_linking.learning.style_model import StyleModel
 from das_linking.ranking.calibration import MIN_DEVIATION, SAMPLE_SIZE, Calibration, Sample
 from das_linking.ranking.crowding import CrowdingLine, Reference
-from das_linking.ranking.evidence import Measured, measure
+from das_linking.ranking.evidence import Measured
 from das_linking.ranking.scoring import candidate_vectors, query_vectors
 from das_linking.sparse import Floats, Row, SparseRows
 
@@ -48,8 +49,12 @@ class Indexed:
     units: UnitVectors
     calibration: Calibration
     crowding: Floats
-    #: Folded, for the first stage.
-    vectors: SparseRows
+    weights: Weights
+
+    @property
+    def vectors(self) -> SparseRows:
+        """Fold the texts for the first stage."""
+        return candidate_vectors(self.units, self.calibration, self.weights)
 
 
 @dataclass(frozen=True)
@@ -67,16 +72,15 @@ class Statistics:
     def index(self, batch: Batch) -> Indexed:
         """Measure texts that came after the fit."""
         units, calibration = self.calibrate(batch)
-        vectors = candidate_vectors(units, calibration, self.weights)
-        return Indexed(batch, units, calibration, self._estimate_crowding(calibration), vectors)
+        return Indexed(
+            batch, units, calibration, self._estimate_crowding(calibration), self.weights
+        )
 
-    def measure(self, digests: Sequence[str], embeddings: Embeddings) -> list[Measured]:
+    def measure(self, digests: Sequence[str], embeddings: Embeddings) -> Measured:
         """Prepare targets, or candidates that are not stored, for the second stage."""
         units = self.weights.unit_vectors(embeddings)
         calibration = self.sample.calibrate(digests, units)
-        return measure(
-            digests, units, calibration, self._estimate_crowding(calibration), self.weights
-        )
+        return Measured.of(units, calibration, self._estimate_crowding(calibration), self.weights)
 
     def _estimate_crowding(self, calibration: Calibration) -> Floats:
         spread = self.sample.spread(calibration, self.weights.view_weights)
@@ -89,14 +93,16 @@ def fit_statistics(
     on_progress: OnProgress = ignore_progress,
     *,
     second_stage: bool = True,
+    documents: int = 0,
 ) -> tuple[Statistics, Iterator[Indexed]]:
     """Fit a corpus's statistics, and measure each of its batches by them.
 
     `batches` is read several times. It holds each distinct text once, since copies would make a text
     look bland, and in the order of their digests, so that the order of the input changes nothing.
-    Without `second_stage`, the time to measure crowding is saved.
+    Without `second_stage`, the time to measure crowding is saved. `documents` is their number, for
+    the progress, where it is known.
     """
-    weights = _fit_weights(batches, model, on_progress)
+    weights = _fit_weights(batches, model, on_progress, documents)
     sample = _take_sample(batches, weights)
     calibrations = _calibrate(batches, Statistics(weights, sample), on_progress)
     # Half the median: a text that is unlike the whole sample would otherwise score wildly.
@@ -104,23 +110,21 @@ def fit_statistics(
     sample.floor = (np.median(deviations, axis=0) / 2).astype(np.float32)
     calibrations = [calibration.floored(sample.floor) for calibration in calibrations]
 
-    def fold(batch: Batch, calibration: Calibration) -> tuple[UnitVectors, SparseRows]:
-        units = weights.unit_vectors(batch.embeddings)
-        return units, candidate_vectors(units, calibration, weights)
-
     def candidates() -> Iterator[tuple[str, Row]]:
         for batch, calibration in zip(batches, calibrations, strict=True):
-            yield from zip(batch.digests, fold(batch, calibration)[1], strict=True)
+            units = weights.unit_vectors(batch.embeddings)
+            vectors = candidate_vectors(units, calibration, weights)
+            yield from zip(batch.digests, vectors, strict=True)
 
     reference = Reference(candidates()) if second_stage else None
 
     def index(calibrated: tuple[Batch, Calibration]) -> Indexed:
         batch, calibration = calibrated
-        units, vectors = fold(batch, calibration)
+        units = weights.unit_vectors(batch.embeddings)
         crowding = np.zeros(len(units), np.float32)
         if reference:
             crowding = reference.crowding(batch.digests, query_vectors(units, weights))
-        return Indexed(batch, units, calibration, crowding, vectors)
+        return Indexed(batch, units, calibration, crowding, weights)
 
     calibrated = zip(batches, calibrations, strict=True)
     first = list(map_in_threads(index, islice(calibrated, _LINE_BATCHES)))
@@ -144,24 +148,24 @@ def _calibrate(
 
 
 def _fit_weights(
-    batches: Iterable[Batch], model: StyleModel | None, on_progress: OnProgress
+    batches: Iterable[Batch], model: StyleModel | None, on_progress: OnProgress, documents: int
 ) -> Weights:
-    frequencies = np.zeros(STYLE_FEATURES, np.uint32)
-    documents = 0
-    for batch in batches:
-        np.add.at(frequencies, batch.embeddings.counts.indices, np.uint32(1))
-        documents += len(batch.texts)
-        on_progress("counting", documents, 0)
+    def counts() -> Iterator[SparseRows]:
+        done = 0
+        for batch in batches:
+            yield batch.embeddings.counts
+            done += len(batch.texts)
+            on_progress("counting", done, documents)
 
-    total = np.zeros(ALL_FEATURES, np.float32)
-    rarity = with_faithfulness(rarities(frequencies, documents), model)
-    uncentred = Weights(rarity, total, model, documents)
+    weights = Weights.of(counts(), model)
     done = 0
-    for units in map_in_threads(uncentred.unit_vectors, (batch.embeddings for batch in batches)):
-        np.add.at(total, units.parts.indices, units.parts.values)
+    for units in map_in_threads(weights.unit_vectors, (batch.embeddings for batch in batches)):
+        units.parts.check_width(len(weights.centroid))
+        add_up(units.parts.indices, units.parts.values, weights.centroid)
         done += len(units)
-        on_progress("weighing", done, documents)
-    return replace(uncentred, centroid=total / np.float32(documents))
+        on_progress("weighing", done, weights.documents)
+    weights.centroid[:] /= np.float32(weights.documents)
+    return weights
 
 
 def _take_sample(batches: Iterable[Batch], weights: Weights) -> Sample:

@@ -20,12 +20,15 @@ from das._types import (
     Target,
 )
 from das.errors import DasError
+from das_linking.features.counts import RememberedCounts
 
 if TYPE_CHECKING:
     from das._client.client import Client
 
 # Enough to hold any judge's usual pool.
 _FILTERED_DEPTH = 2000
+# The features of about 2,500 blog posts.
+_REMEMBERED_BYTES = 32 << 20
 
 
 class AuditRanker(Protocol):
@@ -80,7 +83,7 @@ class ServedRanker:
 
     @cached_property
     def library(self) -> InMemoryRanker:
-        return InMemoryRanker(self._documents, self._models, self._on_progress)
+        return ranker_beside_a_server(self._documents, self._models, self._on_progress)
 
     @property
     def ranks_here(self) -> bool:
@@ -108,16 +111,25 @@ class ServedRanker:
 
     @contextmanager
     def without(self, ids: Collection[str]) -> Iterator[AuditRanker]:
-        rest = [document for document in self._documents if document.id not in ids]
         if self.ranks_here:
-            yield InMemoryRanker(rest, self._models, self._on_progress, second_stage=False)
+            with self.library.without(ids) as here:
+                yield here
             return
+        rest = [document for document in self._documents if document.id not in ids]
         with closing(ServedRanker(self._client, rest, self._models, self._on_progress)) as served:
             yield served
 
     def _search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         progress = self._on_progress
         return list(self._client.search_many(self._name, targets, options, on_progress=progress))
+
+
+def ranker_beside_a_server(
+    documents: Sequence[Document], models: InProcess, on_progress: OnProgress | None
+) -> InMemoryRanker:
+    """Rank in this process, in memory that does not grow with the features. It counts them for each pass."""
+    counts = RememberedCounts(_REMEMBERED_BYTES)
+    return InMemoryRanker(documents, models, on_progress, counts=counts, keep_vectors=False)
 
 
 def _unrestricted(

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from das._audit.costs import total_estimate
 from das._audit.metrics import DEPTH
-from das._audit.rankers import AuditRanker, ServedRanker
+from das._audit.rankers import AuditRanker, ServedRanker, ranker_beside_a_server
 from das._audit.settings import RETRIEVAL_VARIANTS, AuditOptions
 from das._measure.corpus import Case, LabelledCorpus
 from das._measure.in_memory import InMemoryRanker, InProcess, RememberingEncoder
@@ -28,7 +28,7 @@ from das._types import (
 from das.errors import CallLimitReached, InvalidInput
 from das.judges import pick_judge
 from das.limits import MAX_GROUP_SIZE
-from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 
 if TYPE_CHECKING:
     from das._client.client import Client
@@ -97,7 +97,8 @@ class Searches:
 
     def without_style_model(self, documents: Sequence[Document]) -> AuditRanker:
         """Index the documents without a model. That is done here, since a server gives its own to all."""
-        return InMemoryRanker(documents, replace(self._models, style_model=None), self._on_progress)
+        make = ranker_beside_a_server if self.remote else InMemoryRanker
+        return make(documents, replace(self._models, style_model=None), self._on_progress)
 
     def retrieving_in(self, ranker: AuditRanker) -> SearchOptions:
         """The options for retrieval alone. A corpus here may lack the server's encoder."""
@@ -184,8 +185,8 @@ class _SharedRanker:
     def nearest(self, targets: Sequence[Target]) -> list[SearchResult]:
         return self.searches.run(self.ranker, targets, self.searches.retrieving_in(self.ranker))
 
-    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
-        return self.ranker.library.layout(ids, others)
+    def pooler(self, ids: Sequence[str], others: Sequence[str]) -> Pooler:
+        return self.ranker.library.pooler(ids, others)
 
 
 def _on_offer(

@@ -21,7 +21,7 @@ from das._types import NO_JUDGE, Document, OnProgress, SearchOptions, SearchResu
 from das.errors import PermissionDenied
 from das_linking import Habit, Index
 from das_linking.digests import digest
-from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 
 if TYPE_CHECKING:
     from das._client.client import Client
@@ -112,8 +112,8 @@ class _ServedCrowd:
         self.results = [search(self.corpus, Target(text=one.text), self.options) for one in targets]
         return self.results
 
-    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
-        return InMemoryRanker(self.extras, InProcess(), None).layout(ids, others)
+    def pooler(self, ids: Sequence[str], others: Sequence[str]) -> Pooler:
+        return InMemoryRanker(self.extras, InProcess(), None).pooler(ids, others)
 
 
 def _labelled(draft: str, mine: Sequence[str], background: Sequence[str]) -> LabelledCorpus:

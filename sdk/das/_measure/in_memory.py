@@ -31,6 +31,7 @@ from das_linking.digests import digest
 from das_linking.features.counts import RememberedCounts
 from das_linking.features.views import FEATURE_VERSION
 from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 from das_linking.ranking.statistics import BATCH_TEXTS
 from das_linking.sparse import Floats, Mask
 
@@ -90,7 +91,9 @@ class InMemoryRanker:
         second_stage: bool = True,
         depth: int = 20,
         counts: RememberedCounts | None = None,
+        keep_vectors: bool = True,
     ) -> None:
+        """Without `keep_vectors`, each search makes them anew from the `counts`."""
         for document in documents:
             check_document(document)
         self._models = models
@@ -111,6 +114,7 @@ class InMemoryRanker:
                 self._with_value[field_and_value].append(position)
 
         self._second_stage = second_stage
+        self._keep_vectors = keep_vectors
         self._depth = depth
         self._texts = [document.text for document in self._documents]
         self._dense = self._encode(self._encoder, self._texts) if self._encoder else None
@@ -125,6 +129,7 @@ class InMemoryRanker:
                 dense=self._dense,
                 second_stage=self._second_stage,
                 count=self._counts,
+                keep_vectors=self._keep_vectors,
                 on_progress=self._report,
             )
 
@@ -140,15 +145,19 @@ class InMemoryRanker:
     def without(self, ids: Collection[str]) -> Iterator["InMemoryRanker"]:
         rest = [document for document in self._documents if document.id not in ids]
         yield InMemoryRanker(
-            rest, self._models, self._on_progress, second_stage=False, counts=self._counts
+            rest,
+            self._models,
+            self._on_progress,
+            second_stage=False,
+            counts=self._counts,
+            keep_vectors=False,
         )
 
     def nearest(self, targets: Sequence[Target]) -> list[SearchResult]:
         return self.search(targets, SearchOptions(top_k=self._depth))
 
-    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
+    def pooler(self, ids: Sequence[str], others: Sequence[str]) -> Pooler:
         """Lay out the documents with these ids, and then `others`. An id that it lacks is empty."""
-        self._report("pooling", 0, 0)
         own = [
             self._texts[self._positions[name]] if name in self._positions else "" for name in ids
         ]
@@ -159,21 +168,21 @@ class InMemoryRanker:
             dense[places] = self._dense[self._known(ids)]
         model = self._models.style_model
         texts = [*own, *others]
-        return Layout.of(texts, self._texts, style_model=model, dense=dense, count=self._counts)
+        corpus = self._index.weights if "_index" in vars(self) else self._texts
+        layout = Layout.of(texts, corpus, style_model=model, dense=dense, count=self._counts)
+        return Pooler(layout, self._report)
 
     def search(self, targets: Sequence[Target], options: SearchOptions) -> list[SearchResult]:
         """Rank each target's candidates. The results hold only ids, ranks, scores and the pool."""
         top_k = options.top_k or 1
         pool = top_k if options.pool is None else options.pool
         check_range("The pool", pool, 1, MAX_POOL)
-        results = []
         found = self._neighbours(targets, max(top_k, pool), options)
         with one_blas_thread():
-            for target, neighbours in zip(targets, found, strict=True):
-                results.append(self._result(target, neighbours, top_k, options.trace))
-                if len(results) % BATCH_TEXTS == 0:
-                    self._report("retrieving", len(results), len(targets))
-        return results
+            return [
+                self._result(target, neighbours, top_k, options.trace)
+                for target, neighbours in zip(targets, found, strict=True)
+            ]
 
     def explain(self, text: str, ids: Sequence[str]) -> list[list[Habit]]:
         """List the habits that a text shares with each of these documents, strongest first."""

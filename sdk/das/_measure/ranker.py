@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from das._types import SearchResult, Target
-from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 
 
 class Ranker(Protocol):
@@ -13,5 +13,5 @@ class Ranker(Protocol):
     def nearest(self, targets: Sequence[Target]) -> Sequence[SearchResult]:
         """Rank each target's candidates by style."""
 
-    def layout(self, ids: Sequence[str], others: Sequence[str]) -> Layout:
+    def pooler(self, ids: Sequence[str], others: Sequence[str]) -> Pooler:
         """Lay out the documents with these ids, and then `others`, in this process."""

@@ -8,7 +8,7 @@ from typing import Protocol
 from das._measure.attacks import AdversaryResult, Attack
 from das._measure.corpus import LabelledCorpus
 from das._measure.ranker import Ranker
-from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,10 @@ class Setting:
     shown: Mapping[int, str] = field(default_factory=dict)
 
     @cached_property
-    def layout(self) -> Layout:
-        """The documents by position, and after them the texts that are shown."""
+    def pooler(self) -> Pooler:
+        """Pools the documents, which it has by position, and after them the texts that are shown."""
         ids = [document.id for document in self.corpus.documents]
-        return self.ranker.layout(ids, list(self.shown.values()))
+        return self.ranker.pooler(ids, list(self.shown.values()))
 
     def as_target(self, position: int) -> int:
         """The place in the layout of the text that an adversary sees for this target."""

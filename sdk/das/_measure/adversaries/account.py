@@ -10,7 +10,6 @@ from das._measure.folds import deal, tied_groups
 from das._measure.guesses import guess_among
 from das._measure.setting import Setting
 from das.wording import count
-from das_linking.ranking.profiles import Pooler
 
 
 class AccountAdversary:
@@ -32,7 +31,7 @@ class AccountAdversary:
             return None
         suspects = np.array(list(seconds))
         shown = [list(map(setting.as_target, firsts[author])) for author in authors]
-        all_scores = Pooler(setting.layout).account_scores(shown, list(seconds.values()))
+        all_scores = setting.pooler.account_scores(shown, list(seconds.values()))
         one_each = np.ones(len(suspects))
         guesses = []
         for author, scores in zip(authors, all_scores, strict=True):

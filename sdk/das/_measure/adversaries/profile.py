@@ -4,7 +4,6 @@ from das._measure.attacks import AdversaryResult, Attack
 from das._measure.setting import Setting
 from das._measure.suspects import name_suspects
 from das.wording import count
-from das_linking.ranking.profiles import Pooler
 
 
 class ProfileAdversary:
@@ -19,4 +18,4 @@ class ProfileAdversary:
         return f"holds texts by each of {suspects} names a text's author"
 
     def attack(self, setting: Setting) -> Attack | None:
-        return name_suspects(setting, Pooler(setting.layout).scores)
+        return name_suspects(setting, setting.pooler.scores)

@@ -19,4 +19,4 @@ class TrainedAdversary:
         return f"trains on texts by each of {suspects} names a text's author"
 
     def attack(self, setting: Setting) -> Attack | None:
-        return name_suspects(setting, Classifier(setting.layout).scores)
+        return name_suspects(setting, Classifier(setting.pooler).scores)

@@ -8,6 +8,7 @@ import numpy as np
 from das._measure.texts import Labelled
 from das_linking.ranking.classifier import Classifier
 from das_linking.ranking.layout import Layout
+from das_linking.ranking.profiles import Pooler
 from das_linking.sparse import Floats
 
 _FOLDS = 6
@@ -71,7 +72,9 @@ def _own_scores(
         ]
         if not targets or len(works) < 2:
             continue
-        found = Classifier(layout, _ROWS).scores([[p] for p in targets], list(works.values()))
+        found = Classifier(Pooler(layout), _ROWS).scores(
+            [[p] for p in targets], list(works.values())
+        )
         for place, own in zip(targets, found, strict=True):
             scores[place] = max(own[columns[a]] for a in passages[place].authors if a in columns)
     is_scored = ~np.isnan(scores)

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from das_linking.ranking.nearest import best_scores
+from das_linking.ranking.nearest import Nearest
+from das_linking.ranking.products import ShardedTable
 from das_linking.ranking.scoring import DIMENSIONS
 from das_linking.sparse import Floats, Mask, SparseRows
 from das_retriever.stores.base import (
@@ -99,9 +100,6 @@ class MemoryCollection:
         self.blobs[blob] = data
 
     def seal(self) -> None:
-        # It imports SciPy, which a plain search can start without.
-        from das_linking.ranking.products import ShardedTable
-
         self._table = ShardedTable(self._sparse, DIMENSIONS)
         self._sparse.clear()
         self._columns = np.array(self._searchable)
@@ -116,14 +114,17 @@ class MemoryCollection:
     def search(
         self, vectors: Vectors, filters: Sequence[Filter], limit: int, keys: Sequence[str]
     ) -> list[list[Record]]:
+        if not (filters and self._searchable):
+            return [[] for _ in filters]
         if isinstance(vectors, SparseRows):
             all_scores = self._table.products(vectors)
         else:
             all_scores = vectors @ self._dense_matrix.T
+        allowed = [self._allowed(wanted)[self._columns] for wanted in paced(filters)]
+        nearest = Nearest(np.packbits(allowed, axis=1), min(limit, len(self._columns)))
+        nearest.add(all_scores.T.astype(np.float32), np.arange(len(self._columns)), 0)
         answers = []
-        for wanted, scores in paced(zip(filters, all_scores, strict=True)):
-            allowed = np.flatnonzero(self._allowed(wanted)[self._columns])
-            best, rounded = best_scores(scores, allowed, limit, self._columns)
+        for best, rounded in paced(nearest):
             pairs = zip(self._columns[best].tolist(), rounded.tolist(), strict=True)
             answers.append([Record(self._payload(place, keys), score) for place, score in pairs])
         return answers
