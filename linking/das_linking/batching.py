@@ -1,6 +1,7 @@
 """Cuts work into batches, and spreads the batches over the processor's cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,8 @@ Result = TypeVar("Result")
 OnProgress = Callable[[str, int, int], None]
 
 # NumPy and the kernels release Python's lock, but what they leave under it keeps more threads waiting.
-THREADS = min(os.cpu_count() or 1, 4)
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+THREADS = min(_CORES or 1, 4)
 _THREAD_NAME = "linking"
 
 

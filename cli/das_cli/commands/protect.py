@@ -48,6 +48,9 @@ class Gate:
         list[str] | None,
         option("Gate", "Keep this kind of identifier, such as url. It may repeat.", "KIND"),
     ] = None
+    sample: Annotated[
+        int, option("Gate", "Measure the risk on authors with about so many texts (8000).", "N")
+    ] = 8000
     seed: Annotated[
         int, option("Gate", "Fixes what is measured, but never the new ids (0).", "S")
     ] = 0

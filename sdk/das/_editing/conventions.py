@@ -9,6 +9,7 @@ from das._editing.languages import UNKNOWN, identify
 from das._editing.names import Pair, names_among, pairs_in
 from das._editing.verbatim import set_aside
 from das._editing.words import Lexicon
+from das.processes import in_batches, map_in_processes
 
 # A language with a smaller share of the texts may be a mistake of the model's.
 _LEAST_SHARE = 0.05
@@ -30,12 +31,11 @@ class Conventions:
         counts: Counter[str] = Counter()
         votes: dict[str, Counter[str]] = defaultdict(Counter)
         pairs: dict[str, Counter[Pair]] = defaultdict(Counter)
-        for text in texts:
-            prose = clean(set_aside(text)[0])
-            language = identify(prose)
-            counts[language] += 1
-            votes[language].update(forms_in(prose))
-            pairs[language].update(pairs_in(prose))
+        for batch in map_in_processes(_read, in_batches(texts)):
+            for language, forms, own_pairs in batch:
+                counts[language] += 1
+                votes[language].update(forms)
+                pairs[language].update(own_pairs)
         del counts[UNKNOWN]
         ranked = sorted(counts, key=lambda language: (-counts[language], language))
         main = [
@@ -55,3 +55,9 @@ class Conventions:
         if language not in self._lexicons:
             self._lexicons[language] = Lexicon(language, {}, ())
         return self._lexicons[language]
+
+
+def _read(texts: Sequence[str]) -> list[tuple[str, Iterable[str], Iterable[Pair]]]:
+    """Find each text's language, the forms that it gives its words, and its capitalised pairs."""
+    all_prose = [clean(set_aside(text)[0]) for text in texts]
+    return [(identify(prose), forms_in(prose), pairs_in(prose)) for prose in all_prose]

@@ -23,26 +23,19 @@ _MAX_SENTENCE_PIECES = 40
 _TRIES_IN_A_ROUND = 3
 
 
-@dataclass
-class Draft:
-    """A text as it stands now, beside what it was once evened out."""
+@dataclass(frozen=True)
+class Evened:
+    """A row's text columns, evened out. They stay apart, but are scored and limited together."""
 
-    #: What an error calls it.
-    row: str
-    original: Pieces
     pieces: Pieces
-    conventions: Conventions
-    columns: int = 1
+    text: str
+    words: int
+    columns: int
     #: False where DAS has no list of negations for its language.
-    maskable: bool = True
-    #: How many words have been masked or rewritten.
-    lost: int = 0
-    #: The sentences that a rewriter has been given, or has written.
-    tried: set[str] = field(default_factory=set)
+    maskable: bool
 
     @classmethod
-    def of(cls, row: str, texts: Sequence[str], conventions: Conventions) -> "Draft":
-        """A row's text columns, evened out. They stay apart, but are scored and limited together."""
+    def of(cls, texts: Sequence[str], conventions: Conventions) -> "Evened":
         pieces: list[Piece] = []
         maskable = True
         for number, text in enumerate(texts):
@@ -54,36 +47,55 @@ class Draft:
             pieces += column
         if len(pieces) < len(texts):
             pieces = []
-        return cls(row, pieces, pieces, conventions, len(texts), maskable)
+        return cls(pieces, render(pieces).text, count_words(pieces), len(texts), maskable)
+
+
+@dataclass
+class Draft:
+    """A text as it stands now, beside what it was once evened out."""
+
+    #: What an error calls it.
+    row: str
+    first: Evened
+    pieces: Pieces
+    conventions: Conventions
+    #: How many words have been masked or rewritten.
+    lost: int = 0
+    #: The sentences that a rewriter has been given, or has written.
+    tried: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, row: str, texts: Sequence[str], conventions: Conventions) -> "Draft":
+        first = Evened.of(texts, conventions)
+        return cls(row, first, first.pieces, conventions)
 
     def __post_init__(self) -> None:
-        self.words = count_words(self.original)
+        self.original = self.first.pieces
+        self.words = self.first.words
+        self.maskable = self.first.maskable
+        #: The text before any edit.
+        self.evened = self.first.text
 
     def fresh(self) -> "Draft":
-        return Draft(
-            self.row, self.original, self.original, self.conventions, self.columns, self.maskable
-        )
+        return Draft(self.row, self.first, self.original, self.conventions)
 
     def most_lost(self, share: float) -> int:
         # The addition keeps 15% of 20 words from rounding down to two.
         return int(share * self.words + 1e-9)
 
     @property
-    def evened(self) -> str:
-        """The text before any edit."""
-        return render(self.original).text
-
-    @property
     def texts(self) -> list[str]:
         """Each column as it stands now."""
+        if self.pieces is self.original and self.first.columns == 1:
+            return [self.evened]
         borders = [place for place, piece in enumerate(self.pieces) if piece.kind is Kind.COLUMN]
         bounds = pairwise([-1, *borders, len(self.pieces)])
         texts = [render(self.pieces[start + 1 : end]).text for start, end in bounds]
-        return texts if self.pieces else [""] * self.columns
+        return texts if self.pieces else [""] * self.first.columns
 
     @property
     def text(self) -> str:
-        return render(self.pieces).text
+        return self.evened if self.pieces is self.original else render(self.pieces).text
 
     @property
     def unmasked(self) -> Rendered:

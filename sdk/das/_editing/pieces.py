@@ -51,6 +51,17 @@ class Piece:
     #: How it is written as a sentence's first word, where that differs.
     capital: str = ""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Stay shared on the way from another process."""
+        return shared_piece, (
+            self.text,
+            self.kind,
+            self.words,
+            self.space,
+            self.opens,
+            self.capital,
+        )
+
 
 Pieces = Sequence[Piece]
 

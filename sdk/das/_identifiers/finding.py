@@ -1,18 +1,22 @@
 """Run the table of recognisers over a corpus."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 
 from das._identifiers import network, numbers
 from das._identifiers.citations import self_citations
 from das._identifiers.draft import Draft, Stretch
 from das._identifiers.kinds import KINDS, Identifier
 from das._identifiers.languages import lexicons
+from das._identifiers.lexicon import Lexicon
 from das._identifiers.names.forms import Forms
 from das._identifiers.names.labels import label_handles
 from das._identifiers.names.model import NameModel, SecondOpinion
 from das._identifiers.names.people import joined_names, names
 from das._identifiers.signatures import signatures
 from das._identifiers.streets import street_addresses
+from das.processes import in_batches, map_in_processes
+from das_linking.batching import OnProgress, ignore_progress
 
 Recogniser = Callable[[Draft], Iterable[Stretch]]
 
@@ -44,8 +48,6 @@ RECOGNISERS: tuple[tuple[str, Recogniser], ...] = (
 # One finding can be the cue for another, so the table runs until it finds no more. Real texts need
 # two or three rounds; the cap keeps a contrived chain from taking quadratic time.
 _MAX_ROUNDS = 8
-# Texts go through in batches, so that a large corpus does not hold all its drafts at once.
-_BATCH = 2000
 
 
 def find_identifiers(
@@ -54,6 +56,7 @@ def find_identifiers(
     *,
     allow: Collection[str] = (),
     name_model: NameModel | None = None,
+    on_progress: OnProgress = ignore_progress,
 ) -> list[list[Identifier]]:
     """Find the direct identifiers of each text, sorted and not overlapping.
 
@@ -65,21 +68,28 @@ def find_identifiers(
     if labels and len(labels) != len(texts):
         raise ValueError(f"There are {len(texts)} texts, but labels for {len(labels)}.")
     everyone = Forms.of({label for own in labels for label in own})
-    lexicon_of = lexicons(texts)
-    found: list[list[Identifier]] = [[] for _ in texts]
+    rows = list(zip(texts, lexicons(texts), labels or [()] * len(texts), strict=True))
     # In the order of the texts' content, so that the model's batches ignore the order of the rows.
     order = sorted(range(len(texts)), key=texts.__getitem__)
-    for first in range(0, len(order), _BATCH):
-        drafts = {
-            row: Draft(
-                texts[row], lexicon_of[row], everyone, Forms.of(labels[row] if labels else ())
-            )
-            for row in order[first : first + _BATCH]
-        }
-        _search(list(drafts.values()), name_model)
-        for row, draft in drafts.items():
-            found[row] = [one for one in draft.identifiers() if one.kind not in allow]
-    return found
+    batches = in_batches([rows[row] for row in order])
+    # The model stays in this process, and uses every core by itself.
+    spread = map if name_model else map_in_processes
+    found: dict[int, list[Identifier]] = {}
+    for batch in spread(partial(_in_batch, everyone, name_model), batches):
+        for own in batch:
+            found[order[len(found)]] = [one for one in own if one.kind not in allow]
+        on_progress("removing identifiers", len(found), len(texts))
+    return [found[row] for row in range(len(texts))]
+
+
+def _in_batch(
+    everyone: Forms,
+    name_model: NameModel | None,
+    rows: Sequence[tuple[str, Lexicon, Collection[str]]],
+) -> list[list[Identifier]]:
+    drafts = [Draft(text, lexicon, everyone, Forms.of(labels)) for text, lexicon, labels in rows]
+    _search(drafts, name_model)
+    return [draft.identifiers() for draft in drafts]
 
 
 def _search(drafts: list[Draft], name_model: NameModel | None) -> None:

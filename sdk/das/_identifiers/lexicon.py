@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from das._identifiers.gazetteer import folded, gazetteer
 from das._identifiers.vocabulary import (
@@ -74,6 +74,10 @@ class Lexicon:
         self._brief = brief
         self.capitalises_nouns = language in _CAPITALISED_NOUNS
         self._entries: dict[str, Entry] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Travel to another process by name. It loads the lists for itself."""
+        return partial(lexicon, brief=True) if self._brief else lexicon, (self.language,)
 
     def __getitem__(self, word: str) -> Entry:
         """Look a word up, in any case."""

@@ -58,17 +58,19 @@ def guess_among(
         scores = scores[allowed]
         suspects = suspects[allowed]
         sizes = sizes[allowed]
-    own = np.isin(suspects, authors)
+    own = suspects == authors[0]
+    for author in authors[1:]:
+        own |= suspects == author
     own_score = float(scores[own].max())
     strangers = scores[~own]
-    rank = 1 + int((strangers >= own_score).sum())
+    rank = 1 + int(np.count_nonzero(strangers >= own_score))
     return Guess(
         position=position,
         author=authors[0],
         rank=rank,
-        chance=max(float(own.mean()), float(sizes[scores.argmax()] / sizes.sum())),
+        chance=max(np.count_nonzero(own) / len(own), float(sizes[scores.argmax()] / sizes.sum())),
         candidates=len(suspects),
-        confidence=float(np.ptp(np.sort(scores)[-2:])),
+        confidence=float(np.ptp(np.partition(scores, max(len(scores) - 2, 0))[-2:])),
         own_score=own_score if rank == 1 else -math.inf,
         best_stranger=float(strangers.max(initial=-math.inf)),
     )

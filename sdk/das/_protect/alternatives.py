@@ -58,7 +58,7 @@ def _change(cure: Cure) -> float:
 
 
 def _on_sample(job: Job) -> Job:
-    return replace(job, corpus=job.corpus.sample(_SAMPLE_TEXTS, job.options.seed))
+    return job.on(job.corpus.sample(_SAMPLE_TEXTS, job.options.seed))
 
 
 def _tried(
@@ -67,8 +67,8 @@ def _tried(
     sample = replace(_on_sample(job), editor=Masker(), rewrite=None)
     for cure in cures:
         options = replace(job.options, rewrite=False, rewriter=None, **cure.settings)  # type: ignore[arg-type]
-        stage = f"trying {cure.name.lower()}"
-        trial = replace(sample, options=options, report=lambda _, stage=stage: job.report(stage))  # type: ignore[misc]
+        job.report(f"trying {cure.name.lower()}")
+        trial = replace(sample, options=options)
         is_asked = (options.passages, options.change) == (job.options.passages, job.options.change)
         is_done = (
             is_asked and sample.corpus is job.corpus and not (job.options.rewriter or job.rewrite)

@@ -4,11 +4,11 @@ import random
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import count
+from functools import cached_property, partial
+from itertools import chain, count
 
 from das._editing.conventions import Conventions
-from das._editing.drafts import Draft
+from das._editing.drafts import Draft, Evened
 from das._identifiers import NameModel, find_identifiers, replace_identifiers
 from das._measure.halves import halves, is_long_enough
 from das._measure.shared_rows import shared_rows
@@ -17,6 +17,8 @@ from das._readers.corpus import Dataset
 from das._readers.placeholders import without_placeholders
 from das.errors import InvalidInput
 from das.limits import check_document
+from das.processes import BATCH_TEXTS, in_batches, map_in_processes
+from das_linking.batching import OnProgress, ignore_progress
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ def prepare(
     allow: Collection[str],
     name_model: NameModel | None,
     seed: int,
+    on_progress: OnProgress = ignore_progress,
 ) -> Corpus:
     """Scrub and even out a dataset. An adversary does the same to the texts that it holds."""
     datasets = [_shuffled(one or Dataset([]), seed) for one in (dataset, public, *previous)]
@@ -131,28 +134,38 @@ def prepare(
             "No text of --outside has an author of the corpus. Both need the same labels."
         )
 
-    scrubbed, found = _scrub(datasets[0], allow, name_model)
+    scrubbed, found = _scrub(datasets[0], allow, name_model, on_progress)
     if not any(text.strip() for columns in scrubbed for text in columns):
         raise InvalidInput("No text has a word in it.")
+    on_progress("reading capitals", 0, 0)
     conventions = Conventions.of([text for columns in scrubbed for text in columns])
 
     def rows(some: Dataset, texts: Sequence[Sequence[str]]) -> list[Row]:
-        made = []
-        for document, columns in zip(some, texts, strict=True):
+        made: list[Row] = []
+        evened = chain.from_iterable(
+            map_in_processes(partial(_even, conventions), in_batches(texts))
+        )
+        for document, columns, first in zip(some, texts, evened, strict=True):
             labels = sorted(some.authors.get(document.id, ()))
             authors = frozenset(numbers.setdefault(label, len(numbers)) for label in labels)
-            draft = Draft.of(document.id, columns, conventions)
+            draft = Draft(document.id, first, first.pieces, conventions)
             made.append(Row(document.id, authors, document.text, columns, draft))
+            if len(made) % BATCH_TEXTS == 0:
+                on_progress("evening out", len(made), len(texts))
         return made
 
     own = rows(datasets[0], scrubbed)
-    held = [rows(some, _scrub(some, allow, None)[0]) for some in datasets[1:]]
+    held = [rows(some, _scrub(some, allow, None, on_progress)[0]) for some in datasets[1:]]
     public_rows, *earlier = ([row for row in some if row.draft.pieces] for some in held)
     return Corpus(own, public_rows, [row for some in earlier for row in some], found)
 
 
 def as_evened(rows: Sequence[Row]) -> list[Labelled]:
     return [Labelled(row.draft.evened, row.authors) for row in rows]
+
+
+def _even(conventions: Conventions, rows: Sequence[Sequence[str]]) -> list[Evened]:
+    return [Evened.of(columns, conventions) for columns in rows]
 
 
 def _shuffled(dataset: Dataset, seed: int) -> Dataset:
@@ -166,7 +179,7 @@ def _shuffled(dataset: Dataset, seed: int) -> Dataset:
 
 
 def _scrub(
-    dataset: Dataset, allow: Collection[str], name_model: NameModel | None
+    dataset: Dataset, allow: Collection[str], name_model: NameModel | None, on_progress: OnProgress
 ) -> tuple[list[list[str]], dict[str, int]]:
     """Replace the direct identifiers in each document's columns, and count them by kind."""
     columns = [list(dataset.texts.get(one.id, {"": one.text}).values()) for one in dataset]
@@ -174,7 +187,11 @@ def _scrub(
     labels = [
         dataset.authors.get(d.id, ()) for d, own in zip(dataset, columns, strict=True) for _ in own
     ]
-    found = find_identifiers(texts, labels, allow=allow, name_model=name_model) if texts else []
+    if not texts:
+        return [], {}
+    found = find_identifiers(
+        texts, labels, allow=allow, name_model=name_model, on_progress=on_progress
+    )
     scrubbed = map(replace_identifiers, texts, found)
     kinds = Counter(identifier.kind for own in found for identifier in own)
     return [[next(scrubbed) for _ in own] for own in columns], dict(kinds.most_common())

@@ -137,6 +137,15 @@ class Alternative:
     task: Task | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """The authors on whom the risk was measured, each with all of their texts."""
+
+    authors: int
+    of_authors: int
+    texts: int
+
+
 @dataclass(frozen=True)
 class Conclusion:
     """A protection's answer in plain words, and what to do next."""
@@ -186,6 +195,8 @@ class Protection:
     name_model: str = ""
     not_found: Sequence[str] = ()
     columns: ColumnRisk = field(default_factory=ColumnRisk)
+    #: None where the risk was measured on the whole corpus. Among fewer suspects it errs high.
+    sample: Sample | None = None
     before: Risk = Risk()
     after: Risk = Risk()
     #: How often a passage's nearest is from the same text, and what guessing gives.

@@ -11,6 +11,7 @@ from das._protect.corpus import Corpus, prepare
 from das._protect.cures.cured import Job
 from das._protect.cures.table import method_of
 from das._protect.inputs import check_inputs
+from das._protect.sampling import draw
 from das._protect.settings import ProtectOptions
 from das._readers.corpus import Dataset
 from das._rewriting.checks import Checks
@@ -84,7 +85,8 @@ def estimate_protect(
         return passages
 
     with one_blas_thread():
-        method_of(options).apply(Job(corpus, options, Masker(), lambda stage: None, note))
+        measured = draw(corpus, options.sample)
+        method_of(options).apply(Job(corpus, options, Masker(), measured, rewrite=note))
     conventions = _conventions(corpus)
     return judge.estimate(
         [one for one in wanted if not unsendable(one, Facts.of(one, conventions))]

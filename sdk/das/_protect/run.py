@@ -1,9 +1,8 @@
 """Runs a protection: the quick checks, the cure, the measures and the gate."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import TYPE_CHECKING
 
 from das._editing.drafts import Masker, Paraphraser
@@ -22,6 +21,7 @@ from das._protect.outcome import Meaning, Protected, Protection, Step, Task
 from das._protect.rehearsal import texts_held
 from das._protect.rewriting import judge_for, rewriter_for
 from das._protect.risks import examined, without_cure
+from das._protect.sampling import draw
 from das._protect.settings import ProtectOptions
 from das._protect.task import measure_task
 from das._protect.usefulness import measure_usefulness, words_kept
@@ -30,10 +30,13 @@ from das._protect.warnings import warnings_of
 from das._readers.corpus import Dataset
 from das._types import OnProgress, Progress
 from das.plugins import load_rewriter
+from das_linking import batching
 
 if TYPE_CHECKING:
     from das._client.client import Client
 
+# Fewer suspects make an outsider's figure higher, but not this many times.
+_FAR_OVER_THE_LIMIT = 2
 # A smaller corpus takes seconds, so it is measured in full, and all of its findings come at once.
 _LONG_WORK_TEXTS = 500
 
@@ -87,7 +90,6 @@ def protect(
     if is_long and gate.blocking(early):
         return Protected(summary=conclude(replace(found, findings=early)))
 
-    report("removing identifiers")
     corpus = prepare(
         inputs.dataset,
         outside,
@@ -95,6 +97,7 @@ def protect(
         allow=options.allow,
         name_model=name_model,
         seed=options.seed,
+        on_progress=report,
     )
     found = replace(found, identifiers=corpus.identifiers, shared=len(corpus.shared))
     early.append(gate.check_measured(corpus, None, options))
@@ -107,9 +110,12 @@ def protect(
     rewriter = None
     if judge:
         rewriter = rewriter_for(judge, corpus, options, name_model, meaning, on_progress)
-    job = Job(corpus, options, editor, report, rewriter)
+    job = Job(corpus, options, editor, draw(corpus, options.sample), report, rewriter)
     with one_blas_thread():
-        cured = method_of(options).apply(job)
+        job, cured = _cure(job)
+        is_whole = job.corpus is corpus
+        corpus = job.corpus
+        found = replace(found, sample=job.measured.sample)
         found = _with_risks(found, job, cured, examiners or InProcess())
         found = _with_findings(found, job, cured, inputs.columns)
         if options.compare:
@@ -117,7 +123,7 @@ def protect(
         elif {"within", "outside"} & {one.name for one in gate.blocking(found.findings)}:
             found = replace(found, alternatives=cheapest_that_passes(job, cured, task_of))
 
-    report("measuring what it is good for")
+    job.report("measuring what it is good for")
     columns = inputs.values_by_column([row.id for row in corpus.rows])
     found = replace(
         _with_costs(found, corpus, cured),
@@ -126,12 +132,33 @@ def protect(
         meaning=_meaning(corpus, cured, meaning, options.seed) if meaning and cured.rows else None,
     )
     found = replace(found, warnings=[*found.warnings, *warnings_of(found, corpus, editor)])
+    if not is_whole:
+        return Protected(summary=conclude(found))
     return disguised(inputs.dataset, corpus, cured.rows, inputs.columns.values, conclude(found))
 
 
-def _reporter(on_progress: OnProgress | None) -> Callable[[str], None]:
-    steps = count(1)
-    return lambda stage: on_progress(Progress(stage, next(steps))) if on_progress else None
+def _reporter(on_progress: OnProgress | None) -> batching.OnProgress:
+    return lambda *counts: on_progress(Progress(*counts)) if on_progress else None
+
+
+def _cure(job: Job) -> tuple[Job, Cured]:
+    """Apply the cure, and return it with the job that was done in the end.
+
+    Links between whole texts are broken one by one, so no sample can stand for them. But it can show
+    that the outsider is far over the limit, and then the work ends with the sample.
+    """
+    options = job.options
+    method = method_of(options)
+    sample = job.measured.sample
+    if options.passages or not sample:
+        return job, method.apply(job)
+    if "outside" not in options.accept:
+        trial = job.on(job.measured.corpus)
+        cured = method.apply(trial)
+        if cured.outsider.exceeds(_FAR_OVER_THE_LIMIT * options.max_named):
+            return replace(trial, measured=replace(trial.measured, sample=sample)), cured
+    job = job.on(job.corpus)
+    return job, method.apply(job)
 
 
 def _editor(options: ProtectOptions) -> Masker | Paraphraser:
@@ -148,11 +175,12 @@ def _with_risks(found: Protection, job: Job, cured: Cured, examiners: InProcess)
     folds = method_of(job.options).folds
     job.report("measuring the original")
     original = without_cure(
-        job.corpus, lambda row: row.original, folds, cured.linked_within, job.options
+        job.measured.corpus, lambda row: row.original, folds, cured.linked_within, job.options
     )
     before = examined(original, examiners, seed)
     job.report("measuring the release")
-    after = examined(cured, examiners, seed)
+    rows = [row for row in cured.rows if row.source in job.measured.positions]
+    after = examined(replace(cured, rows=rows), examiners, seed)
     first = Step(
         stage="original",
         changed=0,
@@ -169,7 +197,10 @@ def _with_risks(found: Protection, job: Job, cured: Cured, examiners: InProcess)
         after=after,
         steps=[first, *middle, last],
         outside_texts=texts_held(
-            job.corpus, cured.outsider.folds or folds, seed, public=cured.outsider.is_public
+            job.measured.corpus,
+            cured.outsider.folds or folds,
+            seed,
+            public=cured.outsider.is_public,
         ),
         rejoined=cured.rejoined[0] if cured.rejoined else None,
         rejoined_chance=cured.rejoined[1] if cured.rejoined else None,

@@ -52,6 +52,8 @@ class ProtectOptions:
     task: str = ""
     #: Measure every cure on a sample, beside the one that was asked for.
     compare: bool = False
+    #: In a larger corpus, the risk is measured on authors with about this many texts. None means all.
+    sample: int | None = 8000
     #: It fixes what is measured. The new ids and the order of the rows never follow from it.
     seed: int = 0
 
@@ -86,6 +88,8 @@ class ProtectOptions:
                 raise InvalidInput("Choose one: --rewrite asks a judge, and --rewriter a function.")
             object.__setattr__(self, "passages", True)
         check_range("--max-calls", self.max_calls or 0, 0, 10**9)
+        if self.sample is not None:
+            check_range("--sample", self.sample, 1000, 10**9)
         check_range("--passage-words", self.passage_words, 1, 1000)
         _check_names("--accept", self.accept, FINDINGS)
         _check_names("--allow", self.allow, KINDS)

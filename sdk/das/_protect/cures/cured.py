@@ -1,7 +1,7 @@
 """What a cure is given, and what it returns."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from das._editing.drafts import Editor
 from das._measure.adversaries import TEXT
@@ -10,7 +10,9 @@ from das._measure.texts import DEPTH, Labelled, attack_texts
 from das._protect.corpus import Corpus
 from das._protect.outcome import Step
 from das._protect.rehearsal import Outsider
+from das._protect.sampling import Measured
 from das._protect.settings import ProtectOptions
+from das_linking.batching import OnProgress, ignore_progress
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,19 @@ class Job:
     corpus: Corpus
     options: ProtectOptions
     editor: Editor
-    #: It is told the name of each stage as that begins.
-    report: Callable[[str], None]
+    #: The part of the corpus on which the risk is measured.
+    measured: Measured
+    on_progress: OnProgress = ignore_progress
     #: Takes passages, and returns each one rewritten, or empty where that failed.
     rewrite: Callable[[Sequence[str]], Sequence[str]] | None = None
+
+    def report(self, stage: str) -> None:
+        """Tell of a stage as it begins."""
+        self.on_progress(stage, 0, 0)
+
+    def on(self, corpus: Corpus) -> "Job":
+        """The same job for all of another corpus."""
+        return replace(self, corpus=corpus, measured=Measured.whole(corpus))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from das._measure.texts import Labelled
+from das_linking.batching import OnProgress, ignore_progress, map_in_threads
 from das_linking.ranking.classifier import Classifier
 from das_linking.ranking.layout import Layout
 from das_linking.ranking.profiles import Pooler
@@ -25,7 +26,10 @@ _HARMLESS = 0.5
 
 
 def giveaway_scores(
-    passages: Sequence[Labelled], sources: Sequence[int], known: Sequence[Labelled]
+    passages: Sequence[Labelled],
+    sources: Sequence[int],
+    known: Sequence[Labelled],
+    on_progress: OnProgress = ignore_progress,
 ) -> Floats:
     """Score each passage by the risk that withholding it removes, for each of its characters.
 
@@ -35,13 +39,18 @@ def giveaway_scores(
     distinct, numbers = np.unique(authors, return_inverse=True)
     blocks = -(-len(distinct) // _BLOCK_AUTHORS)
     scores = np.zeros(len(passages), np.float32)
-    for block in range(blocks):
+
+    def score_block(block: int) -> None:
         places = np.flatnonzero(numbers % blocks == block).tolist()
         members = set(authors[places].tolist())
         rivals = [one for one in known if blocks == 1 or one.authors & members]
         scores[places] = _own_scores(
             [passages[p] for p in places], [sources[p] for p in places], rivals
         )
+
+    on_progress("scoring passages", 0, len(passages))
+    for block, _ in enumerate(map_in_threads(score_block, range(blocks))):
+        on_progress("scoring passages", int((numbers % blocks <= block).sum()), len(passages))
 
     lengths = np.array([len(one.text) for one in passages])
     terms = [scores, _means(scores, sources), _means(scores, authors.tolist()), np.log(lengths)]

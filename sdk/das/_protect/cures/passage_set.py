@@ -15,6 +15,7 @@ from das._protect.cures.cured import Job
 from das._protect.cures.cutting import Passage, cut
 from das._protect.cures.giveaways import giveaway_scores
 from das._protect.rehearsal import Fold
+from das.processes import BATCH_TEXTS
 
 
 def plain_passages(rows: list[Row], words: int) -> list[Labelled]:
@@ -41,7 +42,7 @@ class PassageSet:
         self.rewritten: set[int] = set()
         self.failed: set[int] = set()
         self._cut()
-        self._plain = self._labelled()
+        self._plain = self.labelled(self.passages)
 
     def mask(self, change: float) -> None:
         """Have every text lose this share of its words, a step at a time."""
@@ -81,12 +82,18 @@ class PassageSet:
         place = self.sources[key]
         return self._rows[place].authors or frozenset([-1 - place])
 
+    def labelled(self, keys: Iterable[int]) -> dict[int, Labelled]:
+        """Give these passages as an adversary reads them, in the order of their keys."""
+        return {
+            key: Labelled(self.passages[key].unmasked, self.authors(key)) for key in sorted(keys)
+        }
+
     def as_fold(self, keys: Iterable[int]) -> Fold:
         """Release these passages. An adversary trains on all as they were cut, and as rewritten.
 
         It leaves its own unmasked, since training on masked ones makes it weaker.
         """
-        now = self._labelled()
+        now = self.labelled(self.passages)
         is_masked = isinstance(self._job.editor, Masker)
         unedited = set(self._plain.values())
         keys_edited = sorted(self.rewritten) if is_masked else now
@@ -95,27 +102,25 @@ class PassageSet:
 
     def _cut(self) -> None:
         words = self._job.options.passage_words
-        found = [(p, one) for p, draft in self._drafts.items() for one in cut(draft, words)]
+        found = []
+        for done, (place, draft) in enumerate(self._drafts.items()):
+            found += [(place, passage) for passage in cut(draft, words)]
+            if done % BATCH_TEXTS == 0:
+                self._job.on_progress("cutting passages", done, len(self._drafts))
         keyed = list(enumerate(found, start=self._first_key))
         self.passages: dict[int, Passage] = {key: passage for key, (_, passage) in keyed}
         #: The place of each passage's row.
         self.sources = {key: place for key, (place, _) in keyed}
         vars(self).pop("_riskiest_first", None)
 
-    def _labelled(self) -> dict[int, Labelled]:
-        return {
-            key: Labelled(one.unmasked, self.authors(key)) for key, one in self.passages.items()
-        }
-
     @cached_property
     def _riskiest_first(self) -> list[int]:
         """Order the keys for withholding. What many authors write word for word comes last."""
-        self._job.report("scoring passages")
         keys = list(self.passages)
         sources = list(self.sources.values())
-        texts = list(self._labelled().values())
+        texts = list(self.labelled(keys).values())
         known = plain_passages(self._job.corpus.known, self._job.options.passage_words)
-        scores = giveaway_scores(texts, sources, known)
+        scores = giveaway_scores(texts, sources, known, self._job.on_progress)
         for group in shared_rows([one.text for one in texts], [one.authors for one in texts]):
             scores[group] = -np.inf
         scores[[key in self.failed for key in keys]] = np.inf

@@ -59,33 +59,33 @@ def release_passages(job: Job) -> Cured:
     corpus = job.corpus
     if not corpus.own:
         return _cured(job, None, set(), {}, Outsider({}), [])
-    rehearsal = _Rehearsal(job)
+    rehearsal = _Rehearsal(job.on(job.measured.corpus))
     rehearsal.edit()
     withheld = rehearsal.least_withheld()
 
-    job.report("cutting passages")
     real = PassageSet(job, corpus.own)
     real.mask(rehearsal.change)
     if rehearsal.rewritten:
         real.rewrite(rehearsal.rewritten)
     held = {
-        "public": plain_passages(list(corpus.public), options.passage_words),
-        "previous": plain_passages(list(corpus.previous), options.passage_words),
+        "public": plain_passages(list(job.measured.corpus.public), options.passage_words),
+        "previous": plain_passages(list(job.measured.corpus.previous), options.passage_words),
     }
-    by_public = from_outside(real.as_fold(real.passages).released, held["public"], options.seed)
+    tried = real.cut_from(job.measured.positions)
+    by_public = from_outside(real.labelled(tried), held["public"], options.seed)
     long_passages = real.cut_from(longest(corpus.own))
     by_public = replace(by_public, longest=long_passages)
     on_release = [by_public]
     if withheld < _BARELY_GUIDED and not (rehearsal.change or rehearsal.rewritten):
         on_release.append(replace(_with_most_texts(job, real), longest=long_passages))
-    for outsider in on_release:
+    for outsider in filter(None, on_release):
         withheld = _least(job, partial(_on_kept, outsider, real), withheld)
     while True:
         job.report("measuring the release")
         kept = real.kept(withheld)
-        texts = {key: Labelled(real.passages[key].text, real.authors(key)) for key in sorted(kept)}
+        sources = {key: real.sources[key] for key in sorted(kept & tried)}
+        texts = {key: Labelled(real.passages[key].text, real.authors(key)) for key in sources}
         links = find_links(texts, held, options.seed, queries=_SEARCHED_PASSAGES)
-        sources = {key: real.sources[key] for key in kept}
         rejoined = _rejoined(links.get("within"), sources)
         links = _across_texts(links, sources)
         if withheld >= options.max_withheld or not _too_linked(links, options.max_linked):
@@ -170,12 +170,11 @@ def _with_most_texts(job: Job, real: PassageSet) -> Outsider:
     Those texts guide any withholding, so its figures count only where they are the worse ones.
     """
     job.report("measuring the outside adversary")
-    rows = job.corpus.own
+    rows = {p: row for p, row in job.corpus.own.items() if p in job.measured.positions}
     positions = list(rows)
-    passages = real.as_fold(real.passages).released
     folds = []
     for places in deal_rows(list(rows.values()), _MOST_FOLDS, job.options.seed):
-        own = {key: passages[key] for key in sorted(real.cut_from({positions[p] for p in places}))}
+        own = real.labelled(real.cut_from({positions[p] for p in places}))
         folds.append(Fold(own, list(own.values())))
     return replace(rehearse(folds, job.options.seed), folds=_MOST_FOLDS)
 
