@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from das import Progress
-from das.wording import count
+from das.wording import count, duration
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -170,17 +170,11 @@ class _Pace:
         if self.is_known(now) and progress.done < progress.total:
             gained = progress.done - self._first.done
             left = (now - self._began) * (progress.total - progress.done) / gained
-            line += f", about {_duration(left)} left"
+            line += f", about {duration(left)} left"
         return line
 
     def is_known(self, now: float) -> bool:
         return self._last.done > self._first.done and now - self._began >= 2
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 class _ProgressLog:

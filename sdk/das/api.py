@@ -14,6 +14,7 @@ from das._readers.frames import FrameDataset, read_frame
 from das._readers.options import ReadOptions
 from das._types import Estimate, OnProgress
 from das.errors import InvalidInput
+from das.forecasts import OnForecast
 
 if TYPE_CHECKING:
     from das._audit.outcome import Audit
@@ -66,6 +67,7 @@ def audit(
     models: InProcess | None = None,
     on_progress: OnProgress | None = None,
     on_estimate: Callable[[Estimate], None] | None = None,
+    on_forecast: OnForecast | None = None,
 ) -> "Audit":
     """Measure how often adversaries find a text's author, and say what that means for a release.
 
@@ -75,7 +77,8 @@ def audit(
     It runs in this process, with the style model and encoder of `models`. For a judge or a server
     give a `client`, by name or as the first argument. `trec` names a folder for run and qrels files,
     `rows` a CSV file for each row's risk, and `run` another ranker's TREC run to score.
-    `on_estimate` is told what the judge will cost, before its first call.
+    `on_estimate` is told what the judge will cost, before its first call, and `on_forecast` what
+    time and memory a long run expects.
     """
     from das._audit.run import audit
     from das._audit.settings import AuditOptions
@@ -92,6 +95,7 @@ def audit(
         models=models,
         on_progress=on_progress,
         on_estimate=on_estimate,
+        on_forecast=on_forecast,
     )
 
 
@@ -109,6 +113,7 @@ def protect(
     name_model: "NameModel | None" = None,
     client: "Client | None" = None,
     on_progress: OnProgress | None = None,
+    on_forecast: OnForecast | None = None,
 ) -> "Protected":
     """Make a release of a corpus, measure what remains of its risk, and say whether it may go out.
 
@@ -137,6 +142,7 @@ def protect(
         name_model=name_model,
         client=client,
         on_progress=on_progress,
+        on_forecast=on_forecast,
     )
     if not isinstance(corpus, FrameDataset):
         return protected

@@ -30,3 +30,9 @@ def model_name(model: str) -> str:
     if cached := _CACHED_MODEL.search(model):
         return cached[1].replace("--", "/")
     return re.split(r"[/\\]", model.rstrip("/\\"))[-1]
+
+
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -126,13 +126,13 @@ class Recorder:
 
     account_scores = scores
 
-    def layout(self, ids, others):
-        return None
+    def pooler(self, ids, others):
+        return self
 
 
 @pytest.mark.parametrize("known", [(), [("side", "0")]])
 @pytest.mark.parametrize("seed", range(4))
-def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known, monkeypatch):
+def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known):
     chance = random.Random(seed)
     texts = [document.text for document in DATA]
     texts += [f"{text} Again." for text in chance.sample(texts, 15)]
@@ -146,7 +146,6 @@ def test_no_profile_or_account_holds_what_is_tied_to_its_target(seed, known, mon
     corpus = LabelledCorpus(Dataset(documents, labels), Design(exclude_same=["topic"], known=known))
     pooler = Recorder()
     setting = Setting(corpus, pooler)
-    monkeypatch.setattr(account, "Pooler", lambda _: pooler)
     guesses = name_suspects(setting, pooler.scores).guesses
     account.AccountAdversary().attack(setting)
     assert len({guess.position for guess in guesses}) == len(guesses) > 0

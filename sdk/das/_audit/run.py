@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from das._audit import analysis, scenarios
 from das._audit.costs import judge_models, judge_warnings, total_cost
 from das._audit.exposure import guesses_for_every_row, measure_exposure
+from das._audit.forecast import check_audit
 from das._audit.lone_texts import (
     as_an_estimate,
     has_only_lone_texts,
@@ -31,6 +32,7 @@ from das._measure.in_memory import InProcess
 from das._readers.corpus import Dataset
 from das._types import NO_JUDGE, Estimate, OnProgress
 from das._version import __version__
+from das.forecasts import OnForecast
 from das.labels import check_labels
 from das.notices import UNLIKE_STYLE_MODEL
 
@@ -55,6 +57,7 @@ def audit(
     models: InProcess | None = None,
     on_progress: OnProgress | None = None,
     on_estimate: Callable[[Estimate], None] | None = None,
+    on_forecast: OnForecast | None = None,
 ) -> Audit:
     """Measure how often adversaries find a text's author, and say what that means for a release.
 
@@ -66,11 +69,19 @@ def audit(
     options = options or AuditOptions()
     checked = check_labels(dataset, required=False)
     warnings = list(checked.warnings)
+    searches = Searches(client, options, on_progress, models)
+    check_audit(
+        checked.dataset,
+        options,
+        every_row=rows is not None,
+        served=searches.remote,
+        leaves_out=searches.unforeseen,
+        on_forecast=on_forecast,
+    )
     corpus, measured, options = _prepare(checked.dataset, options)
     positions = corpus.eligible[: options.queries]
     all_cases = scenarios.cases_by_scenario(corpus, positions, options)
     cases = all_cases[0]
-    searches = Searches(client, options, on_progress, models)
     outside_run = None if run is None else read_run(Path(run), dataset)
     if outside_run is not None and (
         lacking := len(cases) - len(covered(outside_run, corpus, cases))

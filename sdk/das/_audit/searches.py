@@ -90,6 +90,16 @@ class Searches:
             if name in (Retrieval.DENSE, Retrieval.BOTH) and not has_encoder:
                 raise InvalidInput(f"Comparing with {name} needs --encoder.")
 
+    @property
+    def unforeseen(self) -> list[str]:
+        """Name the work whose time a forecast cannot know."""
+        work = {
+            "the server": self.remote,
+            "the judge": self.judged,
+            "the models": self._models.encoder or self._models.style_model,
+        }
+        return [name for name, is_needed in work.items() if is_needed]
+
     def indexed(self, documents: Sequence[Document]) -> AbstractContextManager[AuditRanker]:
         if isinstance(self._client, InProcess):
             return nullcontext(InMemoryRanker(documents, self._models, self._on_progress))

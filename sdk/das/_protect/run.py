@@ -16,6 +16,7 @@ from das._protect.cures.cured import Cured, Job
 from das._protect.cures.table import method_of
 from das._protect.disguise import disguised
 from das._protect.examiners import measure_meaning
+from das._protect.forecast import check_protection
 from das._protect.inputs import check_inputs
 from das._protect.outcome import Meaning, Protected, Protection, Step, Task
 from das._protect.rehearsal import texts_held
@@ -29,6 +30,7 @@ from das._protect.verdict import conclude
 from das._protect.warnings import warnings_of
 from das._readers.corpus import Dataset
 from das._types import OnProgress, Progress
+from das.forecasts import OnForecast
 from das.plugins import load_rewriter
 from das_linking import batching
 
@@ -52,6 +54,7 @@ def protect(
     name_model: NameModel | None = None,
     client: "Client | None" = None,
     on_progress: OnProgress | None = None,
+    on_forecast: OnForecast | None = None,
 ) -> Protected:
     """Make a release of a corpus, measure what remains of its risk, and say whether it may go out.
 
@@ -90,6 +93,9 @@ def protect(
     if is_long and gate.blocking(early):
         return Protected(summary=conclude(replace(found, findings=early)))
 
+    check_protection(
+        inputs.dataset, options, has_name_model=bool(name_model), on_forecast=on_forecast
+    )
     corpus = prepare(
         inputs.dataset,
         outside,

@@ -14,6 +14,8 @@ from das._protect.outcome import Sample
 
 # However much each has written, an interval needs many authors.
 _FEWEST_AUTHORS = 200
+# An author's texts may fill this share of a sample, or the share that they fill of the corpus.
+_MOST_OF_ONE = 0.05
 # A sample of more than this share would save little.
 _MOST_SHARE = 0.8
 
@@ -46,8 +48,16 @@ def draw(corpus: Corpus, size: int | None) -> Measured:
     for held in (corpus.public, corpus.previous):
         known = {author for row in held for author in row.authors}
         chosen |= evenly({one: texts for one, texts in works.items() if one in known}, size // 2)
-    chosen.update(author for position in longest(corpus.own) for author in authors[position])
-    positions = [position for position, own in authors.items() if not chosen.isdisjoint(own)]
+    long_rows = longest(corpus.own)
+    chosen.update(author for position in long_rows for author in authors[position])
+    # One who wrote much of the corpus gets no larger a part of the sample, where they would hide the rest.
+    share = share_measured(works.total(), len(works), size)
+    room = {one: max(_MOST_OF_ONE * share * works.total(), share * works[one]) for one in chosen}
+    positions = []
+    for position, own in authors.items():
+        if position in long_rows or any(room.get(author, 0) > 0 for author in own):
+            positions.append(position)
+            room.update({author: room.get(author, 0) - 1 for author in own})
     if len(positions) > _MOST_SHARE * len(authors):
         return Measured.whole(corpus)
 
@@ -73,9 +83,13 @@ def evenly(works: Mapping[Hashable, int], size: int) -> set[Hashable]:
     of `works`, which is shuffled.
     """
     ranked = sorted(works, key=lambda author: -works[author])
-    wanted = max(_FEWEST_AUTHORS, len(ranked) * size // max(sum(works.values()), 1))
-    wanted = min(wanted, len(ranked))
+    wanted = round(len(ranked) * share_measured(sum(works.values()), len(ranked), size))
     return {ranked[number * len(ranked) // wanted] for number in range(wanted)}
+
+
+def share_measured(texts: float, authors: float, size: int | None) -> float:
+    """Find the share of the authors that a sample of about `size` texts takes."""
+    return min(max(size / texts, _FEWEST_AUTHORS / authors), 1) if size and texts else 1
 
 
 def _authors(position: int, row: Row) -> Collection[Hashable]:
