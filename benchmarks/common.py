@@ -3,13 +3,18 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 import das
+from das.errors import Refused
 
 #: Holds what takes long to make and is no part of a measurement, such as the dense index.
 WORK = Path(os.environ.get("DAS_BENCH_WORK", "build/bench"))
@@ -29,21 +34,45 @@ def dataset(name: str) -> das.Dataset:
 
 @dataclass(frozen=True)
 class Run:
+    """One command's output and its cost, with that of the processes that it started."""
+
     output: str
+    messages: str
     seconds: float
+    cpu_seconds: float
     peak_gigabytes: float
 
 
-def timed(*command: object) -> Run:
+def timed(*command: object, may_refuse: bool = False) -> Run:
     started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+    with (
+        tempfile.TemporaryFile("w+") as messages,
+        subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.PIPE, stderr=messages, text=True
+        ) as process,
+        ThreadPoolExecutor(1) as thread,
+    ):
         assert process.stdout
+        together = thread.submit(_peak_with_workers, psutil.Process(process.pid))
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {command}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Run(output, time.perf_counter() - started, usage.ru_maxrss * unit / 1e9)
+        seconds = time.perf_counter() - started
+        messages.seek(0)
+        said = messages.read()
+    if os.waitstatus_to_exitcode(status) not in (0, Refused.exit_code if may_refuse else 0):
+        sys.exit(f"Failed: {command}\n{said}")
+    alone = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = max(alone, together.result())
+    return Run(output, said, seconds, usage.ru_utime + usage.ru_stime, peak / 1e9)
+
+
+def _peak_with_workers(process: psutil.Process) -> int:
+    peak = 0
+    while process.is_running():
+        with suppress(psutil.Error):
+            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children()]))
+        time.sleep(0.5)
+    return peak
 
 
 @contextmanager

@@ -20,6 +20,8 @@ def main() -> None:
     corpus = dataset("blog_dev")
     with tempfile.TemporaryDirectory() as home:
         audit = (*DAS, "audit", blogs, "--judge", "none", "--home", home)
+        # The first run after an installation compiles the kernels.
+        timed(*audit, "--authors", 50)
         alone = []
         default = []
         theirs = []
@@ -27,7 +29,7 @@ def main() -> None:
             alone.append(timed(*audit, "--queries", TARGETS, "--adversary", "text"))
             default.append(timed(*audit))
             theirs.append(timed(sys.executable, "-m", "benchmarks.tfidf", blogs, TARGETS))
-        for what, ours, most in (("Text adversary", alone, 0.8), ("Default audit", default, 1.2)):
+        for what, ours, most in (("Text adversary", alone, 0.7), ("Default audit", default, 1.0)):
             ratio = _seconds(ours) / _seconds(theirs)
             report(
                 f"{what} against TF-IDF",

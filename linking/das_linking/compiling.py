@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
         # numba would compile the function again for an array that is read-only, or has gaps.
         return compiled[0](
             *(
-                np.require(one, None, "CAW") if isinstance(one, np.ndarray) else one
+                np.require(one, None, ["C", "A", "W"]) if isinstance(one, np.ndarray) else one
                 for one in arguments
             )
         )

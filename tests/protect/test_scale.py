@@ -83,7 +83,7 @@ def test_a_sample_keeps_its_authors_whole_and_misses_nothing_that_a_mean_would_h
 
 @pytest.mark.slow
 def test_a_sample_decides_how_much_goes_and_every_row_is_scrubbed_and_scored(small_samples):
-    rows = writers.rows(authors=90, texts=4, sentences=5, habit=1)
+    rows = writers.rows(authors=90, texts=4, sentences=4, habit=1)
     rows = [row | {"text": f"{row['id']}@example.org: {row['text']}"} for row in rows]
     options = ProtectOptions(passages=True, passage_words=15, max_named=0.05, sample=220)
     protected = das.protect(writers.dataset(rows), options)

@@ -11,10 +11,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from das_linking.features.counts import Embeddings, Spans, count_features, find_features
+from das_linking.features.counts import (
+    Embeddings,
+    RememberedCounts,
+    Spans,
+    count_features,
+    find_features,
+)
 from das_linking.features.segments import segment
 from das_linking.features.views import STYLE_FEATURES, STYLE_VIEWS
-from das_linking.features.weights import Weights, rarities
+from das_linking.features.weights import Weights
 from das_linking.sparse import Floats, Indices, Row, SparseRows
 
 # Taking out a word changes no shape that matters, once case and punctuation are even.
@@ -46,9 +52,8 @@ class Guide:
             for author in own:
                 self._works[author].append(position)
         counts = count_features(texts)
-        frequencies = np.bincount(counts.indices, minlength=STYLE_FEATURES).astype(np.uint32)
-        uncentred = np.zeros(0, np.float32)
-        self._weights = Weights(rarities(frequencies, len(texts)), uncentred, None, len(texts))
+        self._count = RememberedCounts()
+        self._weights = Weights.of([counts], None)
         self._units = self._unit_vectors(counts)
         sums = np.bincount(self._units.indices, self._units.values, STYLE_FEATURES)
         self._usual = (sums / len(texts)).astype(np.float32)
@@ -64,7 +69,8 @@ class Guide:
         `edited` has what texts read now, and must hold those in `words`. `partners` has, for some,
         the texts that they are linked to now, which then count for most.
         """
-        counts = count_features(list(edited.values()))
+        self._count.keep_only(edited.values())
+        counts = self._count(list(edited.values()))
         counted = dict(zip(edited, counts, strict=True))
         present = dict(zip(edited, self._unit_vectors(counts), strict=True))
 
@@ -85,15 +91,17 @@ class Guide:
         scores = {}
         for position, stretches in words.items():
             features, values = present[position]
-            own = sum(_values_at(row, features) for row in blended(position))
-            excess = _OWN_USE * (values - self._usual[features])
+            usual = self._usual[features]
+            first = _values_at(self._units[position], features)
+            own = first * np.float32(1 - _PRESENT_USE) + values * np.float32(_PRESENT_USE)
+            excess = _OWN_USE * (values - usual)
             for author in self._authors[position]:
                 use = uses[author]
                 others = _values_at(use.sums, features) - own
-                excess += others - (use.texts - 1) * self._usual[features]
+                excess += others - (use.texts - 1) * usual
             for partner in partners.get(position, ()):
                 theirs = _values_at(present.get(partner, self._units[partner]), features)
-                excess += _PARTNER_USE * (theirs - self._usual[features])
+                excess += _PARTNER_USE * (theirs - usual)
             each = values * excess / counted[position].values
             scores[position] = _collect(edited[position], Row(features, each), stretches)
         return scores

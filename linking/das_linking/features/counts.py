@@ -1,7 +1,7 @@
 """Counts the features of texts, and finds where in a text they stand."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,6 +90,12 @@ class RememberedCounts:
             return counts
         counted = iter(counts)
         return SparseRows.of([row or next(counted) for row in rows])
+
+    def keep_only(self, texts: Iterable[str]) -> None:
+        """Forget all other texts, such as the earlier versions of edited ones."""
+        # A row is copied, or it would keep its whole batch in memory.
+        kept = ((text, self._rows[text]) for text in texts if text in self._rows)
+        self._rows = {text: Row(row.indices.copy(), row.values.copy()) for text, row in kept}
 
 
 def in_view(counts: SparseRows, view: str) -> SparseRows:

@@ -68,9 +68,9 @@ class Classifier:
             self._pooler.on_progress("training", start, len(authors))
         by_profile = self._pooler.scores(targets, authors)
         for start in range(0, len(targets), _BATCH_ROWS):
-            own = slice(start, start + _BATCH_ROWS)
-            scores[own] = _standardised(scores[own]) + _PROFILE_WEIGHT * _standardised(
-                by_profile[own]
+            some = slice(start, start + _BATCH_ROWS)
+            scores[some] = _standardised(scores[some]) + _PROFILE_WEIGHT * _standardised(
+                by_profile[some]
             )
         return scores
 

@@ -3,6 +3,7 @@
 They share one file, since numba's cache notices a change only in a kernel's own.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ PANEL = 64
 # A tile is this many rows of a panel. A block of vectors goes through it while it is in the fastest cache.
 _TILE = 96
 _BLOCK = 256
+
+# An intrinsic is called without its first parameter, which numba's annotations do not say.
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., None]] = intrinsic
 
 
 @kernel
@@ -142,8 +146,7 @@ def _by_tile(
             lists[at] = np.uint32(max(places[at], 0) + _TILE - 1) // np.uint32(_TILE) * size + row
     for number in lists:
         starts[number + 2] += 1
-    for number in range(1, len(starts)):
-        starts[number] += starts[number - 1]
+    starts = starts.cumsum()
     rows = np.empty(len(places), np.int32)
     factors = np.empty(len(places), np.float32)
     for at, number in enumerate(lists):
@@ -173,7 +176,7 @@ def _add_common(
                 result[column] += sums[row, column]
 
 
-@intrinsic
+@_intrinsic
 def _add_rows(_typing: Any, sums: Any, panel: Any, rows: Any, factors: Any) -> Any:
     """Within a kernel, do `sums[:PANEL] += factors @ panel[rows]`. The arrays must have no gaps.
 
@@ -205,7 +208,7 @@ def _add_rows(_typing: Any, sums: Any, panel: Any, rows: Any, factors: Any) -> A
     return types.void(sums, panel, rows, factors), generate
 
 
-@intrinsic
+@_intrinsic
 def _prefetch(_typing: Any, array: Any, place: Any) -> Any:
     """Within a kernel, ask for `array[place]` to be brought into the cache, and do not wait for it."""
 

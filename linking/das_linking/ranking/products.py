@@ -35,13 +35,13 @@ class ProductTable:
         self._panels = _aligned_zeros(-(-len(rows) // PANEL), common, PANEL)
         self._owners = np.empty(self._starts[-1], np.uint32)
         self._values = np.empty(self._starts[-1], np.float32)
-        fill(*rows.arrays, *self._arrays)
+        fill(rows.bounds, rows.indices, rows.values, *self._arrays)
 
     def products(self, batch: SparseRows) -> Floats:
         """Multiply each vector of the batch (a row) with each stored vector (a column)."""
         batch.check_width(len(self._places))
         products = np.zeros((len(batch), len(self._panels) * PANEL), np.float32)
-        multiply(*batch.arrays, *self._arrays, products)
+        multiply(batch.bounds, batch.indices, batch.values, *self._arrays, products)
         return products[:, : self._size]
 
     @property

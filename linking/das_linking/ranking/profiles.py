@@ -133,8 +133,8 @@ class _View:
         centred = blandness - mean(blandness)
         slope = mean(centred * cosines) / (mean(centred * centred) + np.float32(1e-9))
         intercept = mean(cosines - slope * blandness)
-        residues = cosines - intercept - slope * blandness
-        deviation = np.sqrt(mean(residues**2))
+        residues: Floats = cosines - intercept - slope * blandness
+        deviation: Floats = np.sqrt(mean(residues**2))
         deviation = np.maximum(deviation, max(float(np.median(deviation)) / 2, _MIN_DEVIATION))
 
         step = max(1, _BATCH_SCORES // len(profiles))
@@ -143,7 +143,7 @@ class _View:
             end = min(start + step, len(total))
             targets = self.targets.between(start, end)
             expected = intercept + slope * self.target_blandness[start:end]
-            z = (table.products(targets) - expected) / deviation
+            z = np.divide(table.products(targets) - expected, deviation, dtype=np.float32)
             weights = np.float32(self.weight) * (targets.sizes > 0)
             total[start:end] += softened(z) * weights[:, None]
 

@@ -11,6 +11,7 @@ MIN_SHARING_AUTHORS = 3
 
 # Numbers are passed over too, since a template is filled in with an order's number or a date.
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
+_ASCII_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def shared_rows(texts: Sequence[str], authors: Sequence[Hashable]) -> list[list[int]]:
@@ -26,5 +27,11 @@ def shared_rows(texts: Sequence[str], authors: Sequence[Hashable]) -> list[list[
     for text, places in copies.items():
         # A variant that one author alone repeats, with their own number or emoji, links them.
         if len(places) == 1 or people(places) > 1:
-            groups[_NOT_LETTERS.sub("", text.casefold()) or text] += places
+            groups[_letters(text) or text] += places
     return [sorted(group) for group in groups.values() if people(group) >= MIN_SHARING_AUTHORS]
+
+
+def _letters(text: str) -> str:
+    # The pattern takes its time for each match, and this leaves it few.
+    fewer = text.casefold().encode().translate(None, _ASCII_NOT_LETTERS).decode()
+    return fewer if fewer.isascii() else _NOT_LETTERS.sub("", fewer)

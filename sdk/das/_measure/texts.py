@@ -12,6 +12,7 @@ from das._measure.naming import who_is_named
 from das._measure.setting import Setting
 from das._readers.corpus import Dataset
 from das._types import Document
+from das_linking.features.counts import RememberedCounts
 
 #: Ranks are exact down to here.
 DEPTH = 100
@@ -55,17 +56,21 @@ def attack_texts(
     queries: int | None = None,
     quick: bool = False,
     depth: int = DEPTH,
+    counts: RememberedCounts | None = None,
 ) -> dict[str, Attack]:
     """Attack the targets from the texts that are `held`, or without any, from one another.
 
     Near-duplicates count, since anyone sees them. A guess's position is its target's key, and its
-    author is one of the caller's numbers. With `quick`, the first stage alone ranks.
+    author is one of the caller's numbers. With `quick`, the first stage alone ranks. `counts`
+    spares a caller who attacks again and again the counting of the texts that did not change.
     """
     corpus = labelled_corpus(targets, held, seed=seed)
     if not corpus.eligible:
         return {}
     candidates = [corpus.documents[position] for position in corpus.candidates]
-    ranker = InMemoryRanker(candidates, InProcess(), None, second_stage=not quick, depth=depth)
+    ranker = InMemoryRanker(
+        candidates, InProcess(), None, second_stage=not quick, depth=depth, counts=counts
+    )
     shown = {p: corpus.documents[p].text for p in corpus.eligible[:queries]} if held else {}
     attacks = who_is_named(Setting(corpus, ranker, queries, shown), adversaries)
     keys = [int(one.id) for one in corpus.originals]

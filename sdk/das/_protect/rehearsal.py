@@ -18,6 +18,7 @@ from das._measure.guesses import Guess
 from das._measure.texts import Labelled, attack_texts, labelled_corpus
 from das._protect.corpus import Corpus, Row
 from das._protect.evidence import can_be_trusted, found_among, is_enough
+from das_linking.features.counts import RememberedCounts
 
 # Rank@10 from outside is no finding, so a sample of each fold serves.
 _SEARCHED_TARGETS = 400
@@ -134,11 +135,12 @@ def _attack_folds(
     folds: Sequence[Fold], adversaries: Sequence[str], seed: int, queries: int | None
 ) -> dict[str, Attack]:
     guesses: dict[str, list[Guess]] = defaultdict(list)
+    counts = RememberedCounts()
     for fold in folds:
         held = [text for other in folds if other is not fold for text in other.held]
         if held and fold.released:
             attacks = attack_texts(
-                fold.released, adversaries, held=held, seed=seed, queries=queries
+                fold.released, adversaries, held=held, seed=seed, queries=queries, counts=counts
             )
             for name, attack in attacks.items():
                 guesses[name] += attack.guesses

@@ -64,6 +64,7 @@ def protection_summary(found: Protection, *, every_risk: bool = True) -> Summary
         opening=opening,
         more=more,
         table=protection_figures.risks(found, every=every_risk) if measured else None,
+        sample=_protection_sample(found),
         caution=_CAUTION,
         warnings=[*(allowed if found.allowed else []), *found.warnings],
         read=_what_was_read(found.read),
@@ -78,6 +79,13 @@ def _protection_headline(found: Protection) -> _Headline:
     if doubt := reservation(found):
         return "caution", doubt.title
     return "calm", "Passes"
+
+
+def _protection_sample(found: Protection) -> str:
+    if not found.sample:
+        return ""
+    authors = f"{found.sample.authors:,} of {found.sample.of_authors:,} authors"
+    return f"Measured on a sample: {authors}. Fewer suspects make the figures err high."
 
 
 def _audit_sample(audit: Audit) -> str:

@@ -13,6 +13,7 @@ from das._protect.rehearsal import Outsider
 from das._protect.sampling import Measured
 from das._protect.settings import ProtectOptions
 from das_linking.batching import OnProgress, ignore_progress
+from das_linking.features.counts import RememberedCounts
 
 
 @dataclass(frozen=True)
@@ -83,12 +84,20 @@ def find_links(
     queries: int | None = None,
     quick: bool = False,
     depth: int = DEPTH,
+    counts: RememberedCounts | None = None,
 ) -> dict[str, Attack]:
     """Search for each text among the others, and among each set of texts that is `held`."""
     searched = {"within": (), **{name: own for name, own in held.items() if own}}
     found = {
         name: attack_texts(
-            texts, [TEXT], held=own, seed=seed, queries=queries, quick=quick, depth=depth
+            texts,
+            [TEXT],
+            held=own,
+            seed=seed,
+            queries=queries,
+            quick=quick,
+            depth=depth,
+            counts=counts,
         )
         for name, own in searched.items()
     }

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from das._editing.draft_editor import STEP, DraftEditor
 from das._editing.drafts import Draft, Masker
@@ -23,6 +24,7 @@ from das._protect.rehearsal import (
     search_from_outside,
     worst,
 )
+from das_linking.features.counts import RememberedCounts
 
 #: The outsider holds two thirds of each author's texts.
 FOLDS = 3
@@ -109,6 +111,7 @@ class _Masking:
         self._authors = [row.authors for row in corpus.rows]
         self._held = {"public": as_evened(corpus.public), "previous": as_evened(corpus.previous)}
         self._withheld: set[int] = set()
+        self._counts = RememberedCounts()
         #: The latest search's attacks, their shares, and whether the first stage alone ranked.
         self.links: dict[str, Attack] = {}
         self._rates: dict[str, Rate] = {}
@@ -206,7 +209,9 @@ class _Masking:
 
     def _search(self, *, quick: bool) -> None:
         texts = {p: Labelled(draft.text, self._authors[p]) for p, draft in self.released.items()}
-        self.links = find_links(texts, self._held, self._job.options.seed, quick=quick)
+        self._counts.keep_only(one.text for one in chain(texts.values(), *self._held.values()))
+        seed = self._job.options.seed
+        self.links = find_links(texts, self._held, seed, quick=quick, counts=self._counts)
         self._rates = {name: attack.right(LINKED_WITHIN) for name, attack in self.links.items()}
         self._is_quick = quick
 

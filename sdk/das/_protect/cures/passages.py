@@ -28,6 +28,7 @@ from das._protect.rehearsal import (
     search_from_outside,
     worst,
 )
+from das_linking.features.counts import RememberedCounts
 
 #: With more folds, each one's guide would know too little to show what the real one achieves.
 FOLDS = 2
@@ -80,12 +81,13 @@ def release_passages(job: Job) -> Cured:
         on_release.append(replace(_with_most_texts(job, real), longest=long_passages))
     for outsider in filter(None, on_release):
         withheld = _least(job, partial(_on_kept, outsider, real), withheld)
+    counts = RememberedCounts()
     while True:
         job.report("measuring the release")
         kept = real.kept(withheld)
         sources = {key: real.sources[key] for key in sorted(kept & tried)}
         texts = {key: Labelled(real.passages[key].text, real.authors(key)) for key in sources}
-        links = find_links(texts, held, options.seed, queries=_SEARCHED_PASSAGES)
+        links = find_links(texts, held, options.seed, queries=_SEARCHED_PASSAGES, counts=counts)
         rejoined = _rejoined(links.get("within"), sources)
         links = _across_texts(links, sources)
         if withheld >= options.max_withheld or not _too_linked(links, options.max_linked):
