@@ -139,3 +139,17 @@ def test_without_a_background_a_writer_sees_what_is_shared_and_never_a_pass(das_
     found = das.json(*edited)
     assert (found["verdict"], found["candidates"], found["chance"]) == ("cannot tell", None, None)
     assert not das.home.exists()
+
+
+@pytest.mark.slow
+def test_a_writer_names_themselves_in_a_chat(das_command):
+    das, rows = das_command, speeches.all_rows()[3::300][:3]
+    lines = zip(("Ilse", "Wim"), rows, strict=False)
+    chat = "".join(f"03/02/2026, 09:14 - {name}: {row['text']}\n" for name, row in lines)
+    (das.folder / "chat.txt").write_text(chat)
+    (das.folder / "draft.txt").write_text(rows[2]["text"])
+    check = ("check", "draft.txt", "--mine", "chat.txt")
+    assert "--me NAME" in das(*check).stderr
+    named = das(*check, "--me", "ilse").stderr
+    assert "Read 1 text." in named
+    assert "--me NAME" not in named

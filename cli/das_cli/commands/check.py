@@ -4,7 +4,7 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -81,6 +81,9 @@ def check(
     corpus: Annotated[
         str, typer.Option("--corpus", metavar="NAME", help="Or an indexed corpus of them.")
     ] = "",
+    me: Annotated[
+        str, typer.Option("--me", metavar="NAME", help="Your name in the chats among your texts.")
+    ] = "",
     fail_on: Annotated[
         Verdict | None,
         typer.Option(help="Exit with 8 where the draft is linked, or DAS cannot tell."),
@@ -93,8 +96,7 @@ def check(
     own_paths = [*mine, *(more or ())]
     drafts = {path: _read_draft(path, reading) for path in filter(None, (draft, revising.before))}
     _check_suggestion_path(revising.suggest, [*drafts, *own_paths, *(background or ())])
-    given = das.read_corpus(*own_paths, options=reading.options(), labelled=False)
-    note_reading(given, "text")
+    given = _read_mine(own_paths, reading, me)
     own = _without_itself(given.documents, own_paths, draft, drafts[draft])
     texts = [*drafts.values(), *(document.text for document in own)]
     search = ranking.options(judge)
@@ -139,6 +141,17 @@ def _check_background(background: Sequence[Path] | None, corpus: str, revising: 
         raise InvalidInput("Give --background PATH or --corpus NAME, and not both.")
     if revising.suggest and not (background or corpus):
         raise InvalidInput(f"--suggest needs --background PATH or --corpus NAME. {BACKGROUND_KIND}")
+
+
+def _read_mine(paths: Sequence[Path], reading: flags.Reading, me: str) -> "das.Dataset":
+    given = das.read_corpus(*paths, options=replace(reading.options(), sender=me), labelled=False)
+    note_reading(given, "text")
+    if given.source.senders > 1:
+        note(
+            f"Warning: the messages of all {given.source.senders:,} people in your chats count as "
+            "yours, which can hide a link or make one up. Name yourself with --me NAME."
+        )
+    return given
 
 
 def _read_draft(path: Path, reading: flags.Reading) -> str:
