@@ -101,7 +101,16 @@ def beside_a_server(folder: Path) -> None:
         )
         return large - small
 
-    serve = ("serve", "all", "--home", folder / "home", "--listen", "127.0.0.1:0")
+    serve = (
+        "serve",
+        "all",
+        "--home",
+        folder / "home",
+        "--listen",
+        "127.0.0.1:0",
+        "--judge",
+        "none",
+    )
     with server(*DAS, *serve) as address:
         ratio = added("--server", address, "--judge", "none") / added()
     report("Its growth with a server", f"{ratio:.2f} of that without", "0.5", ratio <= 0.5)
