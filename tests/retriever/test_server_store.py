@@ -13,10 +13,12 @@ import pytest
 from das.errors import InvalidInput, NotFound, Overloaded, SetupError, Unavailable
 from das.limits import MAX_DOCUMENT_BYTES
 from das_linking.sparse import Row, SparseRows
+from das_retriever.marker import Marker
 from das_retriever.stores.base import Filter, Points
 from das_retriever.stores.server.connection import connect
 from das_retriever.stores.server.placement import Placement
 from das_retriever.stores.server.store import ServerStore
+from das_serving.wire.messages import StoreMarker
 from tests.support.qdrant import LIMIT_BYTES, Reply, failure, stand_in
 
 NAME = uuid.uuid4().hex
@@ -369,3 +371,22 @@ def test_snapshots_are_a_fault(qdrant, store):
     faults = store.faults()
     assert "1 snapshot of its whole storage" in faults.general[0]
     assert "has 2 snapshots. No erasure reaches" in faults.by_generation[NAME]
+
+
+def test_a_marker_that_hangs_does_not_hold_the_next_writers_threads(qdrant, store, monkeypatch):
+    monkeypatch.setattr("das_retriever.marker._TURN_SECONDS", 0.01)
+    hanging, released = threading.Event(), threading.Event()
+
+    def hang(request):
+        hanging.set()
+        released.wait(60)
+
+    qdrant.interfere = hang
+    marker = Marker(store)
+    with ThreadPoolExecutor(1) as threads:
+        first = threads.submit(marker.write, StoreMarker("one", 1), force=False)
+        hanging.wait(60)
+        with pytest.raises(Unavailable, match="slow to take a write"):
+            marker.write(StoreMarker("one", 2), force=False)
+        released.set()
+        first.result()

@@ -28,6 +28,7 @@ pytestmark = pytest.mark.slow
 FORMATS = Path(__file__).with_name("backup_formats")
 ODD = Document('a/"b"\n', "One\u2028two\r\n\x00 三 \U0001f600 \\n", {"": "", "ключ": "a\nb"})
 DOCUMENTS = [*speeches.documents()[:6], ODD]
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 DAY = 86_400
 
 
@@ -96,6 +97,16 @@ def test_a_lost_data_folder_comes_back_with_its_texts_its_style_model_and_its_ra
         assert not client.corpus("plain").contents.style_model
     assert das_corpus(home, "restore", backups, "--all").count("Passed over") == 2
     assert "already" in das_corpus(home, "restore", backups, "--corpus", "kept", status=2)
+
+
+def test_a_corpus_gets_its_encoder_back(tmp_path):
+    with das_local.start(tmp_path / "old", encoder=ENCODER, judge="none") as client:
+        before = client.index("c", DOCUMENTS).corpus.contents
+        back_up(client, BackupFolder(tmp_path / "backups"), 7)
+    assert before.recipe.encoder_fingerprint
+    assert "Warning" not in das_corpus(tmp_path / "new", "restore", tmp_path / "backups", "--all")
+    with das_local.start(tmp_path / "new", judge="none") as client:
+        assert client.corpus("c").contents == before
 
 
 @pytest.mark.parametrize("path", sorted(FORMATS.iterdir()), ids=lambda path: path.name)

@@ -311,7 +311,7 @@ def test_a_killed_server_leaves_no_text_of_a_temporary_corpus(das_command):
 
 @pytest.mark.slow
 def test_the_documented_backup_and_restore_bring_everything_back(deployment, das_command):
-    page = (ROOT / "docs/storage.md").read_text().partition("## Backup and restore")[2]
+    page = (ROOT / "docs/backups.md").read_text().partition("## A whole data folder")[2]
     backup, restore = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[:2]
     with deployment.started() as client:
         client.index("c", DOCUMENTS[:50])

@@ -102,8 +102,11 @@ def test_only_a_run_that_passes_leaves_a_release_and_the_next_is_held_against_it
     assert job.run(Refused.exit_code, AUDIT="--fail-on weak", PROTECT=ACCEPTING) == {"audit.html"}
     assert job.run(0, PROTECT=ACCEPTING) == {*reports, "release.jsonl"}
     private = sorted((job.folder / "private").iterdir())
-    assert [path.suffix for path in private] == [".jsonl", ".csv"]
+    assert [path.suffix for path in private] == [".jsonl", ".csv", ".sha256"]
     assert private[0].read_bytes() == (job.results / "release.jsonl").read_bytes()
+    released = job.results
+    job.run(0)
+    assert job.results == released
 
     job.export(speeches.rows()[:40])
     assert job.run(Refused.exit_code) == reports

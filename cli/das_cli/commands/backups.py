@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 def backup(
-    folder: Annotated[Path, typer.Argument(help="This deployment's folder of backups.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="FOLDER", help="This deployment's folder of backups.")
+    ],
     services: flags.Services,
     keep_days: Annotated[
         float,
@@ -53,7 +55,10 @@ def backup(
 
 def restore(
     path: Annotated[
-        Path, typer.Argument(help="A folder of backups, for each corpus's newest. Or one backup.")
+        Path,
+        typer.Argument(
+            metavar="PATH", help="A folder of backups, for each corpus's newest. Or one backup."
+        ),
     ],
     services: flags.Services,
     embedding: flags.Embedding,
