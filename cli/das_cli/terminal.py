@@ -5,10 +5,11 @@ Libraries that are slow to load are imported where they are used, so that `das` 
 
 import json
 import sys
+import threading
 import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from das import Progress
@@ -18,11 +19,15 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from das import CorpusStream, Dataset
+    from das.forecasts import Forecast
 
-# A log gets a line after the first of these, and then ever more seldom, up to the second.
-_LOG_SECONDS = (15, 300)
 _NAMES_SHOWN = 10
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+# A log gets a line after the first of these, and then ever more seldom, up to the second.
+_LOG_SECONDS = (15, 300)
+
+#: Takes the latest progress, its line, whether its pace is known, and the seconds since the start.
+_Draw = Callable[[Progress, str, bool, float], None]
 
 
 def printable(text: str) -> str:
@@ -116,11 +121,96 @@ def _some(names: Sequence[str]) -> str:
 
 
 @contextmanager
-def progress_display() -> Iterator[Callable[[Progress], None]]:
-    """Show a total and the time left: as a bar on a terminal, and a line now and then in a log."""
-    if not sys.stderr.isatty():
-        yield _ProgressLog()
-        return
+def progress_display() -> Iterator["Display"]:
+    """Show how far long work is, and the time left: as a bar on a terminal, or a few lines in a log."""
+    with _bar() if sys.stderr.isatty() else _log() as draw, closing(Display(draw)) as display:
+        yield display
+
+
+class Display:
+    """Words each report of progress. The time left follows from its pace, or else from a forecast."""
+
+    def __init__(self, draw: _Draw) -> None:
+        self._draw = draw
+        self._started = time.monotonic()
+        self._last = Progress("starting", 0)
+        #: Where the pace is taken from, and when that was.
+        self._first = (self._last, self._started)
+        #: When the latest progress came.
+        self._moved = self._started
+        #: When the forecast was made, and its seconds.
+        self._forecast: tuple[float, float] | None = None
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
+
+    def __call__(self, progress: Progress) -> None:
+        with self._lock:
+            now = time.monotonic()
+            last = self._last
+            # Stages that share a total are steps of one count.
+            goes_on = progress.stage == last.stage or 0 < progress.total == last.total
+            # The pace counts from the first finished unit: before it, a model may have been loading.
+            if not goes_on or progress.done < last.done or not last.done:
+                self._first = (progress, now)
+            self._last = progress
+            self._moved = now
+            self._show(now)
+
+    def expect(self, forecast: "Forecast") -> None:
+        """Print a forecast, and count it down through the stages that have no pace of their own."""
+        note(str(forecast))
+        self._forecast = (time.monotonic(), forecast.seconds)
+        threading.Thread(target=self._tick, daemon=True).start()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+
+    def _tick(self) -> None:
+        while not self._closed.wait(1):
+            with self._lock:
+                if not self._closed.is_set():
+                    self._show(time.monotonic())
+
+    def _show(self, now: float) -> None:
+        last = self._last
+        first, since = self._first
+        parts = []
+        if last.total >= max(last.done, 1):
+            parts.append(f"{last.done:,} of {last.total:,}")
+        elif last.done:
+            parts.append(f"{last.done:,}")
+        has_pace = last.done > first.done and self._moved - since >= 2
+        if has_pace and last.done < last.total:
+            left = (self._moved - since) * (last.total - last.done) / (last.done - first.done)
+            parts.append(f"about {duration(left)} left")
+        elif self._forecast:
+            made, seconds = self._forecast
+            left = made + seconds - now
+            late = f"{duration(-left)} later than expected"
+            parts.append(
+                f"about {duration(left)} of {duration(seconds)} left" if left > 0 else late
+            )
+        line = f"{last.stage}: {', '.join(parts)}" if parts else last.stage
+        self._draw(last, line, has_pace, now - self._started)
+
+
+@contextmanager
+def _log() -> Iterator[_Draw]:
+    due: float = _LOG_SECONDS[0]
+
+    def draw(_: Progress, line: str, has_pace: bool, elapsed: float) -> None:
+        nonlocal due
+        # It waits a little for a pace, and then says at least where the work stands.
+        if elapsed >= due + (0 if has_pace else _LOG_SECONDS[0]):
+            note(line)
+            due = elapsed + min(elapsed, _LOG_SECONDS[1])
+
+    yield draw
+
+
+@contextmanager
+def _bar() -> Iterator[_Draw]:
     from rich import progress as bars
 
     columns = (
@@ -129,64 +219,17 @@ def progress_display() -> Iterator[Callable[[Progress], None]]:
         bars.TimeElapsedColumn(),
         bars.TextColumn("{task.description}", markup=False),
     )
-    pace = _Pace()
     # Results printed meanwhile go above the bar, unless stdout is a file or a pipe.
     with bars.Progress(
         *columns, console=console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
     ) as display:
         display.add_task("starting", total=None)
 
-        def show(progress: Progress) -> None:
+        def draw(progress: Progress, line: str, *_: object) -> None:
             (task,) = display.tasks
             # `update` cannot take a total away, nor restart a task that has reached one.
             task.total = progress.total or None
             task.finished_time = None
-            line = printable(pace.describe(progress, time.monotonic()))
-            display.update(task.id, description=line, completed=progress.done)
+            display.update(task.id, description=printable(line), completed=progress.done)
 
-        yield show
-
-
-class _Pace:
-    """Estimates the time left from how fast a count has risen towards its total."""
-
-    def __init__(self) -> None:
-        self._last = Progress("", 0)
-        self._first = self._last
-        self._began = 0.0
-
-    def describe(self, progress: Progress, now: float) -> str:
-        last = self._last
-        # Stages that share a total are steps of one count.
-        goes_on = progress.stage == last.stage or 0 < progress.total == last.total
-        # The pace is taken from the first finished unit on: before it, a model may have been loading.
-        if not goes_on or progress.done < last.done or not last.done:
-            self._first = progress
-            self._began = now
-        self._last = progress
-        if not progress.total or progress.done > progress.total:
-            return f"{progress.stage}: {progress.done:,}" if progress.done else progress.stage
-        line = f"{progress.stage}: {progress.done:,} of {progress.total:,}"
-        if self.is_known(now) and progress.done < progress.total:
-            gained = progress.done - self._first.done
-            left = (now - self._began) * (progress.total - progress.done) / gained
-            line += f", about {duration(left)} left"
-        return line
-
-    def is_known(self, now: float) -> bool:
-        return self._last.done > self._first.done and now - self._began >= 2
-
-
-class _ProgressLog:
-    def __init__(self) -> None:
-        self._pace = _Pace()
-        self._began = time.monotonic()
-        self._due = self._began + _LOG_SECONDS[0]
-
-    def __call__(self, progress: Progress) -> None:
-        now = time.monotonic()
-        line = self._pace.describe(progress, now)
-        # It waits a little for a pace, and then says at least where the work stands.
-        if now >= self._due + (0 if self._pace.is_known(now) else _LOG_SECONDS[0]):
-            note(line)
-            self._due = now + min(now - self._began, _LOG_SECONDS[1])
+        yield draw

@@ -39,6 +39,11 @@ def make_record(
     not_tested = list(_NOT_TESTED)
     if found.after.named is None:
         not_tested.append("An outsider who holds other texts by the same authors.")
+    if sample := found.sample:
+        not_tested.append(
+            f"The authors outside the sample: the risk was measured on {sample.authors:,} of "
+            f"{sample.of_authors:,}. Fewer suspects are easier to tell apart, so the figures err high."
+        )
     if found.rewritten:
         not_tested.append("Whether each rewritten passage means what its author wrote.")
     if found.unmeasured:

@@ -7,6 +7,7 @@ import pytest
 
 import das
 from das import AuditOptions, SearchOptions, Tournament
+from das._protect.outcome import Sample
 from das.report import summaries
 from das.report.notebook import audit_html, protection_html
 from das.report.words import model_name
@@ -155,6 +156,15 @@ def test_a_sample_is_named_before_the_first_figures(options, sample):
     audit = das.audit(das.InProcess(), speeches.dataset(), AuditOptions(**options))
     assert re.fullmatch(sample, summaries.audit_summary(audit).sample)
     assert re.search(sample, audit_html(audit).partition("<table")[0])
+
+
+@pytest.mark.slow
+def test_a_protections_sample_is_on_a_phones_first_screen_and_in_the_record(browser):
+    found = replace(protections.made(), sample=Sample(authors=800, of_authors=1500, texts=8000))
+    page = browser.new_page(viewport={"width": 390, "height": 844})
+    page.set_content(das.render_protection(found))
+    assert "Measured on a sample: 800 of 1,500 authors." in first_screen(page)
+    assert "measured on 800 of 1,500" in " ".join(das.make_record(found)["not_tested"])
 
 
 def test_a_first_row_that_was_taken_for_the_header_is_not_shown(tiny):

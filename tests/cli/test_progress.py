@@ -6,7 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from das import Progress
+from das.forecasts import Forecast
 from das_cli import terminal
+from tests.support.commands import eventually
 
 
 class Terminal(io.StringIO):
@@ -36,6 +38,24 @@ def test_a_log_is_not_silent_through_stages_without_a_pace(clock, capsys):
         for clock.now, stage in ((0, "reading"), (20, "cutting"), (40, "measuring")):
             show(Progress(stage, 0))
     assert capsys.readouterr().err == "measuring\n"
+
+
+@pytest.mark.slow
+def test_a_forecast_is_counted_down_while_a_stage_reports_nothing(clock, monkeypatch):
+    lines = []
+    monkeypatch.setattr(terminal, "note", lines.append)
+    with terminal.progress_display() as show:
+        show.expect(Forecast(600, 2))
+        show(Progress("measuring", 0))
+        clock.now = 120
+        eventually(lambda: len(lines) == 2)
+        clock.now = 900
+        eventually(lambda: len(lines) == 3)
+    assert lines[0].startswith("Expect about 10 min")
+    assert lines[1:] == [
+        "measuring: about 8 min of 10 min left",
+        "measuring: 5 min later than expected",
+    ]
 
 
 def test_a_terminal_shows_the_total_and_the_time_left_of_the_latest_stage(clock, monkeypatch):

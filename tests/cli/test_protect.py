@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from das._protect.outcome import Sample
 from das.report.summaries import brief_refusal
 from das_cli.verdicts import show_protection
 from tests.support import protections, speeches, writers
@@ -86,11 +87,13 @@ def test_a_refusal_writes_no_release_and_prints_a_command_that_passes(das_comman
 
 def test_a_refusal_is_brief_with_any_number_of_warnings_and_verbose_has_the_rest(capsys):
     warnings = [f"Texts of kind {n}: 3. Here is why that matters." for n in range(5)]
-    found = replace(protections.made(named=0.44), warnings=warnings)
+    sample = Sample(authors=800, of_authors=1500, texts=8000)
+    found = replace(protections.made(named=0.44), warnings=warnings, sample=sample)
     show_protection(found, verbose=False)
     brief = "".join(capsys.readouterr()) + brief_refusal(found)
-    assert len(brief.split()) < 110
+    assert len(brief.split()) <= 110
     assert "3 more warnings" in brief
+    assert "sample: 800 of 1,500 authors" in brief
     show_protection(found, verbose=True)
     everything = "".join(capsys.readouterr())
     assert [

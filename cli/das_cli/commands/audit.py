@@ -189,7 +189,7 @@ def audit(
             run=run,
             models=embedding.with_preset(ranking.preset).in_process() if embedded else None,
             on_progress=show,
-            on_forecast=lambda forecast: note(str(forecast)),
+            on_forecast=show.expect,
             on_estimate=lambda cost: note(results.describe_estimate(cost)),
         )
     if report:

@@ -289,7 +289,7 @@ def protect(
                 name_model=names,
                 client=client,
                 on_progress=show,
-                on_forecast=lambda forecast: note(str(forecast)),
+                on_forecast=show.expect,
             )
 
     found = files.write(protected, [*paths, *(known.outside or ()), *(known.previous or ())])

@@ -85,7 +85,7 @@ def _protection_sample(found: Protection) -> str:
     if not found.sample:
         return ""
     authors = f"{found.sample.authors:,} of {found.sample.of_authors:,} authors"
-    return f"Measured on a sample: {authors}. Fewer suspects make the figures err high."
+    return f"Measured on a sample: {authors}."
 
 
 def _audit_sample(audit: Audit) -> str:
