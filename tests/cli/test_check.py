@@ -149,7 +149,7 @@ def test_a_writer_names_themselves_in_a_chat(das_command):
     (das.folder / "chat.txt").write_text(chat)
     (das.folder / "draft.txt").write_text(rows[2]["text"])
     check = ("check", "draft.txt", "--mine", "chat.txt")
-    assert "--me NAME" in das(*check).stderr
+    assert "--me NAME" in das(*check, status=2).stderr
     named = das(*check, "--me", "ilse").stderr
     assert "Read 1 text." in named
     assert "--me NAME" not in named

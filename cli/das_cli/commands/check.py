@@ -145,12 +145,12 @@ def _check_background(background: Sequence[Path] | None, corpus: str, revising: 
 
 def _read_mine(paths: Sequence[Path], reading: flags.Reading, me: str) -> "das.Dataset":
     given = das.read_corpus(*paths, options=replace(reading.options(), sender=me), labelled=False)
-    note_reading(given, "text")
     if given.source.senders > 1:
-        note(
-            f"Warning: the messages of all {given.source.senders:,} people in your chats count as "
-            "yours, which can hide a link or make one up. Name yourself with --me NAME."
+        raise InvalidInput(
+            f"Your chats hold messages by {given.source.senders:,} people. Say which are yours, "
+            "with --me NAME."
         )
+    note_reading(given, "text")
     return given
 
 
