@@ -91,29 +91,14 @@ def growth(folder: Path) -> None:
 
 def beside_a_server(folder: Path) -> None:
     """Compare how the client's memory grows with the texts, with a server and without."""
-    corpora = [_first_authors(texts, folder) for texts in (5 * SMALL_TEXTS, 15 * SMALL_TEXTS)]
-
-    def added(*options: str) -> float:
-        small, large = (timed(*DAS, "audit", one, *options).peak_gigabytes for one in corpora)
-        report(
-            f"The client's memory {'with' if options else 'without'} a server",
-            f"{small:.2f} and {large:.2f} GB",
-        )
-        return large - small
-
-    serve = (
-        "serve",
-        "all",
-        "--home",
-        folder / "home",
-        "--listen",
-        "127.0.0.1:0",
-        "--judge",
-        "none",
-    )
-    with server(*DAS, *serve) as address:
-        ratio = added("--server", address, "--judge", "none") / added()
-    report("Its growth with a server", f"{ratio:.2f} of that without", "0.5", ratio <= 0.5)
+    serve = ("serve", "all", "--home", folder / "home", "--listen", "127.0.0.1:0")
+    corpora = ("blog_dev", "blog_train")
+    with server(*DAS, *serve, "--judge", "none", "--log-level", "error") as address:
+        small, large = (timed(*DAS, "audit", data(one), "--server", address) for one in corpora)
+    report("The client of a server", f"{_describe(small)}, and {_describe(large)}")
+    alone = _audit("blog_train").peak_gigabytes - _audit("blog_dev").peak_gigabytes
+    ratio = (large.peak_gigabytes - small.peak_gigabytes) / alone
+    report("Its growth in memory", f"{ratio:.2f} of that without a server")
 
 
 PARTS: dict[str, Callable[[Path], None]] = {

@@ -61,17 +61,8 @@ def without_copies(background: Sequence[str], own: Sequence[str]) -> list[str]:
 
 def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]:
     """Find each text's near-duplicates, and the groups that are too large to compare in pairs."""
-    parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]
-    counts = np.concatenate([part[1] for part in parts])
-    distinct, columns = np.unique(np.concatenate([part[0] for part in parts]), return_inverse=True)
-    bounds = np.r_[0, counts.cumsum()]
-    matrix = csr_array(
-        (np.ones(len(columns), np.int32), columns, bounds), (len(texts), len(distinct))
-    )
-    matrix.sum_duplicates()
-    matrix.data[:] = 1
-    sizes = np.diff(matrix.indptr)
-    spread = np.bincount(matrix.indices, minlength=len(distinct))
+    matrix, sizes = _repeated_stretches(texts)
+    spread = np.bincount(matrix.indices, minlength=matrix.shape[1])
     most = min(_MAX_TEXTS, max(_ALWAYS_TEXTS, _MAX_SHARE * len(texts)))
 
     widespread = matrix[:, spread > most].sorted_indices()
@@ -89,6 +80,33 @@ def _similar(texts: list[bytes]) -> tuple[dict[int, list[int]], list[list[int]]]
     for one, other in zip(shared.row[close].tolist(), shared.col[close].tolist(), strict=True):
         similar[one].append(other)
     return similar, [mass for mass in masses.values() if len(mass) > 1]
+
+
+def _repeated_stretches(texts: list[bytes]) -> tuple[csr_array, NDArray[np.intp]]:
+    """Mark which texts have each stretch that occurs more than once, and count all of each text's.
+
+    Nearly all occur once, and leaving those out saves most of the memory.
+    """
+    parts = [_stretches(batch) for batch in batched(texts, len, 1 << 17, 1 << 17)]
+    ordered = np.concatenate([hashes for hashes, _ in parts])
+    ordered.sort()
+    # The last is higher than any sampled hash, so that a search ends inside.
+    repeated = np.append(np.unique(ordered[1:][ordered[1:] == ordered[:-1]]), _SAMPLED_BELOW)
+    del ordered
+    columns = []
+    counts = []
+    for hashes, own in parts:
+        places = repeated.searchsorted(hashes)
+        is_repeated = repeated[places] == hashes
+        columns.append(places[is_repeated])
+        counts.append(np.bincount(np.arange(len(own)).repeat(own)[is_repeated], minlength=len(own)))
+    bounds = np.r_[0, np.concatenate(counts).cumsum()]
+    arrays = (np.ones(bounds[-1], np.int32), np.concatenate(columns), bounds)
+    singles = np.concatenate([own for _, own in parts]) - np.diff(bounds)
+    matrix = csr_array(arrays, (len(texts), len(repeated)))
+    matrix.sum_duplicates()
+    matrix.data[:] = 1
+    return matrix, singles + np.diff(matrix.indptr)
 
 
 def _stretches(texts: list[bytes]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
