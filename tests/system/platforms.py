@@ -22,7 +22,13 @@ PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 EXTRAS = ("cluster", "study", "demo", "dev")
 OLDEST_MACOS = 13
 OLDEST_GLIBC = 28
-FEWEST_WHEELS = ("torch==", "qdrant-edge-py==", "cryptography==", "pytrec-eval-terrier==")
+FEWEST_WHEELS = (
+    "torch==",
+    "numba==",
+    "qdrant-edge-py==",
+    "cryptography==",
+    "pytrec-eval-terrier==",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Platform:
     tags: list[str]
     #: The Pythons for which torch has a wheel. For the others, the Makefile leaves it out.
     with_torch: tuple[str, ...] = PYTHONS
+    pythons: tuple[str, ...] = PYTHONS
 
 
 def linux(machine):
@@ -41,9 +48,10 @@ def linux(machine):
 
 def macos(name, machine):
     tags = list(mac_platforms((OLDEST_MACOS, 0), machine))
-    return Platform(
-        f"{name}-apple-darwin", tags, with_torch=PYTHONS[:-1] if machine == "arm64" else ()
-    )
+    if machine == "arm64":
+        return Platform(f"{name}-apple-darwin", tags, with_torch=PYTHONS[:-1])
+    # numba's last release for Intel Macs ends with Python 3.13.
+    return Platform(f"{name}-apple-darwin", tags, with_torch=(), pythons=PYTHONS[:3])
 
 
 PLATFORMS = [
@@ -85,7 +93,7 @@ def check(platform, python):
     to_compile = set(releases(platform, python, "--only-binary=torch")) - set(wheels)
     if to_compile:
         raise SystemExit(f"{platform.name}, Python {python}: no wheel of {sorted(to_compile)}.")
-    if python in (PYTHONS[0], PYTHONS[-1]):
+    if python in (platform.pythons[0], platform.pythons[-1]):
         download(platform, python, wheels)
     torch = next((release for release in wheels if release.startswith("torch==")), "no torch")
     print(f"{platform.name}, Python {python}: {len(wheels)} wheels, {torch}", flush=True)
@@ -93,5 +101,5 @@ def check(platform, python):
 
 if __name__ == "__main__":
     for one in PLATFORMS:
-        for version in PYTHONS:
+        for version in one.pythons:
             check(one, version)
