@@ -14,7 +14,7 @@ DEMO_JUDGE := likelihood
 endif
 
 DATA ?= data
-BENCHMARKS ?= accuracy verdicts trained paper speed laptop explain judge_speed judge_gain tournaments identifiers protect checks check_alone suggest reading flood overlap replicas scale growth million habits
+BENCHMARKS ?= accuracy verdicts trained paper speed laptop explain judge_speed judge_gain tournaments identifiers long_runs protect checks check_alone suggest reading flood overlap replicas scale growth million habits
 
 .PHONY: bench install demo test test-slow lint stubs
 

@@ -1,14 +1,11 @@
 import random
-import time
 
 import pytest
 
 from das import even_out
 from das._editing.conventions import Conventions
-from das._editing.drafts import Draft
 from das._editing.evening import to_pieces
 from das._editing.pieces import Kind
-from das._editing.sentences import split_sentences
 from tests.editing.samples import KEPT, SENTENCES, fully_masked
 
 
@@ -161,38 +158,3 @@ def test_the_order_of_the_rows_changes_nothing():
 def test_turkish_and_greek_letters_stay_whole_when_their_case_changes():
     assert even_out("ilk ders SIKICI idi. ışık yetersiz.") == "İlk ders sıkıcı idi. Işık yetersiz."
     assert even_out("Ο καθηγητής ήταν ΚΑΛΌΣ και δίκαιος.") == "Ο καθηγητής ήταν καλός και δίκαιος."
-
-
-@pytest.mark.parametrize(
-    "unit",
-    [
-        "$a ",
-        "`a ",
-        "<a b=",
-        "1.",
-        "\\(",
-        "\n ",
-        "[1,",
-        "<code>",
-        "!",
-        " ",
-        ". ",
-        '"(',
-        "a-",
-        "不",
-        "🇫",
-        "\n\n\ta.",
-    ],
-)
-def test_a_run_of_marks_takes_time_in_step_with_its_length(unit):
-    conventions = Conventions.of(CORPUS)
-
-    def seconds(repeats):
-        start = time.process_time()
-        draft = Draft.of("row", [unit * repeats + " the end"], conventions)
-        split_sentences(draft.pieces)
-        assert "end" in draft.text
-        return time.process_time() - start
-
-    # Eight times the length would take 64 times as long if the time grew with its square.
-    assert seconds(4000) < 24 * seconds(500) + 0.3

@@ -1,7 +1,5 @@
-import time
 from itertools import pairwise
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,30 +43,3 @@ def test_the_order_of_rows_does_not_matter(rows):
 def test_a_telephone_number_goes_in_any_script(digits, shape, zero):
     number = shape.format(*digits).translate({0x30 + n: zero + n for n in range(10)})
     assert scrub(f"It is {number} now.") == "It is [phone] now."
-
-
-@pytest.mark.parametrize(
-    "opening",
-    [
-        *'a1A([@%& \n"林',
-        "a.",
-        "1 ",
-        "1-",
-        "A ",
-        "A. ",
-        "a@",
-        "a at ",
-        "my paper (",
-        "Thanks, ",
-        "user='",
-    ],
-)
-def test_a_long_run_of_openings_takes_linear_time(opening):
-    def seconds(length):
-        started = time.process_time()
-        find_identifiers([f"Odile @ 2025550147 dot {opening * (length // len(opening))} x"])
-        return time.process_time() - started
-
-    seconds(200)
-    # Sixteen times the text would take 256 times as long if a pattern were quadratic.
-    assert seconds(6400) < 50 * max(seconds(400), 0.002)

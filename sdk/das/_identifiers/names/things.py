@@ -1,6 +1,7 @@
 """Tell a product, a method or a data set from the person whose name it could be."""
 
 import re
+from itertools import islice
 
 from das._identifiers.draft import Draft
 from das._identifiers.names.runs import Run, Token
@@ -21,7 +22,8 @@ _MAX_WORDS = 3
 
 def is_product_or_method(run: Run, draft: Draft) -> bool:
     """Say whether the words around a run show that all of it names a thing."""
-    tokens = [token for token in run.tokens if not _points(token, run, draft)]
+    named_by = (token for token in run.tokens if not _points(token, run, draft))
+    tokens = list(islice(named_by, _MAX_WORDS + 1))
     if not tokens or len(tokens) > _MAX_WORDS or draft.lexicon.language != "en":
         return False
     if run.before in _PEOPLE or run.gap_after == "'" or run.word_after in PERSON_VERBS:
