@@ -132,9 +132,9 @@ def test_no_guide_sees_the_texts_that_measure_its_work(monkeypatch):
     seen = []
     score = passage_set.giveaway_scores
 
-    def recording(passages, sources, known):
+    def recording(passages, *others):
         seen.append({one.text for one in passages if "We ask for" not in one.text})
-        return score(passages, sources, known)
+        return score(passages, *others)
 
     monkeypatch.setattr(passage_set, "giveaway_scores", recording)
     das.protect(
