@@ -14,8 +14,8 @@ from das_linking.features.counts import count_features
 _MEMORY_VARIABLE = "DAS_MEMORY_GB"
 _GROUPS = Path("/sys/fs/cgroup")
 _OWN_GROUPS = Path("/proc/self/cgroup")
-# What the probe takes on one core of the AMD EPYC that the forecasts were fitted on.
-_PROBE_SECONDS = 0.0065
+# What the probe takes on a core that has the pace of the forecasts' constants.
+_PROBE_SECONDS = 0.0048
 
 
 def memory_bytes() -> float:

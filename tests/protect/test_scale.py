@@ -1,5 +1,6 @@
 """What lets a large corpus be audited and protected: workers, a sample of the authors, and a forecast."""
 
+import gc
 import os
 import random
 import sys
@@ -13,6 +14,7 @@ from das import AuditOptions, ProtectOptions, forecasts, machine, processes
 from das._protect import sampling
 from das._protect.corpus import prepare
 from das.errors import InvalidInput, SetupError
+from das_linking.sparse import SparseRows
 from tests.support import writers
 
 ROWS = writers.rows(authors=120, texts=3, sentences=3, habit=1)
@@ -157,3 +159,28 @@ def test_a_containers_limit_counts_as_the_machines_memory(tmp_path, monkeypatch,
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert machine.memory_bytes() == 1_000_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("run", "options"),
+    [
+        (das.audit, AuditOptions(defence="normalise")),
+        (das.protect, ProtectOptions()),
+        (das.protect, ProtectOptions(passages=True, max_change=0.1)),
+    ],
+)
+def test_no_vectors_wait_for_a_garbage_collection(run, options):
+    """The command collects seldom, and each round of masks makes an index."""
+
+    def vectors():
+        return sum(type(one) is SparseRows for one in gc.get_objects())
+
+    gc.collect()
+    before = vectors()
+    gc.disable()
+    try:
+        run(writers.dataset(writers.rows(authors=30, texts=4)), options)
+        assert vectors() == before
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """A corpus in memory: from a list of texts to ranked neighbours."""
 
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -98,7 +99,9 @@ class Index:
             second_stage=second_stage,
             documents=len(distinct),
         )
-        embed = None if keep_vectors else lambda own: self._embed_columns(own).embeddings
+        # In a cycle of references, an index would hold its memory until a garbage collection.
+        index = weakref.proxy(self)
+        embed = None if keep_vectors else lambda own: index._embed_columns(own).embeddings
         self._columns = Columns(indexed, self.weights, embed, on_progress)
         self._count = count or count_features
 

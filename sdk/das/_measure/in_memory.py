@@ -16,13 +16,13 @@ from das._types import (
     GenerationInfo,
     Match,
     OnProgress,
-    Progress,
     Recipe,
     Rerank,
     Retrieval,
     SearchOptions,
     SearchResult,
     Target,
+    reporter,
 )
 from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
@@ -100,6 +100,7 @@ class InMemoryRanker:
         self._counts = counts or RememberedCounts()
         self._encoder = models.encoder
         self._on_progress = on_progress
+        self._report = reporter(on_progress)
         # The index puts copies of one text in this order, which is the retriever's for them.
         self._documents = sorted(
             (document for document in documents if document.text.strip()),
@@ -257,10 +258,6 @@ class InMemoryRanker:
         if not all(np.isfinite(batch).all() for batch in vectors):
             raise InvalidInput(f"The encoder {encoder.name} gave a vector that is not finite.")
         return np.concatenate(vectors)
-
-    def _report(self, stage: str, done: int, total: int) -> None:
-        if self._on_progress:
-            self._on_progress(Progress(stage, done, total))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

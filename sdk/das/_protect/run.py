@@ -29,10 +29,9 @@ from das._protect.usefulness import measure_usefulness, words_kept
 from das._protect.verdict import conclude
 from das._protect.warnings import warnings_of
 from das._readers.corpus import Dataset
-from das._types import OnProgress, Progress
+from das._types import OnProgress, reporter
 from das.forecasts import OnForecast
 from das.plugins import load_rewriter
-from das_linking import batching
 
 if TYPE_CHECKING:
     from das._client.client import Client
@@ -65,7 +64,7 @@ def protect(
     `name_model` helps to find names. Only `rewrite` needs a service, whose judge `client` reaches.
     """
     options = options or ProtectOptions()
-    report = _reporter(on_progress)
+    report = reporter(on_progress)
     inputs = check_inputs(dataset, previous, options)
     editor = _editor(options)
     judge = judge_for(options, client)
@@ -141,10 +140,6 @@ def protect(
     if not is_whole:
         return Protected(summary=conclude(found))
     return disguised(inputs.dataset, corpus, cured.rows, inputs.columns.values, conclude(found))
-
-
-def _reporter(on_progress: OnProgress | None) -> batching.OnProgress:
-    return lambda *counts: on_progress(Progress(*counts)) if on_progress else None
 
 
 def _cure(job: Job) -> tuple[Job, Cured]:
