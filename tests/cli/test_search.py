@@ -20,6 +20,7 @@ def das(tmp_path_factory, speeches_file):
         yield command
 
 
+@pytest.mark.slow
 def test_json_has_a_line_for_each_target(das):
     (das.folder / "draft.txt").write_text(SECOND.text)
     done = das(*SEARCH, "--id", FIRST.id, "--file", "draft.txt", "--top-k", "3", "--format", "json")

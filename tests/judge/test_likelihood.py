@@ -84,6 +84,7 @@ def test_a_repeated_search_costs_no_call_and_baselines_outlive_a_target(client):
     assert warm.input_tokens < 0.75 * cold.input_tokens
 
 
+@pytest.mark.slow
 def test_identical_searches_at_once_score_each_pair_once(client):
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(client.search, ["few"] * 4, [DOCUMENTS[3].id] * 4))

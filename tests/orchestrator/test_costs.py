@@ -14,6 +14,8 @@ from das_orchestrator.tournament.paper import Rules
 from tests.support import speeches
 from tests.support.commands import holds
 
+pytestmark = pytest.mark.slow
+
 TARGET = speeches.documents()[0]
 OPTIONS = SearchOptions(pool=40, trials=2, tournament=Tournament.PAPER)  # Four groups, twice.
 

@@ -16,6 +16,8 @@ from tests.support.commands import eventually
 from tests.support.deployments import Deployment
 from tests.support.sites import DOCUMENTS, IDS, IN_FLIGHT, running_site
 
+pytestmark = pytest.mark.slow
+
 PLAIN = SearchOptions(judge="none")
 # Five groups, and so five calls.
 JUDGED = SearchOptions(tournament=Tournament.PAPER, group_size=4, trials=1, no_cache=True)
@@ -73,7 +75,6 @@ def test_sixteen_idle_uploads_hold_up_no_search_and_time_out_wherever_they_wait(
     assert site.admin.index("c", DOCUMENTS[:1]).replaced == 1
 
 
-@pytest.mark.slow
 def test_a_source_that_is_slow_but_goes_on_is_not_taken_for_idle(site):
     def slowly():
         for document in DOCUMENTS[:10]:
@@ -84,7 +85,6 @@ def test_a_source_that_is_slow_but_goes_on_is_not_taken_for_idle(site):
     site.admin.delete_corpus("slow")
 
 
-@pytest.mark.slow
 def test_a_source_that_pauses_needs_keep_alive_and_its_errors_still_arrive(site):
     def pausing(seconds=IDLE_SECONDS + 1):
         time.sleep(seconds)

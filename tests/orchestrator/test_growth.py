@@ -15,6 +15,8 @@ from das_orchestrator.corpora.growth import parts_to_keep
 from tests.support import speeches
 from tests.support.speeches import ranking
 
+pytestmark = pytest.mark.slow
+
 DOCUMENTS = speeches.documents()
 FIRST = DOCUMENTS[0]
 EVERYONE = SearchOptions(top_k=100)
@@ -41,7 +43,6 @@ def test_one_text_at_a_time_leaves_a_few_dozen_parts():
         assert len(sizes) <= 30
 
 
-@pytest.mark.slow
 def test_an_added_text_scores_as_an_extra_candidate_did_and_moves_no_other(client):
     client.index("frozen", DOCUMENTS[:73])
     before = client.search("frozen", FIRST.id, EVERYONE, extra_candidates=DOCUMENTS[73:])
@@ -69,7 +70,6 @@ def test_growing_by_a_tenth_ranks_as_a_fresh_index(client):
     assert ranking(client.search("tenth", FIRST.id)) == ranking(client.search("speeches", FIRST.id))
 
 
-@pytest.mark.slow
 def test_counts_and_flags_after_additions_are_those_of_a_fresh_index(client):
     more = [
         *(Document(f"copy{n}", DOCUMENTS[1].text, {"kind": "copy"}) for n in range(3)),
@@ -118,7 +118,6 @@ def test_writers_to_one_corpus_take_turns(client):
     assert sorted(client.documents("turns"), key=str) == sorted(DOCUMENTS[:3], key=str)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("replicas", [1, 2])
 def test_four_clients_add_at_once_and_all_their_texts_are_found(replicas, das_command, request):
     das_command.environment["DAS_JUDGE_ADDRESS"] = "none"

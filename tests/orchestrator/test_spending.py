@@ -13,6 +13,8 @@ from tests.support.endpoint import error
 from tests.support.sites import IDS, IN_FLIGHT, running_site
 from tests.support.speeches import ranking
 
+pytestmark = pytest.mark.slow
+
 # Five groups, twice.
 OPTIONS = SearchOptions(tournament=Tournament.PAPER, group_size=4, trials=2)
 CALLS = 10
@@ -112,7 +114,6 @@ def test_a_search_under_way_ends_when_its_token_is_revoked(site, threads):
     assert_no_more_calls(site)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("content", ["", "version = "])
 def test_a_tokens_file_that_is_empty_or_broken_only_pauses_a_job(site, content):
     client = site.client(f"patient-{len(content)}")

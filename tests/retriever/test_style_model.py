@@ -51,6 +51,7 @@ def test_a_corpus_keeps_its_model_until_it_is_replaced(model, tmp_path):
         assert not client.index("grown", documents, replace=True).corpus.contents.style_model
 
 
+@pytest.mark.slow
 def test_the_file_holds_numbers_alone_and_a_wrong_one_is_explained(model, tmp_path):
     arrays = safetensors.numpy.load_file(model)
     assert b"Reagan" not in model.read_bytes()

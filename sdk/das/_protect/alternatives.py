@@ -15,7 +15,7 @@ from das._protect.risks import risk_of, without_cure
 from das._protect.usefulness import words_kept
 
 # Fewer suspects are easier to tell apart, so a sample errs on the safe side.
-_SAMPLE_TEXTS = 2000
+TRIAL_TEXTS = 2000
 
 #: Measures the user's task on a sample and its release, if there is one.
 MeasureTask = Callable[[Corpus, Cured], Task | None]
@@ -58,7 +58,7 @@ def _change(cure: Cure) -> float:
 
 
 def _on_sample(job: Job) -> Job:
-    return job.on(job.corpus.sample(_SAMPLE_TEXTS, job.options.seed))
+    return job.on(job.corpus.sample(TRIAL_TEXTS, job.options.seed))
 
 
 def _tried(

@@ -1,5 +1,7 @@
 """Forecasts a protection's time and memory. The constants are fitted to `benchmarks/laptop.py`'s runs."""
 
+from das._protect.alternatives import TRIAL_TEXTS
+from das._protect.cures.table import CURES
 from das._protect.sampling import share_measured
 from das._protect.settings import ProtectOptions
 from das._readers.corpus import Dataset
@@ -11,8 +13,8 @@ _PREPARING = 4e-6
 _NAME_MODEL = 1.5e-5
 # To cut and score it as a passage, to mask it, and to try the adversaries on it.
 _PASSAGES = 3e-6
-_MASKING = 1e-5
-_MEASURING = 1.5e-5
+_MASKING = 2.5e-5
+_MEASURING = 3.5e-5
 # Whole texts are all searched for again after each round of masks.
 _ROUNDS = 15
 _FIXED_BYTES = 1.2e9
@@ -49,6 +51,9 @@ def check_protection(
         seconds += _PASSAGES * size.characters
     else:
         seconds += cured.products(_ROUNDS * cured.texts**2)
+    # Whole texts are mostly refused, and a refusal tries passages.
+    trials = len(CURES) if options.compare else int(not options.passages)
+    seconds += trials * (_PASSAGES + _MEASURING) * size.part(TRIAL_TEXTS / size.texts).characters
     memory = _FIXED_BYTES + _BYTES * size.characters + _BYTES_MASKED * masked
     memory += _BYTES_MEASURED * measured.characters
     announce(
