@@ -13,6 +13,8 @@ _START_SECONDS = 3
 # In seconds of CPU: for each feature to count and index it, and to pool it in one fold.
 _INDEXING = 4e-7
 _POOLING = 1.5e-7
+# A server also sends each feature on, stores it and searches the store.
+_SERVING = 2.5e-6
 # Comparing a target with an author costs as much as with this many texts.
 _TEXTS_AN_AUTHOR = 3
 _FIXED_BYTES = 8e8
@@ -37,7 +39,8 @@ def check_audit(
     whole = Size.of(texts, len(set().union(*dataset.authors.values())) or len(texts))
     size = _sampled(whole, options)
     indexes = 2 if options.defence or options.rewritten is not None else 1
-    seconds = wall_seconds(_START_SECONDS + indexes * _cpu_seconds(size, options, every_row))
+    work = _cpu_seconds(size, options, every_row) + served * _SERVING * size.features
+    seconds = wall_seconds(_START_SECONDS + indexes * work)
     features = 0 if served else indexes * size.features
     # Those who hold labels keep two scores for each target of a fold and each author.
     scores = 8 * size.authors * _targets(size, options, every_row) / FOLDS
