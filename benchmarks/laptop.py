@@ -98,7 +98,7 @@ def beside_a_server(folder: Path) -> None:
     report("The client of a server", f"{_describe(small)}, and {_describe(large)}")
     alone = _audit("blog_train").peak_gigabytes - _audit("blog_dev").peak_gigabytes
     ratio = (large.peak_gigabytes - small.peak_gigabytes) / alone
-    report("Its growth in memory", f"{ratio:.2f} of that without a server")
+    report("Its growth in memory", f"{ratio:.2f} of that without a server", "0.5", ratio <= 0.5)
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
