@@ -18,6 +18,7 @@ UNITS = [
 ]
 GROWTH = 8
 _SHORT = 3000
+_CONVENTIONS = Conventions.of(["It was late, and we left."])
 
 
 def scrub(run: str) -> None:
@@ -25,8 +26,9 @@ def scrub(run: str) -> None:
 
 
 def even(run: str) -> None:
-    conventions = Conventions.of(["It was late, and we left."])
-    split_sentences(Draft.of("row", [f"{run} the end"], conventions).pieces)
+    draft = Draft.of("row", [f"{run} the end"], _CONVENTIONS)
+    split_sentences(draft.pieces)
+    assert "end" in draft.text
 
 
 def _seconds(work: Callable[[str], None], unit: str, length: int) -> float:

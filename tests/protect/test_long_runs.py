@@ -17,5 +17,6 @@ def calls(work, run):
 @pytest.mark.parametrize("work", [scrub, even])
 def test_the_calls_grow_in_step_with_a_runs_length(work):
     for unit in UNITS:
-        work(unit * 100)
+        # This loads the word lists, and leaves neither measured run in a cache.
+        work(unit * 50)
         assert calls(work, unit * 100 * GROWTH) < 1.5 * GROWTH * calls(work, unit * 100), unit
