@@ -16,7 +16,7 @@ from das import read_corpus, read_text
 from das._readers.tables import json_values
 from das.errors import InvalidInput
 from tests.sdk.test_readers import parquet, workbook
-from tests.support import files
+from tests.support import files, xlsb
 from tests.support.files import read, texts, write
 
 MEGABYTE = 1 << 20
@@ -106,6 +106,12 @@ BOMBS = {
     "a.xlsx": lambda: swollen(workbook([["text"], ["MARK"]])),
     "stray.xlsx": stray_cell,
     "shared.xlsx": shared_string,
+    "stray.xlsb": lambda: xlsb.workbook(
+        xlsb.row(0) + xlsb.text_cell(0, "text") + xlsb.row(100_000) + xlsb.text_cell(900, "x")
+    ),
+    "shared.xlsb": lambda: xlsb.workbook(
+        b"".join(xlsb.row(n) + xlsb.shared_cell(0, 0) for n in range(60_000)), ["a " * 16_000]
+    ),
     "a.ods": lambda: ods((1, "text"), (1_000_000, "a " * 1000)),
     "a.pdf": lambda: b"%PDF-1.3\n1 0 obj<<>>stream\n" + zlib.compress(bytes(100 * MEGABYTE)),
     "a.parquet": lambda: parquet([{"text": "a" * 100 * MEGABYTE}], compression="zstd"),

@@ -3,16 +3,18 @@
 import csv
 import gzip
 import io
-import struct
+import random
 from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.chart import BarChart
 
 from das.errors import InvalidInput
 from tests.sdk.test_expansion import with_parts
 from tests.sdk.test_readers import parquet, workbook
 from tests.support import files
+from tests.support import xlsb as binary
 from tests.support.files import PROSE, labels, read, texts
 
 # In each format, ann's cell is merged down to "Three", and the row of "Two" is hidden.
@@ -45,6 +47,7 @@ def xlsx():
     other = book.create_sheet("Notes & more", 0)
     other.append(["Nothing"])
     other.row_dimensions[2].hidden = True
+    book.create_chartsheet("Chart").add_chart(BarChart())
     return saved(book)
 
 
@@ -71,40 +74,47 @@ def ods():
 
 
 def xlsb():
-    def record(kind, body=b""):
-        number = bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7])
-        return number + bytes([len(body)]) + body
-
-    def string(text):
-        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
-
-    sheet = record(148, struct.pack("<4I", 0, 5, 0, 1)) + record(145)
-    for n, row in enumerate(ROWS):
-        sheet += record(0, struct.pack("<IIHBBBI", n, 0, 300, 0, 0x10 * (n == 2), 0, 0))
-        sheet += b"".join(
-            record(6, struct.pack("<II", c, 0) + string(v)) for c, v in enumerate(row)
-        )
-    sheet += record(146) + record(176, struct.pack("<4I", 1, 3, 0, 0))
-    return files.zipped(
-        {
-            "_rels/.rels": files.links("officeDocument", "xl/workbook.bin"),
-            "xl/_rels/workbook.bin.rels": files.links("worksheet", "worksheets/sheet1.bin"),
-            "xl/workbook.bin": record(156, bytes(8) + string("r1") + string("Sheet"))
-            + record(144)
-            + record(132),
-            "xl/worksheets/sheet1.bin": sheet,
-        }
+    strings = [cell for row in ROWS for cell in row]
+    rows = b"".join(
+        binary.row(n, hidden=n == 2) + binary.shared_cell(0, 2 * n) + binary.text_cell(1, row[1])
+        for n, row in enumerate(ROWS)
     )
+    return binary.workbook(rows, strings, merges=[(1, 3, 0, 0)])
 
 
-@pytest.mark.parametrize(
-    ("name", "make"), [("a.xlsx", xlsx), ("a.xlsx", strict_xlsx), ("a.ods", ods), ("a.xlsb", xlsb)]
-)
+FORMATS = [("a.xlsx", xlsx), ("a.xlsx", strict_xlsx), ("a.ods", ods), ("a.xlsb", xlsb)]
+# A change that the library announces, such as of what it loads by default, must not pass unseen.
+pytestmark = pytest.mark.filterwarnings("error::DeprecationWarning:das._readers.tables.workbooks")
+
+
+@pytest.mark.parametrize(("name", "make"), FORMATS)
 def test_a_merged_author_labels_each_row_and_a_hidden_row_is_counted(tmp_path, name, make):
     dataset = read(tmp_path, {name: make()})
     assert texts(dataset) == ["One", "Three", "Four", "Five"]
     assert labels(dataset) == ["ann", "ann", "", "bo"]
     assert dataset.skipped["hidden row"] == 1
+    assert "hidden sheet" not in dataset.skipped
+
+
+@pytest.mark.parametrize(("name", "make"), FORMATS)
+def test_damage_that_the_archives_checksums_miss_is_read_or_refused_by_name(tmp_path, name, make):
+    draw = random.Random(0)
+
+    def damage(parts):
+        part = draw.choice(sorted(parts))
+        start = draw.randrange(len(parts[part]))
+        end = start + draw.choice([1, 20, len(parts[part])])
+        return parts | {part: parts[part][:start] + draw.randbytes(1) + parts[part][end:]}
+
+    whole = make()
+    refusals = []
+    for _ in range(60):
+        try:
+            read(tmp_path, {name: with_parts(whole, damage)})
+        except InvalidInput as error:
+            refusals.append(str(error))
+    assert refusals
+    assert all(name in refusal for refusal in refusals)
 
 
 def test_the_old_format_is_merged_too_and_refused_with_hidden_rows(tmp_path):

@@ -49,12 +49,16 @@ def zipped(parts):
     return out.getvalue()
 
 
-def links(kind, target):
+def links(*kinds_and_targets):
+    """Write the relationships r1, r2 and so on. The arguments alternate: a kind, then its target."""
     office = "http://schemas.openxmlformats.org"
-    return (
-        f'<Relationships xmlns="{office}/package/2006/relationships"><Relationship Id="r1" '
-        f'Type="{office}/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>'
+    pairs = zip(kinds_and_targets[::2], kinds_and_targets[1::2], strict=True)
+    body = "".join(
+        f'<Relationship Id="r{n}" Type="{office}/officeDocument/2006/relationships/{kind}" '
+        f'Target="{target}"/>'
+        for n, (kind, target) in enumerate(pairs, start=1)
     )
+    return f'<Relationships xmlns="{office}/package/2006/relationships">{body}</Relationships>'
 
 
 def docx_of(body, styles=""):

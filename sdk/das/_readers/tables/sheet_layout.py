@@ -1,7 +1,8 @@
-"""Finds what a sheet hides and which cells it merges. The library that reads its values tells neither."""
+"""Finds what a sheet hides and which cells it merges, from the parts of its workbook."""
 
 import re
 import struct
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from html import unescape
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 
 from das._readers.documents.archives import open_archive, related_parts
 from das._readers.files import naming_damage
+from das._readers.tables import xlsb
 from das.errors import InvalidInput
 
 _EXCEL_TAG = re.compile(rb"<(?:\w{1,9}:)?(row|col|mergeCell)\b([^<>]*)>")
@@ -18,8 +20,6 @@ _OPEN_DOCUMENT_TAG = re.compile(
 )
 _ATTRIBUTE = re.compile(rb"""([\w-]{1,40})\s*=\s*(["'])(.*?)\2""")
 _RANGE = re.compile(r"([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)")
-# The numbers of .xlsb's records: BrtRowHdr, BrtColInfo, BrtBundleSh and BrtMergeCell.
-_ROW, _COLUMNS, _SHEET, _MERGE = 0, 60, 156, 176
 # The ROW record of .xls, up to its flags. The flag 0x20 hides the row.
 _OLD_ROW = re.compile(rb"\x08\x02\x10\x00.{12}(.)\x01", re.DOTALL)
 
@@ -41,19 +41,28 @@ class SheetLayout:
     merges: list[Merge] = field(default_factory=list)
 
 
+def is_old_excel(data: bytes) -> bool:
+    """Say whether a workbook is an .xls file. Every other kind is a zip file."""
+    return not data.startswith(b"PK")
+
+
 def read_layout(data: bytes, sheet: Any, where: str) -> SheetLayout:
     """Read the layout of one of the library's sheets, from the bytes of its workbook."""
-    if not data.startswith(b"PK"):
+    if is_old_excel(data):
         return _old_excel_layout(data, sheet, where)
     with open_archive(data, where) as archive, naming_damage(where, "a workbook"):
         if "content.xml" in archive.namelist():
             return _open_document_layout(archive.read("content.xml"), sheet.name)
-        books = related_parts(archive, "", "officeDocument").values()
-        book = next(iter(books), "xl/workbook.xml")
+        book = main_part(archive)
         is_binary = book.endswith(".bin")
         links = dict((_binary_ids if is_binary else _excel_ids)(archive.read(book)))
         part = archive.read(related_parts(archive, book, "sheet")[links[sheet.name]])
         return _binary_layout(part) if is_binary else _excel_layout(part)
+
+
+def main_part(archive: zipfile.ZipFile) -> str:
+    """Return the name of the part that lists an Excel workbook's sheets."""
+    return next(iter(related_parts(archive, "", "officeDocument").values()), "xl/workbook.xml")
 
 
 def _excel_ids(book: bytes) -> Iterator[tuple[str, str]]:
@@ -117,8 +126,8 @@ def _tags(pattern: re.Pattern[bytes], xml: bytes) -> Iterable[tuple[bytes, dict[
 
 
 def _binary_ids(book: bytes) -> Iterator[tuple[str, str]]:
-    for kind, record in _records(book):
-        if kind == _SHEET:
+    for kind, record in xlsb.records(book):
+        if kind == xlsb.SHEET:
             # After two numbers come two strings of UTF-16, each behind its length.
             end = 12 + 2 * int.from_bytes(record[8:12], "little")
             yield record[end + 4 :].decode("utf-16-le"), record[12:end].decode("utf-16-le")
@@ -126,37 +135,17 @@ def _binary_ids(book: bytes) -> Iterator[tuple[str, str]]:
 
 def _binary_layout(part: bytes) -> SheetLayout:
     layout = SheetLayout()
-    for kind, record in _records(part):
-        if kind == _ROW and record[11] & 0x10:
+    for kind, record in xlsb.records(part):
+        if kind == xlsb.ROW and record[11] & 0x10:
             (row,) = struct.unpack_from("<I", record)
             layout.hidden_rows.append(range(row + 1, row + 2))
-        elif kind == _COLUMNS and record[16] & 0x01:
+        elif kind == xlsb.COLUMNS and record[16] & 0x01:
             first, last = struct.unpack_from("<II", record)
             layout.hidden_columns.append(range(first, last + 1))
-        elif kind == _MERGE:
+        elif kind == xlsb.MERGE:
             first, last, column = struct.unpack_from("<III", record)
             layout.merges.append(Merge(first + 1, last + 1, column))
     return layout
-
-
-def _records(part: bytes) -> Iterator[tuple[int, bytes]]:
-    """Split a part of an .xlsb file. A record has its number and its size, and then its bytes."""
-    position = 0
-    while position < len(part):
-        kind, position = _short_number(part, position)
-        size, position = _short_number(part, position)
-        yield kind, part[position : position + size]
-        position += size
-
-
-def _short_number(part: bytes, position: int) -> tuple[int, int]:
-    """Read a number of seven bits a byte, in which the eighth says that more follow."""
-    number = 0
-    for count in range(4):
-        number |= (part[position + count] & 0x7F) << (7 * count)
-        if part[position + count] < 0x80:
-            break
-    return number, position + count + 1
 
 
 def _old_excel_layout(data: bytes, sheet: Any, where: str) -> SheetLayout:
@@ -165,5 +154,5 @@ def _old_excel_layout(data: bytes, sheet: Any, where: str) -> SheetLayout:
             f"{where}: it has hidden rows, which cannot be told from the others in an .xls file. "
             "Show them, or save it as .xlsx."
         )
-    ranges = sheet.merged_cell_ranges or ()
+    ranges = sheet.merged_cell_ranges
     return SheetLayout(merges=[Merge(top + 1, end + 1, left) for (top, left), (end, _) in ranges])

@@ -5,13 +5,15 @@ Where memory runs out it ends the process, so the size must be known beforehand.
 """
 
 import re
+import struct
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from das._readers.documents.archives import blocks_of, open_archive
-from das._readers.files import expands_too_far, over_expansion
-from das._readers.tables.sheet_layout import column_number
+from das._readers.documents.archives import blocks_of, open_archive, related_parts
+from das._readers.files import expands_too_far, naming_damage, over_expansion
+from das._readers.tables import xlsb
+from das._readers.tables.sheet_layout import column_number, is_old_excel, main_part
 from das.errors import InvalidInput
 
 _MAX_SPARSE_CELLS = 10_000_000
@@ -37,11 +39,12 @@ class _Extent:
 
 
 def check_workbook(data: bytes, where: str) -> None:
-    # The old .xls is no zip file, and its sheets are small.
-    if not data.startswith(b"PK"):
+    # The sheets of .xls are small.
+    if is_old_excel(data):
         return
-    with open_archive(data, where) as archive:
-        extents = list(_extents(archive))
+    with open_archive(data, where) as archive, naming_damage(where, "a workbook"):
+        is_binary = main_part(archive).endswith(".bin")
+        extents = list(_binary_extents(archive) if is_binary else _extents(archive))
     if expands_too_far(sum(extent.copied_bytes for extent in extents), len(data)):
         raise over_expansion(where, "Save its texts as .csv.")
     for extent in extents:
@@ -76,6 +79,31 @@ def _excel_sheet(blocks: Iterator[bytes], lengths: list[int]) -> _Extent:
             numbers = (int(number) for _, _, number in cells if number)
             extent.copied_bytes += sum(lengths[n] for n in numbers if n < len(lengths))
     extent.columns = max((column_number(column.decode()) for column in letters), default=0)
+    return extent
+
+
+def _binary_extents(archive: zipfile.ZipFile) -> Iterator[_Extent]:
+    shared = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.bin")]
+    strings = xlsb.records(archive.read(shared[0]) if shared else b"")
+    lengths = [len(record) for kind, record in strings if kind == xlsb.SHARED_STRING]
+    for sheet in related_parts(archive, main_part(archive), "sheet").values():
+        yield _binary_sheet(archive.read(sheet), lengths)
+
+
+def _binary_sheet(part: bytes, lengths: list[int]) -> _Extent:
+    extent = _Extent()
+    row = 0
+    for kind, record in xlsb.records(part):
+        if kind == xlsb.ROW:
+            (row,) = struct.unpack_from("<I", record)
+        elif kind in xlsb.FILLED_CELLS:
+            (column,) = struct.unpack_from("<I", record)
+            extent.stored += 1
+            extent.rows = max(extent.rows, row + 1)
+            extent.columns = max(extent.columns, column + 1)
+            if kind == xlsb.SHARED_CELL:
+                (number,) = struct.unpack_from("<I", record, 8)
+                extent.copied_bytes += lengths[number]
     return extent
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from das._readers.files import read_bytes
+from das._readers.files import naming_damage, read_bytes
 from das._readers.options import ReadOptions
 from das._readers.source import Tally
 from das._readers.table import Table
@@ -26,26 +26,26 @@ def read_workbook(path: Path, options: ReadOptions, tally: Tally) -> Iterator[Ta
     # Imported late, so that the other formats do not wait for them to load.
     import python_calamine as calamine
 
-    from das._readers.tables.sheet_layout import read_layout
+    from das._readers.tables.sheet_layout import is_old_excel, read_layout
     from das._readers.tables.sheet_limits import check_workbook
 
     data = read_bytes(path)
     check_workbook(data, str(path))
-    try:
+    with naming_damage(str(path), "a workbook"):
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        # A chart's sheet has no cells of its own.
+        listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         shown = [
             sheet.name
-            for sheet in book.sheets_metadata
+            for sheet in listed
             if sheet.visible == calamine.SheetVisibleEnum.Visible
             or sheet.name.casefold() == options.sheet.casefold()
         ]
-        sheets = {name: book.get_sheet_by_name(name) for name in shown}
+        # The other formats' merges are read with their hidden rows, in one pass.
+        merges = is_old_excel(data)
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=merges) for name in shown}
         grids = {name: lines for name, sheet in sheets.items() if (lines := _lines(sheet))}
-    except calamine.CalamineError:
-        raise InvalidInput(
-            f"{path}: not a workbook, or one that is damaged or has a password."
-        ) from None
-    tally.skipped["hidden sheet"] += len(book.sheet_names) - len(shown)
+    tally.skipped["hidden sheet"] += len(listed) - len(shown)
     if not grids:
         yield Table(str(path), [], [])
         return
