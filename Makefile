@@ -16,7 +16,7 @@ endif
 DATA ?= data
 BENCHMARKS ?= accuracy verdicts trained paper speed laptop explain judge_speed judge_gain tournaments identifiers long_runs protect checks check_alone suggest reading flood overlap replicas scale growth million habits
 
-.PHONY: bench install demo test test-slow lint stubs
+.PHONY: bench constraints install demo test test-slow lint stubs
 
 install: $(INSTALLED)
 
@@ -60,3 +60,10 @@ lint: install
 
 stubs: install
 	PATH="$(CURDIR)/$(BIN):$$PATH" proto/generate.sh sdk
+
+# Upper bounds, since a platform may have wheels of earlier releases only. Python 3.15 needs later ones.
+constraints: install
+	releases=$$($(BIN)/pip freeze --exclude-editable) && { \
+	echo '# The newest release of each library that was tested. `make constraints` writes this file.'; \
+	echo "$$releases" | sed -E "s/==([^+]*).*/<=\\1; python_version < '3.15'/"; } > constraints.txt
+	touch $(INSTALLED)

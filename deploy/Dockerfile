@@ -15,21 +15,21 @@ COPY . /src
 RUN pip install --no-deps --root /package /src && python /src/deploy/requirements.py /src /needs
 
 FROM base AS bare-libraries
-COPY --from=package /needs/bare.txt /needs/
-RUN pip install --requirement /needs/bare.txt
+COPY --from=package /needs/bare.txt /src/constraints.txt /needs/
+RUN pip install --constraint /needs/constraints.txt --requirement /needs/bare.txt
 
 FROM bare-libraries AS cluster-libraries
 COPY --from=package /needs/cluster.txt /needs/
-RUN pip install --requirement /needs/cluster.txt
+RUN pip install --constraint /needs/constraints.txt --requirement /needs/cluster.txt
 
 FROM bare-libraries AS study-libraries
 COPY --from=package /needs/study.txt /needs/
-RUN pip install --requirement /needs/study.txt
+RUN pip install --constraint /needs/constraints.txt --requirement /needs/study.txt
 
 FROM bare-libraries AS models-libraries
 # PyPI's torch runs on GPUs too, and is several gigabytes. An index of CPU builds can be named here.
 ARG PIP_EXTRA_INDEX_URL
-COPY --from=package /needs/models.txt /src/constraints.txt /needs/
+COPY --from=package /needs/models.txt /needs/
 RUN pip install --constraint /needs/constraints.txt --requirement /needs/models.txt
 
 FROM bare-libraries AS bare
