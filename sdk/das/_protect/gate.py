@@ -69,9 +69,14 @@ def check_outside(cured: Cured, texts_held: int, options: ProtectOptions) -> Gat
     return _finding("outside", not outsider.exceeds(limit), named, limit, f"{sentence}.", options)
 
 
-def check_measured(corpus: Corpus, cured: Cured | None, options: ProtectOptions) -> GateFinding:
-    """Check that there is evidence: in the corpus, and once it is cured, in the attacks."""
-    lack = lack_of_evidence(corpus) or (_thin_attack(cured, options) if cured else "")
+def check_measured(
+    corpus: Corpus, cured: Cured | None, options: ProtectOptions, doubt: str = ""
+) -> GateFinding:
+    """Check that there is evidence: in the corpus, and once it is cured, in the attacks.
+
+    `doubt` is a reason not to believe the labels.
+    """
+    lack = doubt or lack_of_evidence(corpus) or (_thin_attack(cured, options) if cured else "")
     measured = len(corpus.measurable) / max(len(corpus.own), 1)
     sentence = f"Of the texts, {percent(measured)} could be measured."
     return GateFinding(

@@ -167,6 +167,8 @@ class Protection:
     unmet: Sequence[str] = ()
     accepted: Sequence[str] = ()
     findings: Sequence[GateFinding] = ()
+    #: Whether "unmeasured" failed since the labels explain nothing of texts that can be told apart.
+    labels_in_doubt: bool = False
     #: Why no release may be written, and what to run next. It is empty where one may.
     refusal: str = ""
     #: The options to add for the next run, where some would pass. Any --keep-field among them, or

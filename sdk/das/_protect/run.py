@@ -15,6 +15,7 @@ from das._protect.corpus import Corpus, prepare
 from das._protect.cures.cured import Cured, Job
 from das._protect.cures.table import method_of
 from das._protect.disguise import disguised
+from das._protect.evidence import lack_of_evidence
 from das._protect.examiners import measure_meaning
 from das._protect.forecast import check_protection
 from das._protect.inputs import check_inputs
@@ -28,6 +29,7 @@ from das._protect.task import measure_task
 from das._protect.usefulness import measure_usefulness, words_kept
 from das._protect.verdict import conclude
 from das._protect.warnings import warnings_of
+from das._protect.wrong_labels import doubt_about_labels
 from das._readers.corpus import Dataset
 from das._types import OnProgress, reporter
 from das.forecasts import OnForecast
@@ -120,13 +122,15 @@ def protect(
         job, cured = _cure(job)
         is_whole = job.corpus is corpus
         corpus = job.corpus
-        found = replace(found, sample=job.measured.sample)
+        found = replace(found, sample=job.measured.sample, estimated=len(corpus.halved))
         found = _with_risks(found, job, cured, examiners or InProcess())
         found = _with_findings(found, job, cured, inputs.columns)
-        if options.compare:
-            found = replace(found, alternatives=compare_cures(job, cured, task_of))
-        elif {"within", "outside"} & {one.name for one in gate.blocking(found.findings)}:
-            found = replace(found, alternatives=cheapest_that_passes(job, cured, task_of))
+        # By wrong labels, every cure would seem to pass.
+        if not found.labels_in_doubt:
+            if options.compare:
+                found = replace(found, alternatives=compare_cures(job, cured, task_of))
+            elif {"within", "outside"} & {one.name for one in gate.blocking(found.findings)}:
+                found = replace(found, alternatives=cheapest_that_passes(job, cured, task_of))
 
     job.report("measuring what it is good for")
     columns = inputs.values_by_column([row.id for row in corpus.rows])
@@ -213,13 +217,16 @@ def _with_findings(found: Protection, job: Job, cured: Cured, kept: KeptColumns)
     options = job.options
     ids = [corpus.rows[row.source].id for row in cured.rows]
     columns = kept.measure(ids)
+    doubt = "" if lack_of_evidence(corpus) else doubt_about_labels(found, corpus, options)
     findings = [
         gate.check_within(cured, found.after.other_rankers, options),
         gate.check_outside(cured, found.outside_texts, options),
-        gate.check_measured(corpus, cured, options),
+        gate.check_measured(corpus, cured, options, doubt),
         gate.check_columns(columns, _rejoined_by_values(ids, kept.values), options),
     ]
-    return replace(found, columns=columns, findings=list(filter(None, findings)))
+    return replace(
+        found, columns=columns, findings=list(filter(None, findings)), labels_in_doubt=bool(doubt)
+    )
 
 
 def _rejoined_by_values(
@@ -251,7 +258,6 @@ def _with_costs(found: Protection, corpus: Corpus, cured: Cured) -> Protection:
         rewritten=cured.rewritten,
         evened=sum(corpus.rows[p].draft.texts != list(corpus.rows[p].scrubbed) for p in lost),
         unmeasured=len(lost.keys() & corpus.own.keys() - corpus.measurable),
-        estimated=len(corpus.halved),
     )
 
 

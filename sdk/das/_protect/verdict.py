@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from das._measure.shares import beats_chance
 from das._protect.gate import blocking
 from das._protect.outcome import Alternative, Conclusion, GateFinding, Protection
 from das._protect.settings import USUAL_CHANGE, ProtectOptions
+from das._protect.wrong_labels import labels_explain_nothing
 from das.wording import percent
 
 _READ_THEM = (
@@ -23,8 +23,6 @@ _NO_CONTEXT = (
     "Tell the release's users that a passage has lost its context: what came before and after it is "
     "gone, and may have changed its sense."
 )
-# No figure of the texts as they were given rests on many more.
-_MOST_TARGETS = 2000
 # What each figure of a `Risk` says. The gate does not test the last two.
 _NAMED = {
     "named": "an outsider names the author of {} of the rows",
@@ -129,7 +127,7 @@ def reservation(found: Protection) -> Reservation | None:
         return Reservation("Passes only your looser limits", clause)
     if clause := highest(_UNGATED, 0.5, _WELL_ABOVE_CHANCE):
         return Reservation("Passes, but most stay within reach", clause)
-    if _labels_explain_nothing(found):
+    if labels_explain_nothing(found):
         before = found.before
         return Reservation(
             "Cannot tell: the labels may be wrong",
@@ -138,19 +136,6 @@ def reservation(found: Protection) -> Reservation | None:
             f"{percent(before.chance['named'])})",
         )
     return None
-
-
-def _labels_explain_nothing(found: Protection) -> bool:
-    """Say whether nobody beat chance on the texts as they were given, as with shuffled labels."""
-    before = found.before
-    if before.named is None or 2 * found.estimated > found.documents:
-        return False
-    targets = min(found.documents, _MOST_TARGETS)
-    return not any(
-        beats_chance(getattr(before, name), before.chance[name], targets)
-        for name in ("named", *_LINKED)
-        if name in before.chance
-    )
 
 
 def _worst_first(found: Protection) -> list[GateFinding]:
@@ -181,7 +166,8 @@ def _passing(found: Protection) -> Alternative | None:
 
 def _next_options(found: Protection, blockers: list[GateFinding]) -> list[str] | None:
     names = {one.name for one in blockers}
-    if not names:
+    # No option mends the labels, and the next command must not be to accept them.
+    if not names or found.labels_in_doubt:
         return None
     options: list[str] = []
     if names & {"within", "outside"}:
@@ -198,6 +184,12 @@ def _next_options(found: Protection, blockers: list[GateFinding]) -> list[str] |
 
 def _next_steps(found: Protection, blockers: list[GateFinding]) -> list[str]:
     names = [one.name for one in blockers]
+    if names and found.labels_in_doubt:
+        accepts = " ".join(f"--accept {name}" for name in names)
+        return [
+            "Check that the author column belongs to these rows. To release at a risk that nobody "
+            f"knows, run `das protect` with {accepts}."
+        ]
     steps = []
     if risks := [name for name in names if name in ("within", "outside")]:
         steps.append(_cure(found, risks))

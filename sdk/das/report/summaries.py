@@ -73,7 +73,8 @@ def protection_summary(found: Protection, *, every_risk: bool = True) -> Summary
 
 def _protection_headline(found: Protection) -> _Headline:
     if list(found.unmet) == ["unmeasured"]:
-        return "unknown", f"{'Refused' if found.refusal else 'Risk accepted'}: too few to tell"
+        cause = "the labels may be wrong" if found.labels_in_doubt else "too few to tell"
+        return "unknown", f"{'Refused' if found.refusal else 'Risk accepted'}: {cause}"
     if not found.met:
         return "alarm", "Refused" if found.refusal else "Does not pass: risk accepted"
     if doubt := reservation(found):
