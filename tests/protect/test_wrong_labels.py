@@ -46,6 +46,12 @@ def test_wrong_labels_are_refused_and_lead_to_no_cure(mislabel, passages, tmp_pa
 
 
 @pytest.mark.slow
+def test_any_match_of_halves_counts_whatever_the_limit_on_naming():
+    options = ProtectOptions(passages=True, max_named=1)
+    assert das.protect(writers.dataset(shuffled(marked_texts())), options).summary.labels_in_doubt
+
+
+@pytest.mark.slow
 def test_accepted_labels_are_released_under_that_headline():
     options = ProtectOptions(passages=True, accept=["unmeasured"])
     found = das.protect(writers.dataset(shuffled(marked_texts())), options).summary

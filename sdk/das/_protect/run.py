@@ -217,7 +217,7 @@ def _with_findings(found: Protection, job: Job, cured: Cured, kept: KeptColumns)
     options = job.options
     ids = [corpus.rows[row.source].id for row in cured.rows]
     columns = kept.measure(ids)
-    doubt = "" if lack_of_evidence(corpus) else doubt_about_labels(found, corpus, options)
+    doubt = "" if lack_of_evidence(corpus) else doubt_about_labels(found, corpus, options.seed)
     findings = [
         gate.check_within(cured, found.after.other_rankers, options),
         gate.check_outside(cured, found.outside_texts, options),

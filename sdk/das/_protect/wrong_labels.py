@@ -12,7 +12,6 @@ from das._measure.texts import Labelled
 from das._protect.corpus import Corpus
 from das._protect.outcome import Protection
 from das._protect.rehearsal import from_outside
-from das._protect.settings import ProtectOptions
 from das.wording import percent
 
 # No figure of the texts as they were given rests on many more.
@@ -34,7 +33,7 @@ def labels_explain_nothing(found: Protection) -> bool:
     )
 
 
-def doubt_about_labels(found: Protection, corpus: Corpus, options: ProtectOptions) -> str:
+def doubt_about_labels(found: Protection, corpus: Corpus, seed: int) -> str:
     """Say why the labels cannot show that a release is safe, or nothing."""
     if not labels_explain_nothing(found):
         return ""
@@ -44,11 +43,15 @@ def doubt_about_labels(found: Protection, corpus: Corpus, options: ProtectOption
     for number, (first, second) in enumerate(islice(pairs, _HALVED_TEXTS)):
         held.append(Labelled(first, frozenset([number])))
         targets[number] = Labelled(second, frozenset([number]))
-    outsider = from_outside(targets, held, options.seed)
-    if not outsider.exceeds(options.max_named):
+    outsider = from_outside(targets, held, seed)
+    if not outsider:
+        return ""
+    # Short texts' halves match far less often than their authors are named, so no limit applies.
+    matched = outsider.named
+    if not beats_chance(matched.value, matched.chance, matched.targets):
         return ""
     return (
         "The labels explain nothing and may be wrong: no adversary beats guessing with them, yet "
-        f"one half of a text leads to the other {percent(outsider.named.value)} of the time "
-        f"(guessing: {percent(outsider.named.chance)})."
+        f"one half of a text leads to the other {percent(matched.value)} of the time "
+        f"(guessing: {percent(matched.chance)})."
     )
