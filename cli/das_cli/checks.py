@@ -1,5 +1,6 @@
 """Prints a check: the verdict, then the worst leak, then what to change."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -41,8 +42,9 @@ def show_check(outcome: "Check", draft: str, before: "Check | None") -> None:
         )
     if outcome.identifiers:
         screen.print("\nDetails that name someone. Remove those that lead to you.", style="bold")
-        for one in outcome.identifiers:
-            screen.print(f"- {one.kind}: {quoted(shortened(one.text, _PASSAGE_CHARACTERS))}")
+        for (kind, text), uses in Counter((i.kind, i.text) for i in outcome.identifiers).items():
+            times = f", {uses} times" if uses > 1 else ""
+            screen.print(f"- {kind}: {quoted(shortened(text, _PASSAGE_CHARACTERS))}{times}")
     if outcome.passages:
         screen.print("\nPassages to remove or rewrite first", style="bold")
         _show_passages(outcome.passages)
