@@ -97,7 +97,7 @@ class Rewriting:
     services: flags.Services
     rewrite: Annotated[
         bool,
-        option("Cure", "Have a judge rewrite the most telling passages.", None, "--rewrite"),
+        option("Cure", "Have a judge rewrite the most revealing passages.", None, "--rewrite"),
     ] = False
     max_calls: Annotated[
         int | None, option("Judge", "Stop after this many judge calls. Run again to go on.", "N")

@@ -87,7 +87,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Giveaway:
-    """A sentence that still points to the writer, and its most telling words."""
+    """A sentence that still points to the writer, and its most revealing words."""
 
     sentence: str = field(repr=False)
     words: Sequence[str] = field(repr=False)

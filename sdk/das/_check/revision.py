@@ -51,7 +51,7 @@ class Revision:
         self._guide = Guide([self.text, *mine, *others], authors)
 
     def use_commoner_forms(self) -> None:
-        """Replace each telling form that has a commoner equivalent, in all of its places or in none."""
+        """Replace each revealing form that has a commoner equivalent, in all of its places or in none."""
         if self._language != "en":
             return
         found = commoner_forms(self.text, self._others)
@@ -72,7 +72,7 @@ class Revision:
         passages: Sequence[Passage],
         most_words: int,
     ) -> bool:
-        """Have the most telling untried sentences rewritten, and say whether there were any."""
+        """Have the most revealing untried sentences rewritten, and say whether there were any."""
         room = min(most_words, (self._most_lost - self.lost) / _USUAL_REWRITE)
         chosen: list[Span] = []
         for span in self._telling_sentences(passages):
@@ -96,7 +96,7 @@ class Revision:
         return bool(chosen)
 
     def giveaways(self, passages: Sequence[Passage], most: int) -> list[Giveaway]:
-        """List the sentences that still point to the writer most, each with its most telling words."""
+        """List the sentences that still point to the writer most, each with its most revealing words."""
         pieces = to_pieces(self.text, self._conventions)
         rendered = render(pieces)
         bounds = zip(pieces, rendered.starts, rendered.ends, strict=True)
@@ -125,8 +125,8 @@ class Revision:
             span: (any(span.start < one.end and one.start < span.end for one in shared), score)
             for span, score in zip(sentences, self._scores(sentences), strict=True)
         }
-        telling = [span for span, key in keys.items() if key > (False, 0)]
-        return sorted(telling, key=keys.__getitem__, reverse=True)
+        revealing = [span for span, key in keys.items() if key > (False, 0)]
+        return sorted(revealing, key=keys.__getitem__, reverse=True)
 
     def _scores(self, spans: Sequence[Span]) -> list[float]:
         starts = np.array([span.start for span in spans], int)

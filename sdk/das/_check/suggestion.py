@@ -54,7 +54,7 @@ def suggest(
 ) -> Suggestion:
     """Remove a draft's identifiers, even it out, and put commoner forms in place of its giveaways.
 
-    With a `client`, its `judge` then rewrites the most telling sentences, and caches none. The
+    With a `client`, its `judge` then rewrites the most revealing sentences, and caches none. The
     encoder `meaning` helps to check those. `check` gives the verdict on the new text, in place of
     `check_against` on the same background.
     """

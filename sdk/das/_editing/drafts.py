@@ -104,22 +104,22 @@ class Draft:
 
 
 class Editor(Protocol):
-    """Changes the most telling parts of a draft."""
+    """Changes the most revealing parts of a draft."""
 
-    def edit(self, draft: Draft, telling: Floats, goal: int, most: int) -> None:
-        """Go on until `goal` words are lost, and never beyond `most`. `telling` is by piece."""
+    def edit(self, draft: Draft, scores: Floats, goal: int, most: int) -> None:
+        """Go on until `goal` words are lost, and never beyond `most`. `scores` are by piece."""
 
 
 class Masker:
     """Puts masks in place of words."""
 
-    def edit(self, draft: Draft, telling: Floats, goal: int, most: int) -> None:
+    def edit(self, draft: Draft, scores: Floats, goal: int, most: int) -> None:
         if not draft.maskable:
             return
         pieces = list(draft.pieces)
         costs = np.array([max(piece.words, 1) for piece in pieces])
-        for place in np.argsort(-telling / costs, kind="stable").tolist():
-            if draft.lost >= goal or telling[place] <= 0:
+        for place in np.argsort(-scores / costs, kind="stable").tolist():
+            if draft.lost >= goal or scores[place] <= 0:
                 break
             piece = pieces[place]
             if piece.kind is Kind.WORD and piece.words and draft.lost + piece.words <= most:
@@ -146,10 +146,10 @@ class Paraphraser:
     def calls(self) -> int:
         return len(self._known)
 
-    def edit(self, draft: Draft, telling: Floats, goal: int, most: int) -> None:
+    def edit(self, draft: Draft, scores: Floats, goal: int, most: int) -> None:
         sentences = _parts(draft.pieces)
         bounds = list(pairwise(accumulate(map(len, sentences), initial=0)))
-        strengths = [float(telling[start:end].clip(0).mean()) for start, end in bounds]
+        strengths = [float(scores[start:end].clip(0).mean()) for start, end in bounds]
         tries = 0
         for number in np.argsort(-np.array(strengths), kind="stable").tolist():
             if draft.lost >= goal or tries == _TRIES_IN_A_ROUND:

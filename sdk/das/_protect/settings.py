@@ -38,7 +38,7 @@ class ProtectOptions:
     #: Release shuffled runs of whole sentences, of up to `passage_words` words each.
     passages: bool = False
     passage_words: int = 25
-    #: Have a judge rewrite the most telling passages, before any is withheld. It implies `passages`.
+    #: Have a judge rewrite the most revealing passages, before any is withheld. It implies `passages`.
     rewrite: bool = False
     #: That judge's name. The default is the first that can rewrite.
     judge: str = ""
