@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 import das
 from das import ProtectOptions
 from das._editing.conventions import Conventions
-from das._editing.drafts import Draft
+from das._editing.drafts import Draft, Masker
 from das._protect.cures import passage_set
 from das._protect.cures.cutting import cut
 from das._protect.inputs import check_inputs
@@ -42,6 +43,15 @@ def test_passages_are_whole_sentences_and_together_the_whole_text(sentences, wor
     whole = [sentence.replace(" ", "") for sentence in sentences]
     assert "".join(found) == "".join(whole)
     assert all(re.fullmatch(f"({'|'.join(map(re.escape, whole))})+", one) for one in found)
+
+
+@given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=12), st.integers(1, 30))
+def test_masks_move_no_border_between_passages(sentences, words):
+    columns = [" ".join(sentences)]
+    draft = Draft.of("row", columns, Conventions.of(columns))
+    before = [one.words for one in cut(draft, words)]
+    Masker().edit(draft, np.random.default_rng(words).random(len(draft.pieces)), words, words)
+    assert [one.words for one in cut(draft, words)] == before
 
 
 def test_a_passage_has_its_size_and_lies_in_one_column():
@@ -128,7 +138,8 @@ def test_a_column_whose_values_rejoin_the_passages_is_a_finding():
 
 
 @pytest.mark.slow
-def test_no_guide_sees_the_texts_that_measure_its_work(monkeypatch):
+@pytest.mark.parametrize("change", [0, 0.15])
+def test_no_guide_sees_masks_or_the_texts_that_measure_its_work(monkeypatch, change):
     seen = []
     score = passage_set.giveaway_scores
 
@@ -137,9 +148,9 @@ def test_no_guide_sees_the_texts_that_measure_its_work(monkeypatch):
         return score(passages, *others)
 
     monkeypatch.setattr(passage_set, "giveaway_scores", recording)
-    das.protect(
-        writers.dataset(writers.rows(30, 4)), replace(OPTIONS, keep_fields=(), accept=["outside"])
-    )
+    options = replace(OPTIONS, keep_fields=(), accept=["outside"], max_change=change, max_named=0)
+    found = das.protect(writers.dataset(writers.rows(30, 4)), options).summary
+    assert bool(found.changed) == bool(change)
     first, second, whole = seen
     assert first | second == whole
     assert not first & second

@@ -38,6 +38,8 @@ class PassageSet:
         authors = {place: row.authors for place, row in rows.items()}
         self._editor = DraftEditor(self._drafts, authors, job.editor, as_evened(job.corpus.known))
         self._change = 0.0
+        #: Masks move no border between passages, so each keeps its key. A paraphrase may.
+        self._uses_masks = isinstance(job.editor, Masker)
         #: The keys of those that were rewritten, and of those whose rewriting failed.
         self.rewritten: set[int] = set()
         self.failed: set[int] = set()
@@ -53,6 +55,8 @@ class PassageSet:
             self._editor.edit(goals, limits)
         if change:
             self._cut()
+        if change and not self._uses_masks:
+            vars(self).pop("_riskiest_first", None)
 
     def rewrite(self, share: float) -> None:
         """Rewrite this share of the passages, the plainest giveaways first."""
@@ -94,9 +98,8 @@ class PassageSet:
         It leaves its own unmasked, since training on masked ones makes it weaker.
         """
         now = self.labelled(self.passages)
-        is_masked = isinstance(self._job.editor, Masker)
         unedited = set(self._plain.values())
-        keys_edited = sorted(self.rewritten) if is_masked else now
+        keys_edited = sorted(self.rewritten) if self._uses_masks else now
         edited = [now[key] for key in keys_edited if now[key] not in unedited]
         return Fold({key: now[key] for key in sorted(keys)}, [*self._plain.values(), *edited])
 
@@ -111,14 +114,20 @@ class PassageSet:
         self.passages: dict[int, Passage] = {key: passage for key, (_, passage) in keyed}
         #: The place of each passage's row.
         self.sources = {key: place for key, (place, _) in keyed}
-        vars(self).pop("_riskiest_first", None)
 
     @cached_property
     def _riskiest_first(self) -> list[int]:
-        """Order the keys for withholding. What many authors write word for word comes last."""
+        """Order the keys for withholding. What many authors write word for word comes last.
+
+        Passages are scored as they were before their masks. Those hide just what the guide knows
+        of an author, and an outsider knows other things.
+        """
         keys = list(self.passages)
         sources = list(self.sources.values())
-        texts = list(self.labelled(keys).values())
+        scored = self.labelled(keys)
+        if self._uses_masks:
+            scored |= {key: one for key, one in self._plain.items() if key not in self.rewritten}
+        texts = list(scored.values())
         known = plain_passages(self._job.corpus.known, self._job.options.passage_words)
         scores = giveaway_scores(texts, sources, known, self._job.on_progress)
         for group in shared_rows([one.text for one in texts], [one.authors for one in texts]):
