@@ -53,9 +53,23 @@ def works(name: str, *fields: str) -> dict[str, list[das.Document]]:
 
 def split_by_count(name: str, known: int, targets: int) -> list[Row]:
     able = sorted((author, own) for author, own in works(name).items() if len(own) > known)
+    chosen = random.Random(0).sample(able, min(AUTHORS, len(able)))
+    return _rows(chosen, known, targets)
+
+
+def further_splits(name: str, known: int, targets: int) -> list[list[Row]]:
+    """Deal the authors whom `split_by_count` leaves out into samples of the same size."""
+    used = {row.author for row in split_by_count(name, known, targets)}
+    able = sorted((a, own) for a, own in works(name).items() if len(own) > known and a not in used)
+    random.Random(1).shuffle(able)
+    starts = range(0, len(able) - AUTHORS + 1, AUTHORS)
+    return [_rows(able[start : start + AUTHORS], known, targets) for start in starts]
+
+
+def _rows(authors: Iterable[tuple[str, list[das.Document]]], known: int, targets: int) -> list[Row]:
     return [
         Row(document.text, author, number < known)
-        for author, own in random.Random(0).sample(able, min(AUTHORS, len(able)))
+        for author, own in authors
         for number, document in enumerate(own[: known + targets])
     ]
 
@@ -159,6 +173,9 @@ def main() -> None:
         for name, (known, targets) in SPLITS.items():
             compare(name, split_by_count(name, known, targets))
         compare("novels_fr", split_by_topic("novels_fr"))
+        # The baselines come nearest here, so one sample cannot say who is ahead.
+        for split in further_splits("paper_abstracts", *SPLITS["paper_abstracts"]):
+            compare("paper_abstracts, other authors", split)
         compare_costs()
 
 
