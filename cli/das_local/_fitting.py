@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from das import Progress
 from das.errors import InvalidInput
 from das.labels import check_labels
+from das.progress import reporter
 from das.style_models import FILE_NAME, model_to_bytes
 from das_linking import chance_in_top
 from das_linking.learning.style_model import NothingToLearn
@@ -71,10 +72,7 @@ def fit(
     # It imports SciPy, which a plain search can start without.
     from das_linking.learning.fitting import fit_and_test
 
-    def report(stage: str, done: int, total: int) -> None:
-        if on_progress:
-            on_progress(Progress(stage, done, total))
-
+    report = reporter(on_progress)
     checked = check_labels(dataset)
     warnings = list(checked.warnings)
     author_of = _examples(checked.dataset)

@@ -106,11 +106,6 @@ class Progress:
 OnProgress = Callable[[Progress], None]
 
 
-def reporter(on_progress: OnProgress | None) -> Callable[[str, int, int], None]:
-    """Let the library, which gives a stage and two counts, report to `on_progress`."""
-    return lambda *counts: on_progress(Progress(*counts)) if on_progress else None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Match:
     """A candidate in the final ranking: a lead, not proof."""

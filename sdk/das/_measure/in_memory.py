@@ -22,10 +22,10 @@ from das._types import (
     SearchOptions,
     SearchResult,
     Target,
-    reporter,
 )
 from das.errors import InvalidInput
 from das.limits import MAX_POOL, SHORT_TEXT_BYTES, check_document, check_range
+from das.progress import reporter
 from das_linking import Habit, Index, Neighbours, StyleModel
 from das_linking.digests import digest
 from das_linking.features.counts import RememberedCounts

@@ -15,7 +15,6 @@ from das._protect.corpus import Corpus, prepare
 from das._protect.cures.cured import Cured, Job
 from das._protect.cures.table import method_of
 from das._protect.disguise import disguised
-from das._protect.evidence import lack_of_evidence
 from das._protect.examiners import measure_meaning
 from das._protect.forecast import check_protection
 from das._protect.inputs import check_inputs
@@ -31,9 +30,10 @@ from das._protect.verdict import conclude
 from das._protect.warnings import warnings_of
 from das._protect.wrong_labels import doubt_about_labels
 from das._readers.corpus import Dataset
-from das._types import OnProgress, reporter
+from das._types import OnProgress
 from das.forecasts import OnForecast
 from das.plugins import load_rewriter
+from das.progress import reporter
 
 if TYPE_CHECKING:
     from das._client.client import Client
@@ -217,7 +217,7 @@ def _with_findings(found: Protection, job: Job, cured: Cured, kept: KeptColumns)
     options = job.options
     ids = [corpus.rows[row.source].id for row in cured.rows]
     columns = kept.measure(ids)
-    doubt = "" if lack_of_evidence(corpus) else doubt_about_labels(found, corpus, options.seed)
+    doubt = doubt_about_labels(found, corpus, options.seed)
     findings = [
         gate.check_within(cured, found.after.other_rankers, options),
         gate.check_outside(cured, found.outside_texts, options),

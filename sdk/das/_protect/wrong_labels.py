@@ -10,6 +10,7 @@ from das._measure.halves import halves
 from das._measure.shares import beats_chance
 from das._measure.texts import Labelled
 from das._protect.corpus import Corpus
+from das._protect.evidence import lack_of_evidence
 from das._protect.outcome import Protection
 from das._protect.rehearsal import from_outside
 from das.wording import percent
@@ -35,7 +36,8 @@ def labels_explain_nothing(found: Protection) -> bool:
 
 def doubt_about_labels(found: Protection, corpus: Corpus, seed: int) -> str:
     """Say why the labels cannot show that a release is safe, or nothing."""
-    if not labels_explain_nothing(found):
+    # Too few texts explain nothing either, whatever their labels.
+    if lack_of_evidence(corpus) or not labels_explain_nothing(found):
         return ""
     pairs = filter(all, (halves(row.draft.evened) for row in corpus.own.values()))
     targets = {}

@@ -9,6 +9,7 @@ import numpy as np
 from das import GenerationInfo, Progress, Recipe
 from das.errors import InvalidInput, SetupError
 from das.limits import SHORT_TEXT_BYTES
+from das.progress import reporter
 from das_linking.batching import batched, map_in_threads
 from das_linking.digests import digest
 from das_linking.learning.style_model import StyleModel
@@ -67,7 +68,7 @@ class Builder:
 
     def fit(self, writer: Writer, model: StyleModel | None, report: Report) -> GenerationInfo:
         """Store the documents as a whole corpus, with statistics of their own."""
-        statistics, indexed = fit_statistics(self, model, lambda *counts: report(Progress(*counts)))
+        statistics, indexed = fit_statistics(self, model, reporter(report))
         self._store(writer, indexed, report)
         blobs.write_statistics(writer, statistics)
         return GenerationInfo(
