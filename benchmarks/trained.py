@@ -4,7 +4,7 @@ import random
 import time
 import tracemalloc
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -51,19 +51,15 @@ def works(name: str, *fields: str) -> dict[str, list[das.Document]]:
     return grouped
 
 
-def split_by_count(name: str, known: int, targets: int) -> list[Row]:
+def splits_by_count(name: str, known: int, targets: int) -> Iterator[list[Row]]:
+    """Draw a sample of authors, and then deal the others into further samples of its size."""
     able = sorted((author, own) for author, own in works(name).items() if len(own) > known)
-    chosen = random.Random(0).sample(able, min(AUTHORS, len(able)))
-    return _rows(chosen, known, targets)
-
-
-def further_splits(name: str, known: int, targets: int) -> list[list[Row]]:
-    """Deal the authors whom `split_by_count` leaves out into samples of the same size."""
-    used = {row.author for row in split_by_count(name, known, targets)}
-    able = sorted((a, own) for a, own in works(name).items() if len(own) > known and a not in used)
-    random.Random(1).shuffle(able)
-    starts = range(0, len(able) - AUTHORS + 1, AUTHORS)
-    return [_rows(able[start : start + AUTHORS], known, targets) for start in starts]
+    first = dict(random.Random(0).sample(able, min(AUTHORS, len(able))))
+    yield _rows(first.items(), known, targets)
+    others = [(author, own) for author, own in able if author not in first]
+    random.Random(1).shuffle(others)
+    for start in range(0, len(others) - AUTHORS + 1, AUTHORS):
+        yield _rows(others[start : start + AUTHORS], known, targets)
 
 
 def _rows(authors: Iterable[tuple[str, list[das.Document]]], known: int, targets: int) -> list[Row]:
@@ -171,11 +167,13 @@ def compare_costs() -> None:
 def main() -> None:
     with threadpool_limits(1, "blas"):
         for name, (known, targets) in SPLITS.items():
-            compare(name, split_by_count(name, known, targets))
+            splits = splits_by_count(name, known, targets)
+            compare(name, next(splits))
+            # The baselines come nearest here, so one sample cannot say who is ahead.
+            if name == "paper_abstracts":
+                for split in splits:
+                    compare(f"{name}, other authors", split)
         compare("novels_fr", split_by_topic("novels_fr"))
-        # The baselines come nearest here, so one sample cannot say who is ahead.
-        for split in further_splits("paper_abstracts", *SPLITS["paper_abstracts"]):
-            compare("paper_abstracts, other authors", split)
         compare_costs()
 
 

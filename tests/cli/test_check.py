@@ -66,9 +66,6 @@ def test_a_writer_goes_from_a_draft_to_a_better_one_with_no_index(
     for name, text in zip(("draft", "a", "b", "c"), plain, strict=True):
         (das.folder / f"mine/{name}.txt").write_text(text.replace(", ", " ,, whilst "))
     (das.folder / "edited.txt").write_text(plain[0] + " \x1b[2J")
-    (das.folder / "signed.txt").write_text("Write to ann@example.org. Yes, ann@example.org.")
-    shown = das("check", "signed.txt", "--mine", "mine").stdout
-    assert (shown.count("- email"), shown.count("”, 2 times")) == (1, 1)
     options = ("--mine", "mine", "--background", speeches_file)
 
     found = das.json("check", "mine/draft.txt", *options, "--suggest", "better.txt")
@@ -127,9 +124,6 @@ def test_without_a_background_a_writer_sees_what_is_shared_and_never_a_pass(das_
         quirky = text.replace(", ", " ,, ").replace(". ", ", definately. Snorfle! ", 2)
         (das.folder / f"mine/{name}.txt").write_text(quirky)
     (das.folder / "edited.txt").write_text(speeches.all_rows()[-1]["text"] + " \x1b[2J")
-    (das.folder / "signed.txt").write_text("Write to ann@example.org. Yes, ann@example.org.")
-    shown = das("check", "signed.txt", "--mine", "mine").stdout
-    assert (shown.count("- email"), shown.count("”, 2 times")) == (1, 1)
 
     shown = " ".join(das("check", "mine/draft.txt", "--mine", "mine").stdout.split())
     assert shown.startswith("This draft points to you.")
@@ -159,3 +153,13 @@ def test_a_writer_names_themselves_in_a_chat(das_command):
     named = das(*check, "--me", "ilse").stderr
     assert "Read 1 text." in named
     assert "--me NAME" not in named
+
+
+@pytest.mark.slow
+def test_a_repeated_identifier_is_listed_once_with_its_count(das_command):
+    das = das_command
+    (das.folder / "mine").mkdir()
+    (das.folder / "mine/a.txt").write_text(speeches.all_rows()[3]["text"])
+    (das.folder / "signed.txt").write_text("Write to ann@example.org. Yes, ann@example.org.")
+    shown = das("check", "signed.txt", "--mine", "mine").stdout
+    assert (shown.count("- email"), shown.count("”, 2 times")) == (1, 1)

@@ -49,14 +49,13 @@ def zipped(parts):
     return out.getvalue()
 
 
-def links(*kinds_and_targets):
-    """Write the relationships r1, r2 and so on. The arguments alternate: a kind, then its target."""
+def links(**targets):
+    """Write the relationships r1, r2 and so on. Each keyword is a kind."""
     office = "http://schemas.openxmlformats.org"
-    pairs = zip(kinds_and_targets[::2], kinds_and_targets[1::2], strict=True)
     body = "".join(
         f'<Relationship Id="r{n}" Type="{office}/officeDocument/2006/relationships/{kind}" '
         f'Target="{target}"/>'
-        for n, (kind, target) in enumerate(pairs, start=1)
+        for n, (kind, target) in enumerate(targets.items(), start=1)
     )
     return f'<Relationships xmlns="{office}/package/2006/relationships">{body}</Relationships>'
 
@@ -69,8 +68,8 @@ def docx_of(body, styles=""):
         {
             "[Content_Types].xml": f'<Types xmlns="{office}/package/2006/content-types">'
             f'<Override PartName="/word/document.xml" ContentType="{main}"/></Types>',
-            "_rels/.rels": links("officeDocument", "word/document.xml"),
-            "word/_rels/document.xml.rels": links("styles", "styles.xml"),
+            "_rels/.rels": links(officeDocument="word/document.xml"),
+            "word/_rels/document.xml.rels": links(styles="styles.xml"),
             "word/styles.xml": f"<w:styles {word}>{styles}</w:styles>",
             "word/document.xml": f"<w:document {word}><w:body>{body}</w:body></w:document>",
         }

@@ -42,9 +42,9 @@ def workbook(rows, strings=(), merges=()):
     sheets += _record(156, bytes(8) + _string("r2") + _string("Chart"))
     return files.zipped(
         {
-            "_rels/.rels": files.links("officeDocument", "xl/workbook.bin"),
+            "_rels/.rels": files.links(officeDocument="xl/workbook.bin"),
             "xl/_rels/workbook.bin.rels": files.links(
-                "worksheet", "worksheets/sheet1.bin", "chartsheet", "chartsheets/sheet1.bin"
+                worksheet="worksheets/sheet1.bin", chartsheet="chartsheets/sheet1.bin"
             ),
             "xl/chartsheets/sheet1.bin": _record(129) + _record(130),
             "xl/workbook.bin": sheets + _record(144) + _record(132),

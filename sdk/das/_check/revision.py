@@ -75,7 +75,7 @@ class Revision:
         """Have the most revealing untried sentences rewritten, and say whether there were any."""
         room = min(most_words, (self._most_lost - self.lost) / _USUAL_REWRITE)
         chosen: list[Span] = []
-        for span in self._telling_sentences(passages):
+        for span in self._revealing_sentences(passages):
             sentence = self.text[span.start : span.end]
             words = count_words(to_pieces(sentence, self._conventions))
             fits = _USUAL_REWRITE * words <= self._most_lost - self.lost
@@ -103,7 +103,7 @@ class Revision:
         words = [Span(start, end) for piece, start, end in bounds if piece.kind is Kind.WORD]
         scored = sorted(zip(self._scores(words), words, strict=True), key=lambda pair: -pair[0])
         found = []
-        for sentence in self._telling_sentences(passages)[:most]:
+        for sentence in self._revealing_sentences(passages)[:most]:
             own = (
                 self.text[word.start : word.end]
                 for score, word in scored
@@ -117,7 +117,7 @@ class Revision:
         """Even the text out anew. An edit can leave it uneven, and the sentences are found in that form."""
         self.text = render(to_pieces(self.text, self._conventions)).text
 
-    def _telling_sentences(self, passages: Sequence[Passage]) -> list[Span]:
+    def _revealing_sentences(self, passages: Sequence[Passage]) -> list[Span]:
         """Order the sentences that point to the writer. Those with a shared passage come first."""
         sentences = sentences_of(self.text, self._conventions)
         shared = [passage.span for passage in passages]

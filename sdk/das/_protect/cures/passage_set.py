@@ -55,8 +55,8 @@ class PassageSet:
             self._editor.edit(goals, limits)
         if change:
             self._cut()
-        if change and not self._uses_masks:
-            vars(self).pop("_riskiest_first", None)
+            if not self._uses_masks:
+                vars(self).pop("_riskiest_first", None)
 
     def rewrite(self, share: float) -> None:
         """Rewrite this share of the passages, the plainest giveaways first."""
@@ -124,10 +124,9 @@ class PassageSet:
         """
         keys = list(self.passages)
         sources = list(self.sources.values())
-        scored = self.labelled(keys)
-        if self._uses_masks:
-            scored |= {key: one for key, one in self._plain.items() if key not in self.rewritten}
-        texts = list(scored.values())
+        edited = self.rewritten if self._uses_masks else keys
+        scored = self._plain | self.labelled(edited)
+        texts = [scored[key] for key in keys]
         known = plain_passages(self._job.corpus.known, self._job.options.passage_words)
         scores = giveaway_scores(texts, sources, known, self._job.on_progress)
         for group in shared_rows([one.text for one in texts], [one.authors for one in texts]):

@@ -43,8 +43,10 @@ def check_workbook(data: bytes, where: str) -> None:
     if is_old_excel(data):
         return
     with open_archive(data, where) as archive, naming_damage(where, "a workbook"):
-        is_binary = main_part(archive).endswith(".bin")
-        extents = list(_binary_extents(archive) if is_binary else _extents(archive))
+        book = main_part(archive)
+        extents = list(
+            _binary_extents(archive, book) if book.endswith(".bin") else _extents(archive)
+        )
     if expands_too_far(sum(extent.copied_bytes for extent in extents), len(data)):
         raise over_expansion(where, "Save its texts as .csv.")
     for extent in extents:
@@ -82,11 +84,11 @@ def _excel_sheet(blocks: Iterator[bytes], lengths: list[int]) -> _Extent:
     return extent
 
 
-def _binary_extents(archive: zipfile.ZipFile) -> Iterator[_Extent]:
+def _binary_extents(archive: zipfile.ZipFile, book: str) -> Iterator[_Extent]:
     shared = [name for name in archive.namelist() if name.lower().endswith("sharedstrings.bin")]
     strings = xlsb.records(archive.read(shared[0]) if shared else b"")
     lengths = [len(record) for kind, record in strings if kind == xlsb.SHARED_STRING]
-    for sheet in related_parts(archive, main_part(archive), "sheet").values():
+    for sheet in related_parts(archive, book, "sheet").values():
         yield _binary_sheet(archive.read(sheet), lengths)
 
 
